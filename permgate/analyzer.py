@@ -3,20 +3,20 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from permgate import given
-from permgate.given import NAMES_ALONE, PathLike, inherited_variables
+from permgate import validation
 from permgate.paths import FileSystem, Resolver
 from permgate.programs import Catalog, builtin_catalog
 from permgate.results import Analysis, Kind, PathUse
 from permgate.shell.command_line import follow_command, why_stopped
-from permgate.shell.ledger import Ledger
+from permgate.shell.record.ledger import Ledger
+from permgate.shell.record.sources import Texts
+from permgate.shell.record.summary import summarise
 from permgate.shell.semantics import SEMANTICS
-from permgate.shell.startup import fresh_world
-from permgate.shell.state import Changes, Content, World
-from permgate.shell.summary import summarise
-from permgate.shell.texts import Texts
+from permgate.shell.state.startup import fresh_world
+from permgate.shell.state.world import Changes, Content, World
 from permgate.shell.walk import Walk
 from permgate.syntax import Dialect
+from permgate.validation import NAMES_ALONE, PathLike, inherited_variables
 from permgate.values import ANY, HOLE, Arg
 
 __all__ = ["analyze", "analyze_in", "analyze_paths", "analyze_uses", "first_worlds", "inherited_variables"]
@@ -42,10 +42,10 @@ def analyze(
 
     Raises TypeError or ValueError for a wrong argument, and never because of the command's text.
     """
-    text, catalog = given.command_text(command), given.catalog_with(programs)
-    top, start = given.root_and_cwd(root, cwd)
+    text, catalog = validation.command_text(command), validation.catalog_with(programs)
+    top, start = validation.root_and_cwd(root, cwd)
     return analyze_in(
-        text, top, start, env, given.resolver_for(filesystem, top), shell=shell, catalog=catalog
+        text, top, start, env, validation.resolver_for(filesystem, top), shell=shell, catalog=catalog
     )
 
 
@@ -62,9 +62,9 @@ def analyze_paths(
     for kind, paths in ((Kind.READ, read), (Kind.WRITE, write)):
         if isinstance(paths, str):
             raise TypeError(f"{kind} takes a list of paths, not one string")
-        uses += [PathUse(given.path_text(f"each of {kind}", path), kind) for path in paths]
-    top, start = given.root_and_cwd(root, cwd)
-    return analyze_uses(uses, top, start, given.resolver_for(filesystem, top))
+        uses += [PathUse(validation.path_text(f"each of {kind}", path), kind) for path in paths]
+    top, start = validation.root_and_cwd(root, cwd)
+    return analyze_uses(uses, top, start, validation.resolver_for(filesystem, top))
 
 
 def analyze_in(
@@ -86,7 +86,7 @@ def analyze_in(
     path, that count as if the command had written them.
     """
     top = filesystem.resolve(root)
-    worlds = first_worlds(top, cwd, given.variables(env), given.dialect_named(shell), filesystem)
+    worlds = first_worlds(top, cwd, validation.variables(env), validation.dialect_named(shell), filesystem)
     if written:
         files = {path: frozenset({Content("", HOLE.sub(ANY, text))}) for path, text in written.items()}
         worlds = [world.but(changes=Changes(files=files)) for world in worlds]

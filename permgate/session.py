@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 
-from permgate import given
+from permgate import validation
 from permgate.analyzer import first_worlds
-from permgate.given import PathLike
 from permgate.paths import FileSystem, Resolver
 from permgate.programs import Catalog, builtin_catalog
 from permgate.results import Analysis
 from permgate.shell.command_line import Ending, follow_command
-from permgate.shell.joining import distinct
-from permgate.shell.ledger import Ledger
+from permgate.shell.record.ledger import Ledger
+from permgate.shell.record.sources import Texts
+from permgate.shell.record.summary import summarise
 from permgate.shell.semantics import SEMANTICS
-from permgate.shell.state import UNCHANGED, World, with_status
-from permgate.shell.summary import summarise
-from permgate.shell.texts import Texts
+from permgate.shell.state.joining import distinct
+from permgate.shell.state.world import UNCHANGED, World, with_status
 from permgate.shell.walk import Walk
+from permgate.validation import PathLike
 from permgate.values import NONZERO, TOKEN, is_known
 
 _MOST_AWAITED = 16
@@ -40,8 +40,15 @@ class Session:
         *,
         programs: str | None = None,
     ) -> None:
-        top, start = given.root_and_cwd(root, cwd)
-        self._begin(top, start, env, given.resolver_for(filesystem, top), shell, given.catalog_with(programs))
+        top, start = validation.root_and_cwd(root, cwd)
+        self._begin(
+            top,
+            start,
+            env,
+            validation.resolver_for(filesystem, top),
+            shell,
+            validation.catalog_with(programs),
+        )
 
     @classmethod
     def over(
@@ -71,7 +78,7 @@ class Session:
         self._root, self._resolver = resolver.resolve(root), resolver
         self._catalog = catalog or builtin_catalog()
         self._first = first_worlds(
-            self._root, cwd, given.variables(env), given.dialect_named(shell), resolver
+            self._root, cwd, validation.variables(env), validation.dialect_named(shell), resolver
         )
         self._worlds = self._first
         self._texts: Texts | None = None
@@ -81,7 +88,7 @@ class Session:
 
     def analyze(self, command: str | Sequence[str]) -> Analysis:
         """Analyse `command` as the shell's next. The session stays as it is."""
-        text = given.command_text(command)
+        text = validation.command_text(command)
         if len(self._awaited) >= _MOST_AWAITED:
             del self._awaited[next(iter(self._awaited))]
         walk, ending = self._awaited[text] = self._follow(text)

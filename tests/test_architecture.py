@@ -10,7 +10,7 @@ import permgate
 PACKAGE = Path(permgate.__file__).parent
 # Each may import only those before it.
 LAYERS = """
-    errors printable limits values results syntax paths programs shell given analyzer session
+    errors printable limits values results syntax paths programs shell validation analyzer session
     storage agents policy hook serving transcripts linting report cli __main__
 """.split()  # noqa: SIM905
 TREES = {
@@ -53,13 +53,13 @@ def test_the_packages_depend_one_way():
 
 def test_no_modules_import_each_other():
     order = list(TopologicalSorter(IMPORTS).static_order())  # raises CycleError, which names the cycle
-    assert order.index("permgate.shell.walk") < order.index("permgate.shell.loops")
+    assert order.index("permgate.shell.walk") < order.index("permgate.shell.statements.loops")
 
 
 def test_expansion_knows_no_interpreter():
     used = {other for module, others in IMPORTS.items() if ".expand" in module for other in others}
-    assert "permgate.shell.state" in used
-    assert not used & {"permgate.shell.walk", "permgate.shell.ledger", "permgate.shell.frames"}
+    assert "permgate.shell.state.world" in used
+    assert not used & {"permgate.shell.walk", "permgate.shell.record.ledger", "permgate.shell.state.frames"}
 
 
 def test_only_the_syntax_package_imports_tree_sitter():

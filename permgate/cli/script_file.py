@@ -4,11 +4,11 @@ import os
 from typing import NamedTuple
 
 from permgate.errors import PermgateError
-from permgate.given import command_text
 from permgate.limits import SIZE
 from permgate.results import Analysis
-from permgate.shell.scripts import shebang_words
-from permgate.shell.summary import judged
+from permgate.shell.files.scripts import shebang_words
+from permgate.shell.record.summary import judged
+from permgate.validation import command_text
 
 _INTERPRETERS = {".py": "python3", ".zsh": "zsh", **dict.fromkeys((".js", ".cjs", ".mjs", ".ts"), "node")}
 

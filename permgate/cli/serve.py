@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 from pydantic_core import from_json
 
-from permgate import given
+from permgate import validation
 from permgate.analyzer import analyze_in
 from permgate.errors import PermgateError
 from permgate.policy import Policy
@@ -85,9 +85,9 @@ def _reply(line: bytes, policies: "_Policies") -> dict[str, object]:
 
 
 def _check(request: Request, policies: "_Policies") -> dict[str, object]:
-    command = given.command_text(request.command)
-    root, cwd = given.root_and_cwd(request.root, request.cwd)
-    resolver, policy = given.resolver_for(request.filesystem, root), policies.for_root(root)
+    command = validation.command_text(request.command)
+    root, cwd = validation.root_and_cwd(request.root, request.cwd)
+    resolver, policy = validation.resolver_for(request.filesystem, root), policies.for_root(root)
     analysis = analyze_in(
         command, root, cwd, request.env, resolver, shell=request.shell, catalog=policy.catalog
     )

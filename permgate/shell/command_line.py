@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from permgate.limits import AFTER_STEPS, NESTING, SIZE, Budget, LimitReached
 from permgate.results import Doubt, Kind
-from permgate.shell.joining import either
-from permgate.shell.state import Flow, World
+from permgate.shell.state.joining import either
+from permgate.shell.state.world import Flow, World
 from permgate.shell.walk import Walk
 from permgate.syntax.nodes import Block, Script, Simple
 from permgate.values import ANY, HOLE, Arg, is_known

@@ -8,15 +8,15 @@ from contextlib import AbstractContextManager
 from permgate.paths import within
 from permgate.programs import interpret
 from permgate.results import ITSELF, SHALLOW, WHOLE, Kind, Reach
-from permgate.shell.contents import after_writing, following, texts_at, with_contents
-from permgate.shell.execution import Execution
-from permgate.shell.frames import Input
-from permgate.shell.joining import either, output_of, with_changes
-from permgate.shell.scripts import interpreter_of
-from permgate.shell.shell_options import switch
-from permgate.shell.startup import child_world
-from permgate.shell.state import Flow, World, possibilities
-from permgate.shell.tree import is_resolvable, with_directory, with_link
+from permgate.shell.files.contents import after_writing, following, texts_at, with_contents
+from permgate.shell.files.overlay import is_resolvable, with_directory, with_link
+from permgate.shell.files.scripts import interpreter_of
+from permgate.shell.state.frames import Input
+from permgate.shell.state.joining import either, output_of, with_changes
+from permgate.shell.state.startup import child_world
+from permgate.shell.state.world import Flow, World, possibilities
+from permgate.shell.statements.execution import Execution
+from permgate.shell.statements.options import switch
 from permgate.syntax import Dialect
 from permgate.syntax.nodes import Span
 from permgate.values import ANY, EMPTY_STREAM, UNKNOWN_STREAM, Arg, Stream, is_known

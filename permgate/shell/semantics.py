@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from permgate.shell import compounds, functions, lists, loops, redirects, simple
 from permgate.shell.builtins import BASH_BUILTINS, ZSH_BUILTINS
-from permgate.shell.state import Flow, World
+from permgate.shell.state.world import Flow, World
+from permgate.shell.statements import compounds, functions, lists, loops, redirects, simple
 from permgate.shell.walk import Semantics, Walk
 from permgate.syntax import nodes
 

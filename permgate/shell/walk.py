@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from permgate.limits import FILE_STEPS, NESTING, STEPS, TOKENS, Budget, LimitReached
 from permgate.programs import Catalog
 from permgate.results import Doubt
-from permgate.shell.crowds import CROWD, thinned
-from permgate.shell.frames import ActiveCall, Frame, Input, Loop
-from permgate.shell.joining import distinct, either, output_of, union
-from permgate.shell.ledger import Ledger
-from permgate.shell.state import Flow, World, with_status
+from permgate.shell.record.ledger import Ledger
+from permgate.shell.state.frames import ActiveCall, Frame, Input, Loop
+from permgate.shell.state.joining import distinct, either, output_of, union
+from permgate.shell.state.thinning import CROWD, thinned
+from permgate.shell.state.world import Flow, World, with_status
 from permgate.syntax import Dialect, nodes, parse
 from permgate.syntax.nodes import Node, Span
 from permgate.values import ANY, EMPTY_STREAM, NONZERO, TOKEN, UNKNOWN_STREAM, Arg, Stream

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 
-from permgate.shell.execution import Execution, fails, may_fail, succeeds
-from permgate.shell.state import Flow
+from permgate.shell.state.world import Flow
+from permgate.shell.statements.execution import Execution, fails, may_fail, succeeds
 from permgate.values import UNKNOWN_STREAM
 
 __all__ = ["BASH_BUILTINS", "ZSH_BUILTINS"]

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 
 from permgate.shell.builtins.lookups import locate
-from permgate.shell.execution import Execution, fails, may_fail, succeeds
-from permgate.shell.joining import distinct, union
 from permgate.shell.program_host import run_program
-from permgate.shell.state import Flow
+from permgate.shell.state.joining import distinct, union
+from permgate.shell.state.world import Flow
+from permgate.shell.statements.execution import Execution, fails, may_fail, succeeds
 from permgate.values import NONZERO, UNKNOWN_STREAM, Arg, is_known
 
 _SIGNALS = (

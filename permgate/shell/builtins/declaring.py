@@ -2,10 +2,10 @@
 
 import re
 
-from permgate.shell import arrays
-from permgate.shell.execution import Execution, fails, may_fail, succeeds
-from permgate.shell.state import UNKNOWN_ARRAY, Array, Choice, Flow, Value, World, one_of, possibilities
-from permgate.shell.variables import Binding, after_arithmetic, assign, bind, is_name, key_for
+from permgate.shell.state import arrays
+from permgate.shell.state.variables import Binding, after_arithmetic, assign, bind, is_name, key_for
+from permgate.shell.state.world import UNKNOWN_ARRAY, Array, Choice, Flow, Value, World, one_of, possibilities
+from permgate.shell.statements.execution import Execution, fails, may_fail, succeeds
 from permgate.values import ANY, UNKNOWN_STREAM, Arg, is_known
 
 _TARGET = r"(?s)([A-Za-z_][A-Za-z0-9_]*)(?:\[(.*?)\])?"

@@ -3,10 +3,10 @@
 import re
 
 from permgate.shell.builtins.declaring import can_store, store
-from permgate.shell.execution import Execution, fails, may_fail, succeeds
 from permgate.shell.expand.fields import delimiter
-from permgate.shell.state import UNKNOWN_ARRAY, Array, Flow, Value, World, one_of
-from permgate.shell.variables import OPTIONS_LEFT, restore
+from permgate.shell.state.variables import OPTIONS_LEFT, restore
+from permgate.shell.state.world import UNKNOWN_ARRAY, Array, Flow, Value, World, one_of
+from permgate.shell.statements.execution import Execution, fails, may_fail, succeeds
 from permgate.values import ANY, TOKEN, UNKNOWN_STREAM, Arg, is_inert, is_known
 
 _HIDDEN = {code: 0x10FF00 + code for code in range(128)}

@@ -1,7 +1,7 @@
 """Builtins that say what a name would run."""
 
-from permgate.shell.execution import Execution, may_fail
-from permgate.shell.state import Flow
+from permgate.shell.state.world import Flow
+from permgate.shell.statements.execution import Execution, may_fail
 from permgate.values import INSTALLED, UNKNOWN_STREAM, Arg, Stream, is_known
 
 

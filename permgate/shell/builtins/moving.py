@@ -5,9 +5,9 @@ import re
 
 from permgate.limits import LONGEST_PATH
 from permgate.results import Kind
-from permgate.shell.execution import Execution, fails, may_fail, succeeds
-from permgate.shell.state import Flow, World, possibilities
-from permgate.shell.tree import with_directory
+from permgate.shell.files.overlay import with_directory
+from permgate.shell.state.world import Flow, World, possibilities
+from permgate.shell.statements.execution import Execution, fails, may_fail, succeeds
 from permgate.values import ANY, BELOW, UNKNOWN_STREAM, Arg, Stream, is_known
 
 _LONGEST_TRAIL = 12

@@ -1,11 +1,11 @@
 """`source` and `.`."""
 
 from permgate.results import Kind
-from permgate.shell.contents import following
-from permgate.shell.execution import Execution, fails, may_fail
-from permgate.shell.joining import distinct
-from permgate.shell.state import Array, Flow, Value, World
-from permgate.shell.variables import restore
+from permgate.shell.files.contents import following
+from permgate.shell.state.joining import distinct
+from permgate.shell.state.variables import restore
+from permgate.shell.state.world import Array, Flow, Value, World
+from permgate.shell.statements.execution import Execution, fails, may_fail
 from permgate.values import ANY, UNKNOWN_STREAM, Arg
 
 

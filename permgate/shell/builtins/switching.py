@@ -1,8 +1,8 @@
 """Builtins that change how the shell behaves."""
 
-from permgate.shell.execution import Execution, may_fail, succeeds
-from permgate.shell.shell_options import is_option, switch
-from permgate.shell.state import Array, Flow
+from permgate.shell.state.world import Array, Flow
+from permgate.shell.statements.execution import Execution, may_fail, succeeds
+from permgate.shell.statements.options import is_option, switch
 from permgate.values import UNKNOWN_STREAM
 
 

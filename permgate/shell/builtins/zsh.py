@@ -5,11 +5,11 @@ import re
 from permgate.shell.builtins import declaring, input, moving, output
 from permgate.shell.builtins.control import run_nested
 from permgate.shell.builtins.lookups import locate
-from permgate.shell.execution import Execution, fails, may_fail, succeeds
-from permgate.shell.joining import gathered
 from permgate.shell.program_host import run_program
-from permgate.shell.shell_options import switch
-from permgate.shell.state import UNKNOWN_ARRAY, Flow
+from permgate.shell.state.joining import gathered
+from permgate.shell.state.world import UNKNOWN_ARRAY, Flow
+from permgate.shell.statements.execution import Execution, fails, may_fail, succeeds
+from permgate.shell.statements.options import switch
 from permgate.values import ANY, UNKNOWN_STREAM, Arg, is_known
 
 _NOT_FOLLOWED = (

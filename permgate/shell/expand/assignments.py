@@ -1,8 +1,8 @@
 """The words of an assignment."""
 
 from permgate.shell.expand.expansion import Expansion
-from permgate.shell.state import Array
-from permgate.shell.variables import Binding, Keyed
+from permgate.shell.state.variables import Binding, Keyed
+from permgate.shell.state.world import Array
 from permgate.syntax.nodes import Assignment, Text, Word
 from permgate.values import ANY
 

@@ -2,9 +2,9 @@
 
 from typing import Protocol
 
-from permgate.shell.state import Flow, World
-from permgate.shell.tree import Tree
-from permgate.shell.variables import Reporter
+from permgate.shell.files.overlay import Tree
+from permgate.shell.state.variables import Reporter
+from permgate.shell.state.world import Flow, World
 from permgate.syntax.nodes import Node, ProcessSubstitution, Span
 from permgate.values import Arg, Stream
 

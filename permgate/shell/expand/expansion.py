@@ -10,8 +10,8 @@ from permgate.shell.expand.fields import Mode, Piece, split_fields
 from permgate.shell.expand.parameters import ExpansionError, expand_parameter
 from permgate.shell.expand.tildes import expand_tildes
 from permgate.shell.expand.way import Fork, Way
-from permgate.shell.joining import with_changes
-from permgate.shell.state import Array, World
+from permgate.shell.state.joining import with_changes
+from permgate.shell.state.world import Array, World
 from permgate.syntax.nodes import (
     Arithmetic,
     Parameter,

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from permgate.limits import SEARCHED_NAMES
 from permgate.shell import patterns
 from permgate.shell.expand.way import Way
-from permgate.shell.state import World
-from permgate.shell.tree import Tree
+from permgate.shell.files.overlay import Tree
+from permgate.shell.state.world import World
 from permgate.syntax.nodes import Span
 from permgate.values import ANY, BELOW, NAME, Arg, is_known
 

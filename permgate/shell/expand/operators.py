@@ -3,9 +3,9 @@
 import re
 
 from permgate.shell import patterns
-from permgate.shell.arrays import from_key, tails
 from permgate.shell.expand.way import Way
-from permgate.shell.state import UNKNOWN_ARRAY, Array
+from permgate.shell.state.arrays import from_key, tails
+from permgate.shell.state.world import UNKNOWN_ARRAY, Array
 from permgate.syntax.nodes import Parameter
 from permgate.values import ANY, BELOW, HOLE, NAME, TOKEN, is_known
 

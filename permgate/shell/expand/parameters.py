@@ -1,11 +1,11 @@
 """Parameter expansion: `$v`, `${v:-x}`, `${v%x}`, arrays and the positional parameters."""
 
-from permgate.shell.arrays import as_array, elements_at, keys_of
 from permgate.shell.expand.fields import Mode, Piece
 from permgate.shell.expand.operators import edited
 from permgate.shell.expand.way import Way
-from permgate.shell.state import UNKNOWN_ARRAY, Array
-from permgate.shell.variables import is_name
+from permgate.shell.state.arrays import as_array, elements_at, keys_of
+from permgate.shell.state.variables import is_name
+from permgate.shell.state.world import UNKNOWN_ARRAY, Array
 from permgate.syntax.nodes import Parameter
 from permgate.values import ANY, HOLE, NONZERO, TOKEN, is_inert, is_known
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from permgate.shell import patterns
-from permgate.shell.arithmetic import may_be_invalid
 from permgate.shell.expand.context import Context
 from permgate.shell.expand.fields import Piece, as_pattern
-from permgate.shell.state import Array, Choice, World
-from permgate.shell.variables import Binding, after_arithmetic, assign, bind, key_for
+from permgate.shell.state.arithmetic import may_be_invalid
+from permgate.shell.state.variables import Binding, after_arithmetic, assign, bind, key_for
+from permgate.shell.state.world import Array, Choice, World
 from permgate.syntax.nodes import Part, Span, Word
 from permgate.values import ANY, Arg
 

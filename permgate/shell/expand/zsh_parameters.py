@@ -3,12 +3,12 @@
 import posixpath
 import re
 
-from permgate.shell.arrays import as_array
 from permgate.shell.expand.fields import Mode, Piece
 from permgate.shell.expand.operators import edited
 from permgate.shell.expand.parameters import DEFAULTING, as_pieces, check_set, default, element, length, named
 from permgate.shell.expand.way import Way
-from permgate.shell.state import Array
+from permgate.shell.state.arrays import as_array
+from permgate.shell.state.world import Array
 from permgate.syntax.nodes import Parameter, Text
 from permgate.values import ANY, BELOW, NAME, TOKEN, is_inert, is_known
 

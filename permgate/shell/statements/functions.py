@@ -1,10 +1,10 @@
 """Defining and calling functions."""
 
-from permgate.shell.execution import Execution
-from permgate.shell.frames import ActiveCall
-from permgate.shell.joining import distinct, either, gathered
-from permgate.shell.state import Array, Flow, Value, World
-from permgate.shell.variables import restore
+from permgate.shell.state.frames import ActiveCall
+from permgate.shell.state.joining import distinct, either, gathered
+from permgate.shell.state.variables import restore
+from permgate.shell.state.world import Array, Flow, Value, World
+from permgate.shell.statements.execution import Execution
 from permgate.shell.walk import Walk
 from permgate.syntax import nodes
 

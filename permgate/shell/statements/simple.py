@@ -1,14 +1,14 @@
 """A simple command: expand it, then run a function, a builtin or a program."""
 
-from permgate.shell.execution import Execution
 from permgate.shell.expand import Expansion, expand_assignment, outcomes
-from permgate.shell.frames import NOTHING_OPENED
-from permgate.shell.functions import call_function
-from permgate.shell.joining import distinct, gathered
 from permgate.shell.program_host import run_program
-from permgate.shell.redirects import can_fail, diverted, open_redirects, undiverted
-from permgate.shell.state import Flow, World
-from permgate.shell.variables import restore
+from permgate.shell.state.frames import NOTHING_OPENED
+from permgate.shell.state.joining import distinct, gathered
+from permgate.shell.state.variables import restore
+from permgate.shell.state.world import Flow, World
+from permgate.shell.statements.execution import Execution
+from permgate.shell.statements.functions import call_function
+from permgate.shell.statements.redirects import can_fail, diverted, open_redirects, undiverted
 from permgate.shell.walk import Walk
 from permgate.syntax import nodes
 from permgate.values import UNKNOWN_STREAM

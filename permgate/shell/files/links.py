@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 
 from permgate.limits import SEARCHED_NAMES
 from permgate.results import Reach
-from permgate.shell.state import World
-from permgate.shell.tree import Tree
+from permgate.shell.files.overlay import Tree
+from permgate.shell.state.world import World
 
 
 def links_out(

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 
 from permgate.limits import POSSIBLE_DIRECTORIES, LimitReached
-from permgate.shell.state import (
+from permgate.shell.state.world import (
     UNKNOWN_ARRAY,
     UNKNOWN_CONTENT,
     Array,

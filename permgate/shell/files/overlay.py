@@ -6,7 +6,7 @@ from functools import partial
 
 from permgate.limits import GLOB_EXPANSION, LONGEST_PATH, Budget
 from permgate.paths import Resolver, within
-from permgate.shell.state import Changes, World
+from permgate.shell.state.world import Changes, World
 from permgate.values import ANY, BELOW, HOLE, NAME, is_inert, is_known
 
 _MOST_GONE = 32

@@ -13,9 +13,9 @@ from permgate.results import (
     Place,
     Reach,
 )
-from permgate.shell.state import World
-from permgate.shell.texts import Texts
-from permgate.shell.tree import Tree
+from permgate.shell.files.overlay import Tree
+from permgate.shell.record.sources import Texts
+from permgate.shell.state.world import World
 from permgate.syntax import nodes
 from permgate.values import ANY, BELOW, NAME, Arg, is_known, shown
 
@@ -149,7 +149,7 @@ class Ledger:
         return record
 
     def _links_out(self, world: World, places: list[str], reach: Reach) -> list[str]:
-        from permgate.shell.links import links_out
+        from permgate.shell.files.links import links_out
 
         tops = [place for place in places if self.is_inside(place)]
         return [link for top in tops for link in links_out(self.tree, world, top, reach, self.is_inside)]

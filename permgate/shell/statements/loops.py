@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 
 from permgate.shell.expand import Expansion, outcomes
-from permgate.shell.frames import Loop
-from permgate.shell.joining import distinct, either, gathered, widen
-from permgate.shell.state import Flow, World, one_of
-from permgate.shell.variables import OPTIONS_LEFT, assign
+from permgate.shell.state.frames import Loop
+from permgate.shell.state.joining import distinct, either, gathered, widen
+from permgate.shell.state.variables import OPTIONS_LEFT, assign
+from permgate.shell.state.world import Flow, World, one_of
 from permgate.shell.walk import Walk
 from permgate.syntax import nodes
 from permgate.values import ANY, TOKEN, Stream, is_known

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from permgate.shell.conditions import matches, run_test
 from permgate.shell.expand import Expansion, outcomes
-from permgate.shell.joining import distinct, either, gathered
-from permgate.shell.state import Flow, World
+from permgate.shell.state.joining import distinct, either, gathered
+from permgate.shell.state.world import Flow, World
+from permgate.shell.statements.conditions import matches, run_test
 from permgate.shell.walk import Walk
 from permgate.syntax import nodes
 from permgate.values import ANY, Arg, is_known

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from permgate.results import ATTRIBUTES, Kind
 from permgate.shell import patterns
-from permgate.shell.execution import fails, may_fail, succeeds
-from permgate.shell.joining import distinct, gathered
-from permgate.shell.state import DECIMAL, UNKNOWN_ARRAY, Array, Flow, World
-from permgate.shell.tree import with_directory
-from permgate.shell.variables import after_arithmetic
+from permgate.shell.files.overlay import with_directory
+from permgate.shell.state.joining import distinct, gathered
+from permgate.shell.state.variables import after_arithmetic
+from permgate.shell.state.world import DECIMAL, UNKNOWN_ARRAY, Array, Flow, World
+from permgate.shell.statements.execution import fails, may_fail, succeeds
 from permgate.shell.walk import Walk
 from permgate.values import ANY, HOLE, NONZERO, Arg, is_known
 

@@ -1,7 +1,7 @@
 """The options of `set` and `shopt`."""
 
-from permgate.shell.execution import Execution
-from permgate.shell.state import World
+from permgate.shell.state.world import World
+from permgate.shell.statements.execution import Execution
 from permgate.values import ANY, is_known
 
 _LETTERS = {

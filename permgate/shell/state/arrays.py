@@ -1,6 +1,6 @@
 """The elements of an array. A key is a number written out, unless the array is associative."""
 
-from permgate.shell.state import Array, Value, one_of, unique
+from permgate.shell.state.world import Array, Value, one_of, unique
 from permgate.values import ANY, TOKEN, is_known
 
 _MOST_ENUMERATED = 16

@@ -1,7 +1,7 @@
 """A file that is run by its path: the program that its first line names."""
 
-from permgate.shell.contents import old_text, texts_at
-from permgate.shell.state import World
+from permgate.shell.files.contents import old_text, texts_at
+from permgate.shell.state.world import World
 from permgate.shell.walk import Walk
 from permgate.values import ANY, Arg
 

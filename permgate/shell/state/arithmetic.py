@@ -4,7 +4,7 @@ import operator
 import re
 from collections.abc import Callable
 
-from permgate.shell.state import DECIMAL, World
+from permgate.shell.state.world import DECIMAL, World
 from permgate.values import NONZERO
 
 _TOKENS = r"\w+|\+\+|--|&&|\|\||[-+*/%<>=!]=?|\S"

@@ -7,8 +7,8 @@ from permgate.limits import FILE_SIZE, VALUE_LENGTH, LimitReached
 from permgate.paths import within
 from permgate.paths.exempt import is_installed_file, is_temporary
 from permgate.results import Doubt
-from permgate.shell.state import UNKNOWN_CONTENT, Content, World
-from permgate.shell.tree import is_resolvable
+from permgate.shell.files.overlay import is_resolvable
+from permgate.shell.state.world import UNKNOWN_CONTENT, Content, World
 from permgate.shell.walk import Walk
 from permgate.values import ANY, HOLE, Arg, is_known
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from permgate.shell.frames import Input
-from permgate.shell.joining import distinct, either, gathered, output_of, returned, union, with_changes
-from permgate.shell.state import Flow, World
+from permgate.shell.state.frames import Input
+from permgate.shell.state.joining import distinct, either, gathered, output_of, returned, union, with_changes
+from permgate.shell.state.world import Flow, World
 from permgate.shell.walk import Walk
 from permgate.syntax import nodes
 from permgate.values import UNKNOWN_STREAM

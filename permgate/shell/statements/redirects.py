@@ -4,11 +4,11 @@ import os
 
 from permgate.limits import LONGEST_PATH
 from permgate.results import Kind
-from permgate.shell.contents import after_writing
 from permgate.shell.expand import Expansion, outcomes
-from permgate.shell.frames import Input, Opened
-from permgate.shell.joining import gathered
-from permgate.shell.state import Flow, World
+from permgate.shell.files.contents import after_writing
+from permgate.shell.state.frames import Input, Opened
+from permgate.shell.state.joining import gathered
+from permgate.shell.state.world import Flow, World
 from permgate.shell.walk import Walk
 from permgate.syntax import nodes
 from permgate.values import ANY, EMPTY_STREAM, TOKEN, UNKNOWN_STREAM, Arg, Stream

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from permgate.shell.frames import NOTHING_OPENED
-from permgate.shell.state import Flow, Value, World
-from permgate.shell.variables import Binding
+from permgate.shell.state.frames import NOTHING_OPENED
+from permgate.shell.state.variables import Binding
+from permgate.shell.state.world import Flow, Value, World
 from permgate.shell.walk import Walk
 from permgate.syntax.nodes import Span
 from permgate.values import Arg, Stream, is_known

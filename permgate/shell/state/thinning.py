@@ -1,9 +1,9 @@
 """Thin out the directories that the shell may be in, when a run of `cd`s that may fail has doubled them."""
 
 from permgate.paths import within
-from permgate.shell.joining import distinct
-from permgate.shell.state import World
-from permgate.shell.tree import Tree
+from permgate.shell.files.overlay import Tree
+from permgate.shell.state.joining import distinct
+from permgate.shell.state.world import World
 from permgate.values import BELOW
 
 CROWD = 24

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from permgate.results import Access, Analysis, Command, Doubt, Kind, Verdict
-from permgate.shell.ledger import Ledger, Record
-from permgate.shell.state import World
+from permgate.shell.record.ledger import Ledger, Record
+from permgate.shell.state.world import World
 from permgate.syntax import nodes
 from permgate.values import ANY, shown
 

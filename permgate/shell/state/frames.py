@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from permgate.results import Kind
-from permgate.shell.state import Flow, World
+from permgate.shell.state.world import Flow, World
 from permgate.syntax.nodes import Node
 from permgate.values import UNKNOWN_STREAM, Arg, Stream
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 from permgate.limits import Budget
-from permgate.shell import arrays
-from permgate.shell.arithmetic import evaluate
-from permgate.shell.state import DECIMAL, UNKNOWN_ARRAY, Array, Value, World, one_of, possibilities
+from permgate.shell.state import arrays
+from permgate.shell.state.arithmetic import evaluate
+from permgate.shell.state.world import DECIMAL, UNKNOWN_ARRAY, Array, Value, World, one_of, possibilities
 from permgate.syntax.nodes import Span
 from permgate.values import ANY, TOKEN, Arg
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from permgate.shell.state import Array, Value, World
-from permgate.shell.variables import OPTIONS_LEFT
+from permgate.shell.state.variables import OPTIONS_LEFT
+from permgate.shell.state.world import Array, Value, World
 from permgate.syntax import Dialect
 from permgate.values import ANY, TOKEN
 

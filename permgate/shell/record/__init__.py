@@ -1,0 +1,1 @@
+"""What the walk met, and the analysis that is made of it."""
