@@ -8,18 +8,18 @@ from collections.abc import Iterator
 
 from permgate.cli.policy import add_root_option, entry_lines, load_policy
 from permgate.errors import PermgateError
-from permgate.paths.project import working_directory
+from permgate.paths.git import working_directory
 from permgate.policy import Grant, Policy
-from permgate.policy.approvals import Approvals
-from permgate.policy.credentials import touches_credentials
+from permgate.policy.approvals.store import Approvals
+from permgate.policy.context import Site
 from permgate.policy.decision import Extent
 from permgate.policy.guarded import Guarded, Relation
 from permgate.policy.reasons import described
-from permgate.policy.rules import WILDCARD, Rule, located
-from permgate.policy.schema import check_path
-from permgate.policy.settings import ALLOWANCES
-from permgate.policy.settings_editor import add_allowances, remove_allowances
-from permgate.policy.site import Site
+from permgate.policy.rules.credentials import touches_credentials
+from permgate.policy.settings.editor import add_allowances, remove_allowances
+from permgate.policy.settings.entries import WILDCARD, Rule, located
+from permgate.policy.settings.merge import ALLOWANCES
+from permgate.policy.settings.schema import check_path
 from permgate.printable import printable
 from permgate.storage import floor_file, settings_file, state_directory
 

@@ -10,7 +10,7 @@ from permgate.cli.script_file import ScriptFile, of_its_code, read_script
 from permgate.errors import PermgateError
 from permgate.limits import SIZE
 from permgate.paths import Disk
-from permgate.paths.project import project_root
+from permgate.paths.git import project_root
 from permgate.policy import Action, Policy
 from permgate.printable import printable
 from permgate.report.check import check_json, check_text

@@ -8,7 +8,7 @@ from permgate.errors import PermgateError
 from permgate.hook.diagnosis import Note, examine, passes_escapes
 from permgate.hook.registration import clients_named, is_installed
 from permgate.hook.supervisor import describe
-from permgate.paths.project import project_root
+from permgate.paths.git import project_root
 from permgate.policy import Policy, PolicyMode
 from permgate.printable import printable
 from permgate.storage import cache_directory, log_file, settings_file

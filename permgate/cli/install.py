@@ -9,7 +9,7 @@ from permgate.agents.table import CLIENT_NAMES
 from permgate.errors import PermgateError
 from permgate.hook.command import hook_command, portable_command
 from permgate.hook.registration import clients_named, is_installed, open_hook_file
-from permgate.paths.project import project_root
+from permgate.paths.git import project_root
 from permgate.printable import printable
 
 EXAMPLES = """\

@@ -7,9 +7,9 @@ import sys
 from typing import Protocol
 
 from permgate.errors import PermgateError
-from permgate.paths.project import project_root
+from permgate.paths.git import project_root
 from permgate.policy import Policy
-from permgate.policy.own_programs import catalog_of
+from permgate.policy.settings.programs import catalog_of
 from permgate.printable import printable
 
 EXAMPLES = """\

@@ -6,7 +6,7 @@ from permgate.analyzer import analyze_in
 from permgate.cli.policy import add_root_option, load_policy
 from permgate.errors import PermgateError
 from permgate.paths import Resolver
-from permgate.policy.own_programs import catalog_of
+from permgate.policy.settings.programs import catalog_of
 from permgate.printable import printable
 from permgate.programs import Catalog
 from permgate.programs.catalog.tables import Table

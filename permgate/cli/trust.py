@@ -6,10 +6,10 @@ import sys
 from permgate.cli.policy import add_root_option, load_policy
 from permgate.errors import PermgateError
 from permgate.policy import Policy
-from permgate.policy.cache import validated_settings
-from permgate.policy.own_programs import catalog_of
-from permgate.policy.project_settings import PROJECT_FILE, ProjectSettings
-from permgate.policy.settings import ALLOWANCES
+from permgate.policy.settings.cache import validated_settings
+from permgate.policy.settings.merge import ALLOWANCES
+from permgate.policy.settings.programs import catalog_of
+from permgate.policy.settings.project import PROJECT_FILE, ProjectSettings
 from permgate.printable import printable
 
 EXAMPLES = """\

@@ -6,7 +6,7 @@ import sys
 from permgate.cli import install
 from permgate.errors import PermgateError
 from permgate.hook.registration import clients_named, open_hook_file
-from permgate.paths.project import project_root
+from permgate.paths.git import project_root
 from permgate.printable import printable
 
 EXAMPLES = """\

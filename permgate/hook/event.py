@@ -10,7 +10,7 @@ from permgate.agents.table import client_named
 from permgate.errors import PermgateError
 from permgate.hook.deadline import Overdue
 from permgate.policy import Action, Decision, Policy, PolicyMode
-from permgate.policy.approvals import Approvals
+from permgate.policy.approvals.store import Approvals
 from permgate.printable import printable
 
 _IF_HEADLESS = "If nobody can be asked, find another way inside the project."

@@ -6,7 +6,7 @@ from permgate.agents.payload import Json
 from permgate.analyzer import analyze_in, analyze_uses, inherited_variables
 from permgate.paths import Disk
 from permgate.policy import Action, Decision, Policy
-from permgate.policy.approvals import Approvals
+from permgate.policy.approvals.store import Approvals
 
 
 def decide(client: Client, payload: Json, call: Call, approvals: Approvals | None) -> Decision:

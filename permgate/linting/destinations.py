@@ -11,9 +11,9 @@ from permgate.linting.lint_report import Destination
 from permgate.paths import within
 from permgate.policy import Severity
 from permgate.policy.catch_alls import is_catch_all
-from permgate.policy.credentials import touches_credentials
 from permgate.policy.names import known_directory
 from permgate.policy.objection import needs_write
+from permgate.policy.rules.credentials import touches_credentials
 from permgate.results import Access
 
 # A checkout is often named for its web site.

@@ -16,7 +16,7 @@ from permgate.linting.since import earliest_time
 from permgate.linting.suggesting import suggest as suggest_allowances
 from permgate.linting.tally import Tally
 from permgate.linting.workers import Progress, Workers
-from permgate.paths.project import project_root
+from permgate.paths.git import project_root
 from permgate.transcripts import CLIENTS, Found, Transcript, merge
 from permgate.transcripts.scope import Scope
 from permgate.transcripts.stores import stores

@@ -5,10 +5,10 @@ from enum import Enum
 from itertools import chain
 from typing import NamedTuple
 
+from permgate.policy.context import Site
 from permgate.policy.inspection import Inspection
 from permgate.policy.names import folded, is_deep, may_be_named
-from permgate.policy.rules import PathPattern
-from permgate.policy.site import Site
+from permgate.policy.settings.entries import PathPattern
 from permgate.results import Access, Kind, Place
 from permgate.values import NAME, is_known
 
@@ -107,7 +107,7 @@ class Guarded:
             return
         above = [hit.guarded for hit in self._around(place) if hit.relation is Relation.HOLDS]
         if above or self._patterns:
-            from permgate.policy.sweep import Sweep
+            from permgate.policy.tree_scan import Sweep
 
             sweep = Sweep(self._site, inspection, access, place)
             bases = dict.fromkeys(pattern.base for pattern in self._patterns)

@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING
 
 from permgate.agents.table import AGENTS
 from permgate.paths import within
+from permgate.policy.context import Site
 from permgate.policy.decision import Action, Severity, stricter
 from permgate.policy.inspection import Inspection
 from permgate.policy.names import KEY_FILES
 from permgate.policy.objection import Objection, Remedy, needs_write, use_of
-from permgate.policy.settings import Settings
-from permgate.policy.site import Site
-from permgate.policy.tampering import changes_permgate
+from permgate.policy.rules.tampering import changes_permgate
+from permgate.policy.settings.merge import Settings
 from permgate.results import Access, Analysis, Doubt, Kind, Place, Verdict
 from permgate.values import is_known, shown
 
 if TYPE_CHECKING:
-    from permgate.policy.denials import Denials
-    from permgate.policy.outside import Outside
-    from permgate.policy.protection import Protection
+    from permgate.policy.rules.denied import Denials
+    from permgate.policy.rules.outside import Outside
+    from permgate.policy.rules.self_protection import Protection
 
 _CHANGING = (Kind.WRITE, Kind.USE)
 
@@ -33,19 +33,19 @@ class Judge:
 
     @cached_property
     def outside(self) -> "Outside":
-        from permgate.policy.outside import Outside
+        from permgate.policy.rules.outside import Outside
 
         return Outside(self.site, self.settings)
 
     @cached_property
     def denials(self) -> "Denials":
-        from permgate.policy.denials import Denials
+        from permgate.policy.rules.denied import Denials
 
         return Denials(self.site, self.settings)
 
     @cached_property
     def _protection(self) -> "Protection":
-        from permgate.policy.protection import Protection
+        from permgate.policy.rules.self_protection import Protection
 
         return Protection(self.site)
 
@@ -115,7 +115,7 @@ class Judge:
                 yield objection
 
     def _to_removal(self, access: Access, place: Place) -> Objection | None:
-        from permgate.policy.removals import what_is_lost
+        from permgate.policy.rules.removals import what_is_lost
 
         if not (lost := what_is_lost(place, access.reach, self.site)):
             return None

@@ -4,11 +4,11 @@ import shlex
 from collections.abc import Iterable
 
 from permgate.paths import within
+from permgate.policy.approvals.scope import grant_for, is_safe_to_propose
 from permgate.policy.decision import READING, STRICTNESS, Action, Decision, Extent, Grant, Need, Severity
 from permgate.policy.judge import Judge
 from permgate.policy.names import known_directory
 from permgate.policy.objection import Objection, Remedy
-from permgate.policy.remembering import grant_for, is_safe_to_propose
 from permgate.printable import printable
 from permgate.results import Kind
 from permgate.values import shown

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from permgate.policy.approvals import LIFETIME_SECONDS, Approvals
+from permgate.policy.approvals.store import LIFETIME_SECONDS, Approvals
 from permgate.policy.decision import READING, WRITING, Extent, Grant
 
 LIB, NOTES = Grant("/srv/lib", WRITING), Grant("/srv/é\n\udcff", READING, Extent.ITSELF)

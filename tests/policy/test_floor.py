@@ -62,7 +62,7 @@ def test_nor_does_a_variable(user, floor, monkeypatch):
 
 
 def test_nor_does_the_cache(user, floor):
-    from permgate.policy import cache
+    from permgate.policy.settings import cache
 
     user.decide("ls")
     [entry] = (user.home / ".cache/permgate").iterdir()

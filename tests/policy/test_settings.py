@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 
 import permgate
-from permgate.policy.schema import json_schema
+from permgate.policy.settings.schema import json_schema
 
 READ = "cat ../other/notes.txt"
 ALLOWING = 'allow_read = ["../other"]\n'
@@ -138,7 +138,7 @@ def published_schema():
 
 
 def test_the_published_schema_is_current():
-    renewal = "python -m permgate.policy.schema > permgate/policy/config.schema.json"
+    renewal = "python -m permgate.policy.settings.schema > permgate/policy/config.schema.json"
     assert published_schema() == json_schema(), f"run: {renewal}"
 
 

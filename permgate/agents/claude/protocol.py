@@ -8,7 +8,7 @@ from permgate.agents.client import Client, Hook, dialect_of
 from permgate.agents.payload import Json, directory, strings_at, value_at
 from permgate.agents.session_records import records_with, wait_for_start
 from permgate.agents.settings_files import system_folder
-from permgate.paths.project import project_root
+from permgate.paths.git import project_root
 from permgate.storage import read_json_object
 
 

@@ -10,7 +10,7 @@ from permgate.agents.copilot.tools import CLAUDES_NAMES, TOOLS
 from permgate.agents.payload import Json, directory, malformed, strings_at, text, value_at
 from permgate.agents.session_records import records_with
 from permgate.agents.settings_files import nearest_rule, read_commented_json
-from permgate.paths.project import project_root
+from permgate.paths.git import project_root
 
 _ADDED_LIST = r"\n\* Additional directories available for file access:\n((?:  - `/[^\n]*`\n)+)"
 

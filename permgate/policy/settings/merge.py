@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from permgate.errors import PermgateError
-from permgate.policy.cache import read_settings, validated_settings
+from permgate.policy.context import Site
 from permgate.policy.decision import ANY_USE, READING, RUNNING, Action, PolicyMode
-from permgate.policy.own_programs import read_programs
-from permgate.policy.project_settings import ProjectSettings, trust_file
-from permgate.policy.rules import Rule, located
-from permgate.policy.site import Site
+from permgate.policy.settings.cache import read_settings, validated_settings
+from permgate.policy.settings.entries import Rule, located
+from permgate.policy.settings.programs import read_programs
+from permgate.policy.settings.project import ProjectSettings, trust_file
 from permgate.results import Kind
 from permgate.storage import floor_file, settings_file
 

@@ -2,17 +2,17 @@
 
 from functools import cached_property
 
-from permgate.policy.credentials import Credentials
+from permgate.policy.approvals.grants import Grants
+from permgate.policy.context import Site
 from permgate.policy.decision import Action, Grant, Need, Severity, stricter
-from permgate.policy.defaults import Defaults
-from permgate.policy.grants import Grants
 from permgate.policy.guarded import Hit, Relation
 from permgate.policy.inspection import Inspection
 from permgate.policy.names import is_any_name, is_deep
 from permgate.policy.objection import Objection, Remedy, needs_write, severity_of, use_of
-from permgate.policy.rules import PathPattern, located
-from permgate.policy.settings import ALLOWANCES, Settings
-from permgate.policy.site import Site
+from permgate.policy.rules.credentials import Credentials
+from permgate.policy.rules.defaults import Defaults
+from permgate.policy.settings.entries import PathPattern, located
+from permgate.policy.settings.merge import ALLOWANCES, Settings
 from permgate.results import Access, Place
 from permgate.storage import floor_file
 from permgate.values import is_known, shown

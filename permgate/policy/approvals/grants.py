@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from permgate.paths import within
 from permgate.policy.decision import Extent, Grant, Need
 from permgate.policy.names import is_deep, known_directory
-from permgate.policy.rules import PathPattern
+from permgate.policy.settings.entries import PathPattern
 from permgate.results import Kind
 
 _DEEPEST_GRANT = 128

@@ -5,11 +5,11 @@ import re
 
 from permgate.paths import within
 from permgate.policy.catch_alls import is_catch_all
-from permgate.policy.credentials import Credentials
+from permgate.policy.context import Site
 from permgate.policy.decision import READING, RUNNING, WRITING, Extent, Grant, Need
 from permgate.policy.guarded import Relation
 from permgate.policy.names import known_directory
-from permgate.policy.site import Site
+from permgate.policy.rules.credentials import Credentials
 from permgate.results import Kind
 from permgate.values import ANY, INSTALLED, is_known
 

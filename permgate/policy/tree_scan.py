@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from permgate.paths import within
+from permgate.policy.context import Site
 from permgate.policy.inspection import Inspection
 from permgate.policy.names import folded, is_deep, known_directory, may_be_equal, may_be_named
-from permgate.policy.rules import PathPattern, matcher
-from permgate.policy.site import Site
-from permgate.policy.skipping import Filter
+from permgate.policy.settings.entries import PathPattern, matcher
+from permgate.policy.tree_filter import Filter
 from permgate.results import WHOLE, Access, Place
 from permgate.values import ANY, BELOW, NAME
 

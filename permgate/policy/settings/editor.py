@@ -9,9 +9,9 @@ import tomlkit
 from tomlkit.items import InlineTable
 
 from permgate.errors import PermgateError
-from permgate.policy.rules import Rule, located
-from permgate.policy.schema import decode, validate
-from permgate.policy.site import Site
+from permgate.policy.context import Site
+from permgate.policy.settings.entries import Rule, located
+from permgate.policy.settings.schema import decode, validate
 from permgate.storage import locked_folder, read_file, replace_file, settings_file
 
 _BOM = b"\xef\xbb\xbf"

@@ -7,11 +7,11 @@ from permgate.agents.files import AgentFiles, Project
 from permgate.agents.table import AGENTS
 from permgate.paths import within
 from permgate.policy import installed
+from permgate.policy.approvals.grants import Grants
 from permgate.policy.catch_alls import is_catch_all
+from permgate.policy.context import Site
 from permgate.policy.decision import ANY_USE, READING, RUNNING, WRITING, Extent, Grant, Need
-from permgate.policy.grants import Grants
 from permgate.policy.names import FRESH_TEMP_NAME
-from permgate.policy.site import Site
 from permgate.results import Access, Kind
 from permgate.values import INSTALLED
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from permgate.paths import Resolver, within
-from permgate.paths.project import absolute, project_root
+from permgate.paths.git import absolute, project_root
 from permgate.policy.worktrees import find_checkout
 
 

@@ -5,9 +5,9 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from permgate.policy.cache import read_settings
-from permgate.policy.own_programs import read_programs
-from permgate.policy.site import Site
+from permgate.policy.context import Site
+from permgate.policy.settings.cache import read_settings
+from permgate.policy.settings.programs import read_programs
 from permgate.storage import locked_folder, read_json_object, replace_file, state_directory
 
 PROJECT_FILE = ".permgate.toml"

@@ -31,7 +31,7 @@ def validated_settings(path: str, content: bytes) -> dict[str, Any]:
     if isinstance(settings, dict) and entry == _entry(content, settings):
         return settings
 
-    from permgate.policy.schema import validate
+    from permgate.policy.settings.schema import validate
 
     settings = validate(path, content)
     with suppress(PermgateError):  # without a cache, it is only slower

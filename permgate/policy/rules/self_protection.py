@@ -4,11 +4,11 @@ import os
 import sys
 
 from permgate.agents.table import AGENTS
+from permgate.policy.context import Site
 from permgate.policy.guarded import Guarded, Relation
 from permgate.policy.inspection import Inspection
 from permgate.policy.names import is_any_name
-from permgate.policy.project_settings import PROJECT_FILE, PROJECT_FOLDER
-from permgate.policy.site import Site
+from permgate.policy.settings.project import PROJECT_FILE, PROJECT_FOLDER
 from permgate.results import Access, Place
 from permgate.storage import cache_directory, floor_file, settings_file, state_directory
 from permgate.values import BELOW, is_known

@@ -7,10 +7,10 @@ from functools import lru_cache
 from permgate.agents.table import AGENTS
 from permgate.paths import Disk, Resolver, within
 from permgate.policy.catch_alls import HOME
+from permgate.policy.context import SessionFacts, Site
 from permgate.policy.guarded import Guarded, Hit, Relation
 from permgate.policy.inspection import Inspection
 from permgate.policy.names import KEY_FILES, folded
-from permgate.policy.site import SessionFacts, Site
 from permgate.results import Access, Kind, Place
 from permgate.storage import home_directory
 from permgate.values import NAME

@@ -12,7 +12,7 @@ from bracex import ExpansionLimitException
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from permgate.errors import PermgateError
-from permgate.policy.rules import alternatives, with_variables
+from permgate.policy.settings.entries import alternatives, with_variables
 
 _MOST_ERRORS = 3
 _MISTAKES = {

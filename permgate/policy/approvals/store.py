@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from zlib import crc32
 
-from permgate.paths.project import project_root
+from permgate.paths.git import project_root
 from permgate.policy.decision import Extent, Grant
 from permgate.results import Kind
 from permgate.storage import json_lines, state_directory

@@ -1,12 +1,12 @@
 """Object to a place that is under `deny` or `ask`, or to a tree that holds one."""
 
+from permgate.policy.context import Site
 from permgate.policy.decision import Action, Severity
 from permgate.policy.guarded import Guarded, Hit, Relation
 from permgate.policy.inspection import Inspection
 from permgate.policy.objection import Objection, Remedy, severity_of, use_of
-from permgate.policy.rules import located
-from permgate.policy.settings import Settings
-from permgate.policy.site import Site
+from permgate.policy.settings.entries import located
+from permgate.policy.settings.merge import Settings
 from permgate.results import Access, Kind, Place
 from permgate.values import is_known
 

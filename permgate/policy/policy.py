@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 from permgate.agents.table import AGENTS
 from permgate.errors import PermgateError
 from permgate.paths import Disk, Resolver, within
+from permgate.policy.context import SessionFacts, Site
 from permgate.policy.decision import ANY_USE, READING, RUNNING, Action, Decision, Grant, Need, PolicyMode
 from permgate.policy.judge import Judge
-from permgate.policy.own_programs import catalog_of
-from permgate.policy.settings import Settings
-from permgate.policy.site import SessionFacts, Site
+from permgate.policy.settings.merge import Settings
+from permgate.policy.settings.programs import catalog_of
 from permgate.results import Analysis, Verdict
 from permgate.storage import floor_file, home_directory
 
 if TYPE_CHECKING:
-    from permgate.policy.grants import Grants
+    from permgate.policy.approvals.grants import Grants
     from permgate.programs import Catalog
 
 _Path = str | os.PathLike[str]
@@ -112,7 +112,7 @@ class Policy:
 
         `home` is what `~` stands for: by default, the `HOME` that each analysis was given.
         """
-        from permgate.policy.schema import validate_keys
+        from permgate.policy.settings.schema import validate_keys
 
         if not isinstance(settings, Mapping):
             raise TypeError(f"settings must be a mapping, not {type(settings).__name__}")
@@ -184,7 +184,7 @@ class Policy:
 
     def may_propose(self, path: str) -> bool:
         """Say whether the resolved `path` is narrow enough to suggest as an allowance."""
-        from permgate.policy.remembering import is_safe_to_propose
+        from permgate.policy.approvals.scope import is_safe_to_propose
 
         return is_safe_to_propose(path, self.site, self._bench.judge().outside.credentials)
 
@@ -194,7 +194,7 @@ class Policy:
 
     def _covers(self, need: Need, site: Site) -> bool:
         if site not in self._grants:
-            from permgate.policy.grants import Grants
+            from permgate.policy.approvals.grants import Grants
 
             allowed = (each._replace(path=path) for each in self._allowed for path in site.locate(each.path))
             self._grants[site] = Grants(allowed), Grants(self._approved)

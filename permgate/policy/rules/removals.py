@@ -3,9 +3,9 @@
 import os
 
 from permgate.paths import within
-from permgate.policy.defaults import temp_directories
+from permgate.policy.context import Site
 from permgate.policy.names import is_any_name, known_directory
-from permgate.policy.site import Site
+from permgate.policy.rules.defaults import temp_directories
 from permgate.results import Place, Reach
 from permgate.values import BELOW, TOKEN, is_known
 

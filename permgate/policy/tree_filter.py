@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from permgate.errors import PermgateError
 from permgate.paths import within
-from permgate.policy.site import Site
+from permgate.policy.context import Site
 from permgate.results import Reach
 from permgate.storage import read_file
 from permgate.values import shown

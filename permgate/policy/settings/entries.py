@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from permgate.policy.context import Site
 from permgate.policy.names import folded
-from permgate.policy.site import Site
 
 if TYPE_CHECKING:
     from wcmatch.glob import WcMatcher

@@ -1,0 +1,1 @@
+"""What a user's yes covers, and where it is kept."""

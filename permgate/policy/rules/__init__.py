@@ -1,0 +1,1 @@
+"""One module for each rule that may object to a call."""
