@@ -10,7 +10,7 @@ from typing import NamedTuple
 from permgate.agents.call import Call
 from permgate.agents.payload import Json, table, text, texts
 from permgate.agents.spelling import Spelling, either_way
-from permgate.programs.envelope import envelope_files
+from permgate.programs.codex_patch import envelope_files
 from permgate.results import SHALLOW, Kind, PathUse, Reach
 
 FileTool = Callable[[Json], Iterable[PathUse]]

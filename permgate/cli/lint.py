@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from permgate.errors import PermgateError
 from permgate.linting import Report, lint
-from permgate.linting.failing import LEVELS, fails
+from permgate.linting.exit_status import LEVELS, fails
 from permgate.linting.masking import masked
 from permgate.linting.workers import core_count
 from permgate.printable import printable

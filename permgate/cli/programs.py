@@ -9,8 +9,8 @@ from permgate.paths import Resolver
 from permgate.policy.settings.programs import catalog_of
 from permgate.printable import printable
 from permgate.programs import Catalog
+from permgate.programs.catalog.examples import differences, examples_in
 from permgate.programs.catalog.tables import Table
-from permgate.programs.examples import differences, examples_in
 from permgate.storage import read_file, settings_file
 
 EXAMPLES = """\

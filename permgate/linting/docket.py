@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from permgate.linting.call_context import Scenes
 from permgate.linting.judging import Judged, Staged, judge
 from permgate.linting.replay import with_work_trees
-from permgate.linting.scenes import Scenes
 from permgate.linting.tally import Tally
 from permgate.linting.work_trees import WorkTrees
 from permgate.linting.workers import Workers

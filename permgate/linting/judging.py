@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from permgate.linting.scenes import Scene
+from permgate.linting.call_context import Scene
 from permgate.linting.work_trees import Added, added_by
 from permgate.linting.workers import Workers
 from permgate.policy import Decision, Policy

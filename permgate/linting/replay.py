@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
 
+from permgate.linting.call_context import Scenes
 from permgate.linting.judging import Judged
-from permgate.linting.scenes import Scenes
 from permgate.linting.work_trees import WorkTrees, lineage
 from permgate.policy import Grant, Severity
 from permgate.policy.catch_alls import is_catch_all

@@ -7,11 +7,11 @@ from datetime import date, timedelta
 
 from permgate.errors import PermgateError
 from permgate.linting.baseline import Baseline
+from permgate.linting.call_context import Scenes
 from permgate.linting.docket import Docket
 from permgate.linting.gathering import read_everywhere, read_named, read_project
 from permgate.linting.lint_report import Report
 from permgate.linting.replay import with_repeats
-from permgate.linting.scenes import Scenes
 from permgate.linting.since import earliest_time
 from permgate.linting.suggesting import suggest as suggest_allowances
 from permgate.linting.tally import Tally

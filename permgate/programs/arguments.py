@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from permgate.programs.entry import Entry
-from permgate.programs.notation import SECOND, Option, Pattern, Role, with_reach
+from permgate.programs.catalog.entry import Entry
+from permgate.programs.catalog.notation import SECOND, Option, Pattern, Role, with_reach
 from permgate.results import ITSELF, Kind, Reach
 from permgate.values import TOKEN, Arg
 

@@ -1,6 +1,6 @@
 """Which of the variables that a command gives to a program may name a path that it uses."""
 
-from permgate.programs.forms import is_installed_program
+from permgate.programs.catalog.forms import is_installed_program
 from permgate.results import Kind
 
 _SEARCH_LISTS = frozenset(

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from permgate.programs.arguments import Invocation
+from permgate.programs.catalog.forms import is_installed_program
+from permgate.programs.catalog.notation import TOP, Role, with_reach
 from permgate.programs.environment import path_in_variable
-from permgate.programs.forms import is_installed_program
 from permgate.programs.host import Host
-from permgate.programs.notation import TOP, Role, with_reach
 from permgate.results import ITSELF, Kind, Reach
 from permgate.values import ANY, UNKNOWN_STREAM, Arg, Stream
 

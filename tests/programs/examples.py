@@ -1,4 +1,4 @@
 from permgate.programs import builtin_catalog
-from permgate.programs.examples import examples_in
+from permgate.programs.catalog.examples import examples_in
 
 EXAMPLES = [example for table in builtin_catalog().tables for example in examples_in(table)]

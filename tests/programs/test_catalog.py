@@ -8,7 +8,7 @@ import pytest
 
 import permgate
 from permgate.programs import builtin_catalog, tools
-from permgate.programs.examples import differences, examples_in
+from permgate.programs.catalog.examples import differences, examples_in
 from permgate.programs.tools import tool_for
 from tests.programs.examples import EXAMPLES
 

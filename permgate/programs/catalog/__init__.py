@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from permgate.errors import PermgateError
+from permgate.programs.catalog.entry import Entry
 from permgate.programs.catalog.tables import Stanza, Table, mistake
-from permgate.programs.entry import Entry
 
 # The commonest come first, because a search stops at the first table that has the name.
 _BUILT_IN = """

@@ -56,9 +56,9 @@ def tool_for(title: str) -> Tool:
             from permgate.programs.tools.node import TOOLS
         case ("npm" | "pnpm" | "npm install" | "npm view" | "pnpm node" | "npx" | "pnpm exec"
               | "npm-run-all" | "turbo"):  # fmt: skip
-            from permgate.programs.tools.packages import TOOLS
+            from permgate.programs.tasks.npm import TOOLS
         case "make":
-            from permgate.programs.tools.make import TOOLS
+            from permgate.programs.tasks.make import TOOLS
         case "rsync":
             from permgate.programs.tools.rsync import TOOLS
         case "sed":

@@ -1,8 +1,8 @@
 """Programs that search files: which files they take in, and the lines or the names that they print."""
 
 from permgate.programs.arguments import Invocation
+from permgate.programs.catalog.notation import with_reach
 from permgate.programs.host import Host
-from permgate.programs.notation import with_reach
 from permgate.programs.pathnames import under
 from permgate.programs.roles import apply_operands
 from permgate.programs.selection import narrowed, patterns_of_type, without_braces

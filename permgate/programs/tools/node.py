@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from permgate.programs.arguments import Invocation
+from permgate.programs.code import STANDARD_INPUT, Findings, follow_file, follow_stdin
 from permgate.programs.host import Host
-from permgate.programs.inline import STANDARD_INPUT, Findings, follow_file, follow_stdin
-from permgate.programs.inline.manifests import main_file, nearest_package, run_scripts
 from permgate.programs.roles import apply_operands, guess
+from permgate.programs.tasks.manifests import main_file, nearest_package, run_scripts
+from permgate.programs.tasks.npm import package_manager
 from permgate.programs.tool import Tool
-from permgate.programs.tools.packages import package_manager
 from permgate.results import Kind
 from permgate.values import Arg, Stream
 
@@ -18,7 +18,7 @@ _TYPED = (".ts", ".mts", ".cts")
 
 
 def _follow(code: Arg, arguments: Sequence[Arg], call: Invocation, host: Host, file: str = "") -> Findings:
-    from permgate.programs.inline.javascript_code import follow_javascript
+    from permgate.programs.code.javascript import follow_javascript
 
     is_typed = file.endswith(_TYPED) if _SCRIPT.search(file) else call.entry.name not in ("node", "nodejs")
     words = [argument.value for argument in arguments]

@@ -3,9 +3,9 @@
 import re
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.envelope import envelope_files
+from permgate.programs.code import text_on_stdin
+from permgate.programs.codex_patch import envelope_files
 from permgate.programs.host import Host
-from permgate.programs.inline import text_on_stdin
 from permgate.programs.roles import apply_operands
 from permgate.programs.tool import Tool
 from permgate.results import Kind

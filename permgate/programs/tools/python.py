@@ -1,8 +1,8 @@
 """`python`: a script, a module or inline code."""
 
 from permgate.programs.arguments import Invocation, parse
+from permgate.programs.code import STANDARD_INPUT, Findings, follow_file, follow_stdin, text_on_stdin
 from permgate.programs.host import Host
-from permgate.programs.inline import STANDARD_INPUT, Findings, follow_file, follow_stdin, text_on_stdin
 from permgate.programs.pathnames import under
 from permgate.programs.roles import apply_operands, apply_options, guess, unfamiliar
 from permgate.programs.tool import Tool
@@ -45,7 +45,7 @@ def _module(module: Arg, arguments: list[Arg], host: Host) -> Stream | None:
 
 
 def _follow(code: Arg, argv: list[Arg], host: Host, *, is_file: bool = False) -> Findings:
-    from permgate.programs.inline.python_code import follow_python
+    from permgate.programs.code.python import follow_python
 
     return follow_python(code, [arg.value for arg in argv], host, is_file=is_file)
 

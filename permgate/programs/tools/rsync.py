@@ -1,7 +1,7 @@
 """`rsync`: the local side of a transfer, and what it replaces or prunes at the destination."""
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.forms import FORMS
+from permgate.programs.catalog.forms import FORMS
 from permgate.programs.host import Host
 from permgate.programs.pathnames import final_name_of, under
 from permgate.programs.selection import narrowed

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from permgate.programs.arguments import Invocation
+from permgate.programs.code import STANDARD_INPUT, text_on_stdin
 from permgate.programs.host import Host
-from permgate.programs.inline import STANDARD_INPUT, text_on_stdin
 from permgate.programs.roles import joined
 from permgate.programs.streams import any_of, lines_of
 from permgate.programs.tool import Tool

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from permgate.programs.arguments import Invocation
+from permgate.programs.code import STANDARD_INPUT, follow_file, follow_stdin, text_on_stdin
 from permgate.programs.host import Host
-from permgate.programs.inline import STANDARD_INPUT, follow_file, follow_stdin, text_on_stdin
 from permgate.programs.roles import guess, unfamiliar
 from permgate.programs.tool import Tool
 from permgate.results import Kind

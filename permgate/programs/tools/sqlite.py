@@ -3,9 +3,9 @@
 import re
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.forms import FORMS
+from permgate.programs.catalog.forms import FORMS
+from permgate.programs.code import text_on_stdin
 from permgate.programs.host import Host
-from permgate.programs.inline import text_on_stdin
 from permgate.programs.tool import Tool
 from permgate.results import Kind
 from permgate.values import (

@@ -1,8 +1,8 @@
 """`tar`, whose mode decides which side is read and which is written."""
 
 from permgate.programs.arguments import Invocation, read_arguments
-from permgate.programs.entry import Entry
-from permgate.programs.forms import FORMS
+from permgate.programs.catalog.entry import Entry
+from permgate.programs.catalog.forms import FORMS
 from permgate.programs.host import Host
 from permgate.programs.roles import apply_options, listed_names
 from permgate.programs.selection import from_the_top, narrowed

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from permgate.programs.notation import (
+from permgate.programs.catalog.notation import (
     Condition,
     Option,
     Pattern,

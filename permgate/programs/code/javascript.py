@@ -3,11 +3,10 @@
 import ast
 import posixpath
 
-from permgate.programs.host import Host
-from permgate.programs.inline import COMPUTED, TOO_LONG, Findings, by_name, is_literal, javascript_library
-from permgate.programs.inline.evaluator import conditions, containers, strings
-from permgate.programs.inline.evaluator.effects import CodeEffects
-from permgate.programs.inline.evaluator.objects import (
+from permgate.programs.code import COMPUTED, TOO_LONG, Findings, by_name, is_literal, javascript_library
+from permgate.programs.code.evaluator import conditions, containers, strings
+from permgate.programs.code.evaluator.effects import CodeEffects
+from permgate.programs.code.evaluator.objects import (
     MISSING,
     UNSEEN,
     Argument,
@@ -24,9 +23,10 @@ from permgate.programs.inline.evaluator.objects import (
     texts,
     unordered,
 )
-from permgate.programs.inline.evaluator.statements import Statements
-from permgate.programs.inline.javascript_library import FILE_URL, canonical
-from permgate.programs.inline.javascript_translation import DEFAULT, span_of, translate
+from permgate.programs.code.evaluator.statements import Statements
+from permgate.programs.code.javascript_library import FILE_URL, canonical
+from permgate.programs.code.javascript_translation import DEFAULT, span_of, translate
+from permgate.programs.host import Host
 from permgate.syntax.javascript import parse_javascript
 from permgate.values import ANY, INSTALLED, Arg
 

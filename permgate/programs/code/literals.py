@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from permgate.programs.code import COMPUTED, by_name, touch_named
 from permgate.programs.host import Host
-from permgate.programs.inline import COMPUTED, by_name, touch_named
 from permgate.results import Kind
 from permgate.values import TOKEN, Arg
 

@@ -4,9 +4,9 @@ import ast
 import operator
 from collections.abc import Callable, Iterable
 
-from permgate.programs.inline import is_literal
-from permgate.programs.inline.evaluator.containers import integer
-from permgate.programs.inline.evaluator.objects import MISSING, UNSEEN, Given, Items, String, Value, Values
+from permgate.programs.code import is_literal
+from permgate.programs.code.evaluator.containers import integer
+from permgate.programs.code.evaluator.objects import MISSING, UNSEEN, Given, Items, String, Value, Values
 
 _ORDERS: dict[type[ast.cmpop], Callable[[int, int], bool]] = {
     ast.Eq: operator.eq,

@@ -4,10 +4,9 @@ import ast
 import posixpath
 from collections.abc import Callable, Iterator
 
-from permgate.programs.host import Host
-from permgate.programs.inline import COMPUTED, named_part
-from permgate.programs.inline.evaluator.containers import entries
-from permgate.programs.inline.evaluator.objects import (
+from permgate.programs.code import COMPUTED, named_part
+from permgate.programs.code.evaluator.containers import entries
+from permgate.programs.code.evaluator.objects import (
     CallSite,
     Directory,
     Given,
@@ -17,6 +16,7 @@ from permgate.programs.inline.evaluator.objects import (
     either,
     texts,
 )
+from permgate.programs.host import Host
 from permgate.results import ATTRIBUTES, ITSELF, SHALLOW, WHOLE, Kind, Reach
 from permgate.values import ANY, INSTALLED, TOKEN, Arg, Stream, is_known
 

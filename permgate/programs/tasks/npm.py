@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from permgate.programs.arguments import Invocation
+from permgate.programs.code import by_name
 from permgate.programs.host import Host
-from permgate.programs.inline import by_name
-from permgate.programs.inline.manifests import (
+from permgate.programs.roles import apply_operands, guess
+from permgate.programs.tasks.manifests import (
     nearest_package,
     run_scripts,
     script_names,
     set_scripts,
 )
-from permgate.programs.inline.workspaces import selected_packages, workspace_top
-from permgate.programs.roles import apply_operands, guess
+from permgate.programs.tasks.workspaces import selected_packages, workspace_top
 from permgate.programs.tool import Tool
 from permgate.results import Kind
 from permgate.values import Arg, Stream

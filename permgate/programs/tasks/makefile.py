@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
+from permgate.programs.code import follow_file
 from permgate.programs.host import Host
-from permgate.programs.inline import follow_file
-from permgate.programs.inline.make_variables import (
+from permgate.programs.tasks.make_variables import (
     UNSET,
     Macro,
     Macros,

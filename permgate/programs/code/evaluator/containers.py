@@ -2,8 +2,8 @@
 
 import ast
 
-from permgate.programs.inline import COMPUTED
-from permgate.programs.inline.evaluator.objects import (
+from permgate.programs.code import COMPUTED
+from permgate.programs.code.evaluator.objects import (
     MISSING,
     UNSEEN,
     Argument,

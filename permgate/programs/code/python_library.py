@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from permgate.programs.inline import COMPUTED, by_name, is_literal
-from permgate.programs.inline.evaluator import containers, strings
-from permgate.programs.inline.evaluator.effects import CodeEffects
-from permgate.programs.inline.evaluator.objects import (
+from permgate.programs.code import COMPUTED, by_name, is_literal
+from permgate.programs.code.evaluator import containers, strings
+from permgate.programs.code.evaluator.effects import CodeEffects
+from permgate.programs.code.evaluator.objects import (
     UNSEEN,
     Argument,
     CallSite,

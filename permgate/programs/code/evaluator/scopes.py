@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from permgate.programs.inline.evaluator.effects import CodeEffects
-from permgate.programs.inline.evaluator.objects import (
+from permgate.programs.code.evaluator.effects import CodeEffects
+from permgate.programs.code.evaluator.objects import (
     UNSEEN,
     Namespace,
     String,

@@ -6,7 +6,7 @@ A mistake raises `ValueError`, to which the entry adds its line.
 from collections.abc import Collection, Set
 from functools import cache
 
-from permgate.programs.forms import FORMS
+from permgate.programs.catalog.forms import FORMS
 from permgate.results import Reach
 from permgate.values import BELOW, INSTALLED, NAME, TOKEN
 

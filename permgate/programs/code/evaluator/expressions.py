@@ -3,9 +3,9 @@
 import ast
 from abc import ABC, abstractmethod
 
-from permgate.programs.inline.evaluator import conditions, containers, strings
-from permgate.programs.inline.evaluator.effects import CodeEffects
-from permgate.programs.inline.evaluator.objects import (
+from permgate.programs.code.evaluator import conditions, containers, strings
+from permgate.programs.code.evaluator.effects import CodeEffects
+from permgate.programs.code.evaluator.objects import (
     AS_HOLES,
     UNSEEN,
     Argument,
@@ -26,7 +26,7 @@ from permgate.programs.inline.evaluator.objects import (
     texts,
     unordered,
 )
-from permgate.programs.inline.evaluator.scopes import Scopes
+from permgate.programs.code.evaluator.scopes import Scopes
 from permgate.values import is_known
 
 _LONGEST_NAME = 64

@@ -3,9 +3,9 @@
 import ast
 from abc import abstractmethod
 
-from permgate.programs.inline.evaluator import containers
-from permgate.programs.inline.evaluator.expressions import Expressions, weight
-from permgate.programs.inline.evaluator.objects import (
+from permgate.programs.code.evaluator import containers
+from permgate.programs.code.evaluator.expressions import Expressions, weight
+from permgate.programs.code.evaluator.objects import (
     UNSEEN,
     Argument,
     CallSite,

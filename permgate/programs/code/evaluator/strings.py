@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Iterable
 
-from permgate.programs.inline import COMPUTED, LONGEST_TEXT
-from permgate.programs.inline.evaluator.containers import integer, literal_slice
-from permgate.programs.inline.evaluator.objects import (
+from permgate.programs.code import COMPUTED, LONGEST_TEXT
+from permgate.programs.code.evaluator.containers import integer, literal_slice
+from permgate.programs.code.evaluator.objects import (
     UNSEEN,
     CallSite,
     Items,

@@ -7,11 +7,10 @@ import threading
 import warnings
 from functools import partial
 
-from permgate.programs.host import Host
-from permgate.programs.inline import Findings, literals, python_library
-from permgate.programs.inline.evaluator import containers
-from permgate.programs.inline.evaluator.effects import CodeEffects
-from permgate.programs.inline.evaluator.objects import (
+from permgate.programs.code import Findings, literals, python_library
+from permgate.programs.code.evaluator import containers
+from permgate.programs.code.evaluator.effects import CodeEffects
+from permgate.programs.code.evaluator.objects import (
     AS_LETTERS,
     UNSEEN,
     Argument,
@@ -27,7 +26,8 @@ from permgate.programs.inline.evaluator.objects import (
     texts,
     unordered,
 )
-from permgate.programs.inline.evaluator.statements import Statements
+from permgate.programs.code.evaluator.statements import Statements
+from permgate.programs.host import Host
 from permgate.values import ANY, Arg
 
 _FILE_NAME = "<permgate inline code>"

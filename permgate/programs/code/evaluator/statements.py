@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Sequence
 
-from permgate.programs.inline import TOO_LONG, Findings
-from permgate.programs.inline.evaluator import conditions, containers
-from permgate.programs.inline.evaluator.calls import Calls
-from permgate.programs.inline.evaluator.effects import CodeEffects, TooMuchWork
-from permgate.programs.inline.evaluator.objects import (
+from permgate.programs.code import TOO_LONG, Findings
+from permgate.programs.code.evaluator import conditions, containers
+from permgate.programs.code.evaluator.calls import Calls
+from permgate.programs.code.evaluator.effects import CodeEffects, TooMuchWork
+from permgate.programs.code.evaluator.objects import (
     UNSEEN,
     Argument,
     CallSite,
@@ -24,7 +24,7 @@ from permgate.programs.inline.evaluator.objects import (
     texts,
     unordered,
 )
-from permgate.programs.inline.evaluator.scopes import Layer
+from permgate.programs.code.evaluator.scopes import Layer
 from permgate.values import Arg
 
 _STAR_MODULES = {

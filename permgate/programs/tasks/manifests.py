@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from permgate.programs.code import upwards
 from permgate.programs.host import Host
-from permgate.programs.inline import upwards
 from permgate.programs.pathnames import under
 from permgate.values import Arg, Stream
 

@@ -1,0 +1,1 @@
+"""Task runners: make, and the scripts of JavaScript's package managers."""
