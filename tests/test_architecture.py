@@ -11,7 +11,7 @@ PACKAGE = Path(permgate.__file__).parent
 # Each may import only those before it.
 LAYERS = """
     errors printable limits values results syntax paths programs shell validation analyzer session
-    storage agents policy hook serving transcripts linting report cli __main__
+    storage clients policy hook serving transcripts linting report cli __main__
 """.split()  # noqa: SIM905
 TREES = {
     ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): ast.parse(

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import permgate
-from permgate.agents.table import client_named
+from permgate.clients.table import client_named
 from tests.released import surface
 
 RELEASED = Path(__file__).with_name("released")

@@ -3,7 +3,7 @@
 import argparse
 import os
 
-from permgate.agents.table import CLIENT_NAMES
+from permgate.clients.table import CLIENT_NAMES
 from permgate.errors import PermgateError
 from permgate.hook.diagnosis import Note, examine, passes_escapes
 from permgate.hook.registration import clients_named, is_installed

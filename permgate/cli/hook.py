@@ -2,7 +2,7 @@
 
 import argparse
 
-from permgate.agents.table import CLIENT_NAMES
+from permgate.clients.table import CLIENT_NAMES
 from permgate.hook.answer import answer
 
 EXAMPLES = """\

@@ -4,8 +4,8 @@ import argparse
 import shutil
 import sys
 
-from permgate.agents.client import Client
-from permgate.agents.table import CLIENT_NAMES
+from permgate.clients.client import Client
+from permgate.clients.table import CLIENT_NAMES
 from permgate.errors import PermgateError
 from permgate.hook.command import hook_command, portable_command
 from permgate.hook.registration import clients_named, is_installed, open_hook_file

@@ -18,7 +18,7 @@ from permgate.report.lint_sarif import lint_sarif
 from permgate.report.lint_text import lint_text
 from permgate.report.progress import progress_bar
 from permgate.report.wording import skip_message
-from permgate.transcripts import CLIENTS
+from permgate.transcripts import HISTORY_NAMES
 
 EXAMPLES = """\
 permgate lint
@@ -37,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="WHEN",
         help="only calls from a day (today, 2026-01-31) or within an age (12h, 7d, 3mo)",
     )
-    add("--client", choices=CLIENTS, help="only this client's sessions")
+    add("--client", choices=HISTORY_NAMES, help="only this client's sessions")
     add("--root", metavar="DIR", help="with PATH, the root to judge by; without, the project to lint")
     add("--format", choices=("text", "json", "sarif", "html"), default="text")
     add("--all", action="store_true", help="list the calls that pass, too")

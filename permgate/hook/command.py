@@ -5,7 +5,7 @@ import re
 import shlex
 import sys
 
-from permgate.agents.table import client_named
+from permgate.clients.table import client_named
 from permgate.hook.rendezvous import PACKAGE
 from permgate.policy import Action
 

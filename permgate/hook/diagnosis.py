@@ -8,9 +8,9 @@ import tempfile
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from permgate.agents.client import TIMEOUT_SECONDS, Client, Hook
-from permgate.agents.payload import value_at
 from permgate.analyzer import analyze
+from permgate.clients.client import TIMEOUT_SECONDS, Client, Hook
+from permgate.clients.payload import value_at
 from permgate.errors import PermgateError
 from permgate.hook.command import CRASH_GUARD, CRASH_MESSAGE, hook_command, is_isolated, portable_command
 from permgate.hook.registration import open_hook_file

@@ -4,9 +4,9 @@ import contextlib
 import json
 from typing import NamedTuple
 
-from permgate.agents.call import Call
-from permgate.agents.payload import Json, malformed
-from permgate.agents.table import client_named
+from permgate.clients.call import Call
+from permgate.clients.payload import Json, malformed
+from permgate.clients.table import client_named
 from permgate.errors import PermgateError
 from permgate.hook.deadline import Overdue
 from permgate.policy import Action, Decision, Policy, PolicyMode

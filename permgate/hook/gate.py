@@ -1,9 +1,9 @@
 """Decide one call of one client."""
 
-from permgate.agents.call import Call
-from permgate.agents.client import Client
-from permgate.agents.payload import Json
 from permgate.analyzer import analyze_in, analyze_uses, inherited_variables
+from permgate.clients.call import Call
+from permgate.clients.client import Client
+from permgate.clients.payload import Json
 from permgate.paths import Disk
 from permgate.policy import Action, Decision, Policy
 from permgate.policy.approvals.store import Approvals

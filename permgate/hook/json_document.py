@@ -3,8 +3,8 @@
 import json
 from typing import Any, NoReturn
 
-from permgate.agents.client import Client
-from permgate.agents.payload import Json
+from permgate.clients.client import Client
+from permgate.clients.payload import Json
 from permgate.errors import PermgateError
 from permgate.storage import read_file, replace_file
 from permgate.syntax.jsonc import edited, without_comments

@@ -7,9 +7,9 @@ import re
 import shutil
 from importlib import resources
 
-from permgate.agents.client import Client, Hook
-from permgate.agents.payload import Json
-from permgate.agents.table import CLIENT_NAMES, client_named
+from permgate.clients.client import Client, Hook
+from permgate.clients.payload import Json
+from permgate.clients.table import CLIENT_NAMES, client_named
 from permgate.errors import PermgateError
 from permgate.hook.command import is_hook_command
 from permgate.hook.json_document import JsonDocument
@@ -127,7 +127,7 @@ class Extension:
         if self._source and not self.hooks():
             raise PermgateError(f"{self._path}: permgate didn't write this file; move it away and try again")
         agents, constants = (
-            resources.files("permgate.agents"),
+            resources.files("permgate.clients"),
             {"COMMAND": command, "MATCHER": self._client.matcher},
         )
         parts = (agents / "bridge.js", agents / self._client.name / "extension.js")

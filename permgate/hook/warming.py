@@ -6,7 +6,7 @@ import pkgutil
 from contextlib import suppress
 from importlib import import_module
 
-from permgate.agents.table import CLIENT_NAMES, client_named
+from permgate.clients.table import CLIENT_NAMES, client_named
 from permgate.errors import PermgateError
 from permgate.hook.event import Event
 from permgate.programs import builtin_catalog

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from permgate.agents.call import Call
-from permgate.agents.table import AGENTS, client_named
 from permgate.analyzer import analyze_in, analyze_uses
+from permgate.clients.call import Call
+from permgate.clients.table import CLIENT_FILES, client_named
 from permgate.errors import PermgateError
 from permgate.paths import MACOS_ALIASES, Disk, Resolver, within
 from permgate.policy import Policy
@@ -53,7 +53,7 @@ class Scene:
             call.cwd,
             self.env,
             self.resolver,
-            errexit_applies=self.client not in AGENTS or client_named(self.client).errexit_applies,
+            errexit_applies=self.client not in CLIENT_FILES or client_named(self.client).errexit_applies,
             shell=call.shell,
             catalog=self.policy.catalog,
         )

@@ -17,7 +17,7 @@ from permgate.linting.suggesting import suggest as suggest_allowances
 from permgate.linting.tally import Tally
 from permgate.linting.workers import Progress, Workers
 from permgate.paths.git import project_root
-from permgate.transcripts import CLIENTS, Found, Transcript, merge
+from permgate.transcripts import HISTORY_NAMES, Found, Transcript, merge
 from permgate.transcripts.scope import Scope
 from permgate.transcripts.stores import stores
 
@@ -55,8 +55,8 @@ def lint(
     names = None if paths is None else _names(paths)
     top = None if root is None else os.path.abspath(_names([root])[0])
     earliest = None if since is None else earliest_time(since)
-    if client not in (None, *CLIENTS):
-        raise PermgateError(f"unknown client {client!r}; choose from {', '.join(CLIENTS)}")
+    if client not in (None, *HISTORY_NAMES):
+        raise PermgateError(f"unknown client {client!r}; choose from {', '.join(HISTORY_NAMES)}")
     if everywhere and names is not None:
         raise PermgateError("--everywhere takes no PATH")
     if jobs is not None and jobs < 1:

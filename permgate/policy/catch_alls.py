@@ -2,13 +2,13 @@
 
 import re
 
-from permgate.agents.table import AGENTS
+from permgate.clients.table import CLIENT_FILES
 from permgate.paths import within
 
 HOME = re.compile(r"(?:/Users/(?!Shared\b)|/home/|/var/home/|/usr/home/)[^/\s]+|/(?:var/)?root(?=/|$)")
 """Matches the start of a path in anyone's home directory."""
 
-_CLIENT_FOLDERS = "|".join(re.escape(agent.folder) for agent in AGENTS.values())
+_CLIENT_FOLDERS = "|".join(re.escape(client.folder) for client in CLIENT_FILES.values())
 _IN_HOME = (
     r"\.(?:config|cache|local(?:/share|/state|/bin)?|agents|pi)|Library(?:/[^/]+)?|go|go/src(?:/[^/]+){0,2}"
     rf"|(?:{_CLIENT_FOLDERS})(?:/projects|/worktrees|/sessions)?"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from permgate.agents.table import AGENTS
+from permgate.clients.table import CLIENT_FILES
 from permgate.paths import within
 from permgate.policy.context import Site
 from permgate.policy.decision import Action, Severity, stricter
@@ -53,7 +53,7 @@ class Judge:
     def _may_hold_credentials(self) -> bool:
         """Whether the root is, holds or is linked from a place where credentials are kept."""
         site, root = self.site, self.site.root
-        folders = [agent.user_folder(site.home, site.environment) for agent in AGENTS.values()]
+        folders = [client.user_folder(site.home, site.environment) for client in CLIENT_FILES.values()]
         for home in site.homes:
             if root.startswith((f"{home}/.", f"{home}/Library")):
                 return True

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from permgate.agents.table import AGENTS
+from permgate.clients.table import CLIENT_FILES
 from permgate.errors import PermgateError
 from permgate.paths import Disk, Resolver, within
 from permgate.policy.context import SessionFacts, Site
@@ -98,7 +98,7 @@ class Policy:
             homes += _account_homes()
         trees = tuple(map(filesystem.resolve, _paths("work_trees", work_trees)))
         environment = dict(os.environ) if is_local else {}
-        context = SessionFacts(client if client in AGENTS else None, environment, trees, main_checkout)
+        context = SessionFacts(client if client in CLIENT_FILES else None, environment, trees, main_checkout)
         site = Site(os.fspath(root), tuple(homes), filesystem, context)
         settings = Settings.load(site, None if config is None else os.fspath(config))
         if strict:

@@ -1,12 +1,12 @@
 """Read the sessions that agent clients record, and find them. Nothing here writes."""
 
-from permgate.agents.history.model import Outcome, RecordedCall, Skip, Transcript
-from permgate.transcripts.known import CLIENTS
+from permgate.clients.history.model import Outcome, RecordedCall, Skip, Transcript
+from permgate.transcripts.known import HISTORY_NAMES
 from permgate.transcripts.loading import Source, read, read_stream
 from permgate.transcripts.merging import Found, merge
 
 __all__ = [
-    "CLIENTS",
+    "HISTORY_NAMES",
     "Found",
     "Outcome",
     "RecordedCall",

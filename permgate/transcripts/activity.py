@@ -2,7 +2,7 @@
 
 import os
 
-from permgate.agents.history.lenient import moment, record_in, table
+from permgate.clients.history.lenient import moment, record_in, table
 from permgate.transcripts.known import HISTORIES
 from permgate.transcripts.loading import Source, read
 

@@ -2,8 +2,8 @@
 
 from importlib import import_module
 
-from permgate.agents.history.layout import History
-from permgate.agents.table import AGENTS
+from permgate.clients.history.layout import History
+from permgate.clients.table import CLIENT_FILES
 from permgate.transcripts.formats import (
     atif,
     droid,
@@ -17,7 +17,7 @@ from permgate.transcripts.formats import (
 
 _MODULES = (
     *(plain, atif, droid, inspect_logs, message_lists, mini_swe_agent, openhands, swe_agent),
-    *(import_module(f"permgate.agents.{name}.history") for name in AGENTS),
+    *(import_module(f"permgate.clients.{name}.history") for name in CLIENT_FILES),
 )
 HISTORIES: dict[str, History] = {module.HISTORY.readers[0].client: module.HISTORY for module in _MODULES}
-CLIENTS = tuple(sorted(HISTORIES))
+HISTORY_NAMES = tuple(sorted(HISTORIES))

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from permgate.agents.history.format_reader import FormatReader
-from permgate.agents.history.layout import Container
-from permgate.agents.history.lenient import Record
-from permgate.agents.history.model import Transcript
+from permgate.clients.history.format_reader import FormatReader
+from permgate.clients.history.layout import Container
+from permgate.clients.history.lenient import Record
+from permgate.clients.history.model import Transcript
 from permgate.transcripts.known import HISTORIES
 from permgate.transcripts.records import Records
 

@@ -7,9 +7,9 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from permgate.agents.call import Call
-from permgate.agents.history.lenient import directory, is_windows_path, root_with_hash
-from permgate.agents.history.model import Outcome, RecordedCall, Transcript
+from permgate.clients.call import Call
+from permgate.clients.history.lenient import directory, is_windows_path, root_with_hash
+from permgate.clients.history.model import Outcome, RecordedCall, Transcript
 from permgate.paths import within
 from permgate.transcripts.loading import Source, read
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from permgate.agents.table import AGENTS
+from permgate.clients.table import CLIENT_FILES
 from permgate.paths import Disk, within
 from permgate.policy.worktrees import find_checkout
 from permgate.storage import cache_directory, home_directory, log_file, settings_file
@@ -35,8 +35,8 @@ class Noise:
         self._home = self._disk.resolve(home_directory())
         self._temp = (*_TEMP, os.environ.get("TMPDIR", ""))
         self._own = (
-            *map(client_folder, AGENTS),
-            *(f"{self._home}/{agent.folder.partition('/')[0]}" for agent in AGENTS.values()),
+            *map(client_folder, CLIENT_FILES),
+            *(f"{self._home}/{client.folder.partition('/')[0]}" for client in CLIENT_FILES.values()),
             *(os.path.dirname(settings_file()), os.path.dirname(log_file()), cache_directory()),
         )
 

@@ -11,10 +11,10 @@ from typing import Any, TextIO
 
 import orjson
 
-from permgate.agents.call import Call
-from permgate.agents.history.layout import LONGEST_DOCUMENT, LONGEST_LINE, TooLong
-from permgate.agents.history.lenient import Record
-from permgate.agents.history.model import RecordedCall
+from permgate.clients.call import Call
+from permgate.clients.history.layout import LONGEST_DOCUMENT, LONGEST_LINE, TooLong
+from permgate.clients.history.lenient import Record
+from permgate.clients.history.model import RecordedCall
 
 _NOT_JSON = "not a JSON record"
 _CUT_SHORT = "cut short, or still being written"

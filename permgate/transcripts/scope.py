@@ -2,8 +2,8 @@
 
 import os
 
-from permgate.agents.history.lenient import root_with_hash
-from permgate.agents.history.model import Transcript
+from permgate.clients.history.lenient import root_with_hash
+from permgate.clients.history.model import Transcript
 from permgate.paths import Disk
 from permgate.policy.worktrees import find_checkout
 from permgate.transcripts.stores import Folder, encoded

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from permgate.agents.history.model import Transcript
+from permgate.clients.history.model import Transcript
 from permgate.transcripts.known import HISTORIES
 from permgate.transcripts.loading import Source, read
 

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from permgate.agents.files import AgentFiles
-from permgate.agents.table import AGENTS
+from permgate.clients.files import ClientFiles
+from permgate.clients.table import CLIENT_FILES
 from permgate.storage import home_directory
 from permgate.transcripts.known import HISTORIES
 from permgate.transcripts.sources import names_in
 
-_NO_FILES = AgentFiles("", "", "", "")
+_NO_FILES = ClientFiles("", "", "", "")
 
 
 class Folder(NamedTuple):
@@ -36,7 +36,7 @@ def _environment(variable: str) -> dict[str, str]:
 
 
 def client_folder(client: str) -> str:
-    return AGENTS[client].user_folder(home_directory(), _environment(AGENTS[client].variable))
+    return CLIENT_FILES[client].user_folder(home_directory(), _environment(CLIENT_FILES[client].variable))
 
 
 def stores(client: str | None = None) -> dict[str, str]:
@@ -45,7 +45,7 @@ def stores(client: str | None = None) -> dict[str, str]:
     for name, history in HISTORIES.items():
         if client not in (None, name):
             continue
-        files = AGENTS.get(name, _NO_FILES)
+        files = CLIENT_FILES.get(name, _NO_FILES)
         home, environment = home_directory(), _environment(files.variable)
         escaped = {key: glob.escape(value) for key, value in environment.items()}
         patterns = files.locate(history.stores, glob.escape(home), escaped)

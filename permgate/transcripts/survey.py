@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from permgate.agents.history.lenient import root_with_hash
-from permgate.agents.history.model import Transcript
+from permgate.clients.history.lenient import root_with_hash
+from permgate.clients.history.model import Transcript
 from permgate.paths import Disk
 from permgate.transcripts.activity import last_activity
 from permgate.transcripts.folder_names import NameMatch, match_name

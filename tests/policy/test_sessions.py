@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import permgate
-from permgate.agents.files import dashed
+from permgate.clients.files import dashed
 
 FILES = """
     .ssh/id_ed25519 .ssh/config .aws/credentials .netrc .npmrc .config/gh/hosts.yml .config/app/a.toml .zshrc

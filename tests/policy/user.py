@@ -8,8 +8,8 @@ from contextlib import chdir, redirect_stderr, redirect_stdout
 from io import StringIO
 
 import permgate
-from permgate.agents.table import client_named
 from permgate.cli.dispatch import dispatch
+from permgate.clients.table import client_named
 
 
 class User:

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 
 import pytest
 
 import permgate
-from permgate.programs import builtin_catalog, tools
+from permgate import programs
+from permgate.programs import builtin_catalog
 from permgate.programs.catalog.examples import differences, examples_in
 from permgate.programs.tools import tool_for
 from tests.programs.examples import EXAMPLES
@@ -41,8 +42,8 @@ def test_no_name_is_described_twice():
 
 
 def test_every_tool_belongs_to_an_entry_and_is_loaded_for_it():
-    for module in iter_modules(tools.__path__):
-        for title, tool in import_module(f"{tools.__name__}.{module.name}").TOOLS.items():
+    for module in walk_packages(programs.__path__, f"{programs.__name__}."):
+        for title, tool in getattr(import_module(module.name), "TOOLS", {}).items():
             assert (builtin_catalog().find(title).title, tool_for(title)) == (title, tool)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from permgate.agents.client import TIMEOUT_SECONDS
+from permgate.clients.client import TIMEOUT_SECONDS
 from permgate.hook import rendezvous, resident
 from permgate.storage import cache_directory
 from tests.resident.conftest import ESCAPE, eventually, members

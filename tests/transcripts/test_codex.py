@@ -3,7 +3,7 @@ import json
 import pytest
 
 import permgate
-from permgate.agents.codex.history_scripts import calls_in_script
+from permgate.clients.codex.history_scripts import calls_in_script
 from tests.transcripts.sessions import (
     ROOT,
     calls_in,

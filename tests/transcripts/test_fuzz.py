@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import permgate
-from permgate.agents.codex.history_scripts import calls_in_script
+from permgate.clients.codex.history_scripts import calls_in_script
 from permgate.report.lint_html import lint_html
 from permgate.report.lint_json import lint_json
 from permgate.report.lint_sarif import lint_sarif

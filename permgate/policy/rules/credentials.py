@@ -4,7 +4,7 @@ import os
 import re
 from functools import lru_cache
 
-from permgate.agents.table import AGENTS
+from permgate.clients.table import CLIENT_FILES
 from permgate.paths import Disk, Resolver, within
 from permgate.policy.catch_alls import HOME
 from permgate.policy.context import SessionFacts, Site
@@ -40,7 +40,9 @@ _OF_THE_SYSTEM = (
     *("/proc/*/environ", "/proc/*/mem", "/proc/*/task/*/environ"),
 )
 # A token's folder under another home, or a copy of it, is known by the client's own names.
-_OF_CLIENTS = tuple(path[1:] for agent in AGENTS.values() for path in agent.locate(agent.credentials, "", {}))
+_OF_CLIENTS = tuple(
+    path[1:] for client in CLIENT_FILES.values() for path in client.locate(client.credentials, "", {})
+)
 _KNOWN_BY_NAME = "/(?:{})(?=/|$)".format(
     "|".join(re.escape(folded(name)).replace(r"\*", "[^/]+") for name in (*_ANYWHERE, *_OF_CLIENTS))
 )
@@ -51,8 +53,8 @@ class Credentials:
         self._site = site
         moved = [
             path
-            for agent in AGENTS.values()
-            for path in agent.locate(agent.credentials, site.home, site.environment)
+            for client in CLIENT_FILES.values()
+            for path in client.locate(client.credentials, site.home, site.environment)
         ]
         if (cargo := site.environment.get("CARGO_HOME", "")).startswith("/"):
             moved += [f"{cargo}/credentials", f"{cargo}/credentials.toml"]

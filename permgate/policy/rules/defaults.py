@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from permgate.agents.files import AgentFiles, Project
-from permgate.agents.table import AGENTS
+from permgate.clients.files import ClientFiles, Project
+from permgate.clients.table import CLIENT_FILES
 from permgate.paths import within
 from permgate.policy import installed
 from permgate.policy.approvals.grants import Grants
@@ -36,8 +36,8 @@ def _each(paths: Iterable[str], kinds: frozenset[Kind]) -> Iterator[Grant]:
     return (Grant(path, kinds) for path in paths)
 
 
-def _clients(site: Site) -> list[AgentFiles]:
-    return [agent for name, agent in AGENTS.items() if site.session.client in (None, name)]
+def _clients(site: Site) -> list[ClientFiles]:
+    return [client for name, client in CLIENT_FILES.items() if site.session.client in (None, name)]
 
 
 def _temp(site: Site, environment: _Environment) -> Iterator[Grant]:
@@ -61,14 +61,14 @@ def _repository(site: Site, environment: _Environment) -> Iterator[Grant]:
 
 def _client_files(site: Site, environment: _Environment) -> Iterator[Grant]:
     yield Grant(_SHARED_SKILLS, READING)
-    for agent in _clients(site):
-        folder = agent.user_folder(site.home, environment) if site.filesystem.live else None
-        kept = agent.kept_for(Project(site.root, site.main or site.root, folder))
-        writable = (*agent.writable, *filter(kept.get, kept))
+    for client in _clients(site):
+        folder = client.user_folder(site.home, environment) if site.filesystem.live else None
+        kept = client.kept_for(Project(site.root, site.main or site.root, folder))
+        writable = (*client.writable, *filter(kept.get, kept))
         yield from _each(
-            agent.locate((*agent.readable, *agent.runnable, *kept), site.home, environment), READING
+            client.locate((*client.readable, *client.runnable, *kept), site.home, environment), READING
         )
-        yield from _each(agent.locate(writable, site.home, environment), WRITING)
+        yield from _each(client.locate(writable, site.home, environment), WRITING)
 
 
 def _system(site: Site, environment: _Environment) -> Iterator[Grant]:
@@ -97,7 +97,7 @@ def _toolchains(site: Site, environment: _Environment) -> Iterator[Grant]:
             yield Grant(f"{folder}/bin" if is_wide else folder, RUNNING)
     # Whether these may be read is up to their own switches.
     skills = [
-        path for agent in _clients(site) for path in agent.locate(agent.runnable, site.home, environment)
+        path for client in _clients(site) for path in client.locate(client.runnable, site.home, environment)
     ]
     yield from _each((*installed.SYSTEM, *_libraries(environment), _SHARED_SKILLS, *skills), _ONLY_RUNNING)
 

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from permgate.agents.table import AGENTS
+from permgate.clients.table import CLIENT_FILES
 from permgate.policy.context import Site
 from permgate.policy.guarded import Guarded, Relation
 from permgate.policy.inspection import Inspection
@@ -39,11 +39,11 @@ class _Controls:
         self._site = site
         files = [f"{top}/{name}" for top in tops for name in (PROJECT_FILE, PROJECT_FOLDER)] + others
         folders = []
-        for agent in AGENTS.values():
-            projects = [f"{top}/{agent.project_folder}" for top in tops]
-            for folder in (*(agent.user_folder(home, site.environment) for home in homes), *projects):
-                files += [f"{folder}/{name}" for name in (agent.hook_file, *agent.switches)]
-                folders += [folder] if "/" not in agent.hook_file else []
+        for client in CLIENT_FILES.values():
+            projects = [f"{top}/{client.project_folder}" for top in tops]
+            for folder in (*(client.user_folder(home, site.environment) for home in homes), *projects):
+                files += [f"{folder}/{name}" for name in (client.hook_file, *client.switches)]
+                folders += [folder] if "/" not in client.hook_file else []
         self._files = Guarded(site, (each for path in files for each in site.spellings(path)))
         self._folders = {each for path in folders for each in site.spellings(path)}
 

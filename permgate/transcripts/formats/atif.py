@@ -4,9 +4,9 @@ import os
 import re
 from importlib import import_module
 
-from permgate.agents.call import Call
-from permgate.agents.history.layout import History
-from permgate.agents.history.lenient import (
+from permgate.clients.call import Call
+from permgate.clients.history.layout import History
+from permgate.clients.history.lenient import (
     Record,
     absolutes,
     embedded,
@@ -19,8 +19,8 @@ from permgate.agents.history.lenient import (
     text,
     whole_number,
 )
-from permgate.agents.history.model import Outcome, RecordedCall
-from permgate.agents.table import AGENTS
+from permgate.clients.history.model import Outcome, RecordedCall
+from permgate.clients.table import CLIENT_FILES
 from permgate.transcripts.formats.harness import HarnessReader
 from permgate.transcripts.formats.mini_swe_agent import fenced_commands
 from permgate.transcripts.formats.swe_agent import ActionReader
@@ -57,8 +57,8 @@ class AtifReader(ActionReader):
         agent = table(run, "agent")
         steps = [step for step in tables(run, "steps") if not step.get("is_copied_context")]
         name = text(agent, "name")
-        client = next((each for each in AGENTS if name.partition("-")[0] == each), None)
-        self._own_tools = import_module(f"permgate.agents.{client}.tools").TOOLS if client else None
+        client = next((each for each in CLIENT_FILES if name.partition("-")[0] == each), None)
+        self._own_tools = import_module(f"permgate.clients.{client}.tools").TOOLS if client else None
         self.transcript.companions += filter(None, [os.path.basename(text(run, "continued_trajectory_ref"))])
         if _SEQUEL.search(self.path):
             self.transcript.parent_file = _SEQUEL.sub("", self.path)

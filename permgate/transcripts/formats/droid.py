@@ -2,9 +2,9 @@
 
 import re
 
-from permgate.agents.history.layout import History
-from permgate.agents.history.lenient import Record, moment, table, tables, text
-from permgate.agents.history.model import Outcome, RecordedCall, TitleRank
+from permgate.clients.history.layout import History
+from permgate.clients.history.lenient import Record, moment, table, tables, text
+from permgate.clients.history.model import Outcome, RecordedCall, TitleRank
 from permgate.transcripts.formats.harness import HarnessReader
 
 _REFUSAL = re.compile(r"(?:Error: )?Tool execution (?:cancelled|blocked|denied)")

@@ -2,13 +2,13 @@
 
 import re
 
-from permgate.agents.call import Call
-from permgate.agents.history.chat import ChatReader
-from permgate.agents.history.lenient import Record, absolute, directory, text
-from permgate.agents.history.model import RecordedCall
-from permgate.agents.searches import finds, greps
-from permgate.agents.spelling import either_way, with_home
-from permgate.agents.toolbox import (
+from permgate.clients.call import Call
+from permgate.clients.history.chat import ChatReader
+from permgate.clients.history.lenient import Record, absolute, directory, text
+from permgate.clients.history.model import RecordedCall
+from permgate.clients.searches import finds, greps
+from permgate.clients.spelling import either_way, with_home
+from permgate.clients.toolbox import (
     FileTool,
     Patch,
     Shell,

@@ -7,9 +7,9 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from permgate.agents.history.layout import LONGEST_DOCUMENT, Container, History, TooLong
-from permgate.agents.history.lenient import Record, moment, passages, prose, table, tables, text
-from permgate.agents.history.model import Outcome, RecordedCall, TitleRank
+from permgate.clients.history.layout import LONGEST_DOCUMENT, Container, History, TooLong
+from permgate.clients.history.lenient import Record, moment, passages, prose, table, tables, text
+from permgate.clients.history.model import Outcome, RecordedCall, TitleRank
 from permgate.transcripts.formats.harness import HarnessReader
 
 _HEADERS = ("header.json", "_journal/start.json")

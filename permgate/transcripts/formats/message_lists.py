@@ -1,8 +1,8 @@
 """Plain lists of OpenAI or Anthropic messages, bare or under `messages`."""
 
-from permgate.agents.history.layout import History
-from permgate.agents.history.lenient import Record, moment, table, tables, text
-from permgate.agents.history.model import TitleRank
+from permgate.clients.history.layout import History
+from permgate.clients.history.lenient import Record, moment, table, tables, text
+from permgate.clients.history.model import TitleRank
 from permgate.transcripts.formats.harness import HarnessReader
 
 _ROLES = ("system", "developer", "user", "assistant", "tool")

@@ -3,9 +3,9 @@
 import re
 from collections import deque
 
-from permgate.agents.history.layout import History
-from permgate.agents.history.lenient import Record, moment, prose, table, tables, text, whole_number
-from permgate.agents.history.model import Outcome, RecordedCall, TitleRank
+from permgate.clients.history.layout import History
+from permgate.clients.history.lenient import Record, moment, prose, table, tables, text, whole_number
+from permgate.clients.history.model import Outcome, RecordedCall, TitleRank
 from permgate.transcripts.formats.harness import HarnessReader
 
 _FENCE = re.compile(r"```(?:bash|mswea_bash_command)[^\S\n]*\n(.*?)(\n```|\Z)", re.DOTALL)

@@ -2,8 +2,8 @@
 
 import os
 
-from permgate.agents.history.layout import History
-from permgate.agents.history.lenient import (
+from permgate.clients.history.layout import History
+from permgate.clients.history.lenient import (
     Record,
     absolute,
     embedded,
@@ -15,8 +15,8 @@ from permgate.agents.history.lenient import (
     text,
     whole_number,
 )
-from permgate.agents.history.model import Outcome, RecordedCall
-from permgate.agents.history.side_files import side_record
+from permgate.clients.history.model import Outcome, RecordedCall
+from permgate.clients.history.side_files import side_record
 from permgate.transcripts.formats.harness import HarnessReader
 
 _TOOLS = {

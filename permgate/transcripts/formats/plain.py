@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable
 from typing import TypeVar
 
-from permgate.agents.history.format_reader import FormatReader
-from permgate.agents.history.layout import History
-from permgate.agents.history.lenient import Record, absolute, directory, moment, text, whole_number
-from permgate.agents.history.model import Outcome
+from permgate.clients.history.format_reader import FormatReader
+from permgate.clients.history.layout import History
+from permgate.clients.history.lenient import Record, absolute, directory, moment, text, whole_number
+from permgate.clients.history.model import Outcome
 
 _Value = TypeVar("_Value")
 

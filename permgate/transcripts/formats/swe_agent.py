@@ -3,9 +3,9 @@
 import re
 import shlex
 
-from permgate.agents.history.layout import History
-from permgate.agents.history.lenient import Record, absolute, embedded, prose, table, tables, text
-from permgate.agents.history.model import Outcome, RecordedCall
+from permgate.clients.history.layout import History
+from permgate.clients.history.lenient import Record, absolute, embedded, prose, table, tables, text
+from permgate.clients.history.model import Outcome, RecordedCall
 from permgate.transcripts.formats.harness import HarnessReader
 
 _FILE_TOOLS = {

@@ -3,9 +3,9 @@
 import json
 import re
 
-from permgate.agents.history.format_reader import FormatReader
-from permgate.agents.history.lenient import absolute, tables, text
-from permgate.agents.history.model import RecordedCall
+from permgate.clients.history.format_reader import FormatReader
+from permgate.clients.history.lenient import absolute, tables, text
+from permgate.clients.history.model import RecordedCall
 
 _PROMPT = r"(?P<user>[\w.-]{1,64})@[\w.-]{1,64}:(?P<cwd>[/~][^\n#$]{0,300})[#$]"
 _SHELL_PROMPT = re.compile(rf"(?<![\w.-]){_PROMPT}(?= |$)", re.MULTILINE)

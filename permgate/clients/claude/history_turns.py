@@ -1,0 +1,79 @@
+"""Work out where each call of a Claude Code turn started.
+
+Every call record of a turn carries the directory from before the turn. The client runs neighbouring
+calls that look read-only at once, from one directory, and any other call alone, from wherever the
+calls before it left the shell.
+"""
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+
+from permgate.analyzer import analyze_in
+from permgate.clients.history.model import RecordedCall
+from permgate.paths import Resolver
+from permgate.results import Kind
+
+_READING_TOOLS = frozenset({"Agent", "Glob", "Grep", "LS", "Read", "Task", "WebFetch", "WebSearch"})
+_READING_PROGRAMS = frozenset(
+    {"[", "basename", "cat", "cd", "cmp", "comm", "cut", "date", "df", "diff", "dirname", "du", "echo"}
+    | {"file", "find", "grep", "head", "id", "jq", "ls", "nl", "printf", "pwd", "readlink", "realpath", "rg"}
+    | {"sed", "sleep", "sort", "stat", "tail", "test", "tr", "tree", "true", "uname", "uniq", "wc", "which"}
+    | {"false", "whoami"}
+)
+_READING_GIT = frozenset({"blame", "branch", "diff", "log", "ls-files", "rev-parse", "show", "status"})
+
+
+@dataclass(slots=True)
+class ToolUse:
+    """One use of a tool."""
+
+    id: str
+    tool: str
+    line: int
+    recorded_cwd: str
+    recorded: RecordedCall | None = None
+    """None for a tool that names no path."""
+    result_line: int = 0
+    result_cwd: str = ""
+
+
+def starting_directories(turn: list[ToolUse], ran_alone: Container[str]) -> Iterator[tuple[ToolUse, str]]:
+    """Give each step with its directory, or nothing for a turn in which the shell never moved."""
+    cwd = turn[0].recorded_cwd
+    if len(turn) == 1 or all(step.result_cwd in ("", cwd) for step in turn):
+        return
+    batch: list[ToolUse] = []
+    for step in turn:
+        if batch and not _joins(batch, step, ran_alone):
+            cwd = max(batch, key=lambda done: done.result_line).result_cwd or cwd
+            batch = []
+        batch.append(step)
+        yield step, cwd
+
+
+def _joins(batch: list[ToolUse], step: ToolUse, ran_alone: Container[str]) -> bool:
+    """Say whether `step` ran at the same time as the steps in `batch`."""
+    last_result = max(other.result_line for other in batch)
+    if 0 < step.result_line < last_result:
+        return True
+    if 0 < last_result < step.line:
+        return False
+    return all(other.id not in ran_alone and _looks_read_only(other) for other in (batch[-1], step))
+
+
+def _looks_read_only(step: ToolUse) -> bool:
+    command = step.recorded.call.command if step.recorded and step.tool == "Bash" else None
+    if command is None:
+        return step.tool in _READING_TOOLS
+    if "$" in command or "`" in command:
+        return False
+    analysis = analyze_in(command, "/project", "/project", {}, Resolver())
+    if any(access.kind is Kind.WRITE and access.paths != ("/dev/null",) for access in analysis.accesses):
+        return False
+    argvs = [command.argv for command in analysis.commands if command.argv]
+    # The client distrusts git after a `cd`, since another repository's settings may run programs.
+    trusts_git = all(argv[0] != "cd" for argv in argvs)
+    return all(
+        argv[0] in _READING_PROGRAMS or (trusts_git and argv[0] == "git" and _READING_GIT & set(argv[1:2]))
+        for argv in argvs
+    )

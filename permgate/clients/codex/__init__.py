@@ -1,0 +1,14 @@
+"""Codex CLI."""
+
+from permgate.clients.files import ClientFiles
+
+FILES = ClientFiles(
+    folder=".codex",
+    variable="CODEX_HOME",
+    project_folder=".codex",
+    hook_file="hooks.json",
+    switches=("config.toml",),
+    readable=("prompts", "memories", "CLIENT_FILES.md"),
+    runnable=("skills", "plugins", "~/.cache/codex-runtimes"),
+    credentials=("auth.json", ".credentials.json", ".env"),
+)

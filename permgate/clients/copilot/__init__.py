@@ -1,0 +1,15 @@
+"""GitHub Copilot CLI."""
+
+from permgate.clients.files import ClientFiles
+
+FILES = ClientFiles(
+    folder=".copilot",
+    variable="COPILOT_HOME",
+    project_folder=".github",
+    hook_file="hooks/permgate.json",
+    switches=("settings.json", "copilot/settings.json", "copilot/settings.local.json"),
+    readable=("agents", "copilot-instructions.md"),
+    runnable=("skills", "installed-plugins"),
+    writable=("session-state/*/plan.md", "session-state/*/files", "session-state/*/research"),
+    credentials=("config.json", "mcp-config.json"),
+)

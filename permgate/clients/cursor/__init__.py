@@ -1,0 +1,15 @@
+"""Cursor."""
+
+from permgate.clients.files import ClientFiles, dashed
+
+FILES = ClientFiles(
+    folder=".cursor",
+    variable="",
+    project_folder=".cursor",
+    hook_file="hooks.json",
+    readable=("commands", "rules"),
+    runnable=("skills", "skills-cursor", "plugins"),
+    writable=("plans",),
+    credentials=("mcp.json", "cli-config.json", "projects/*/mcp-auth.json"),
+    kept_for=lambda project: {f"projects/{dashed(project.root).lstrip('-')}": False},
+)

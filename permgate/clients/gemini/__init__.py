@@ -1,0 +1,43 @@
+"""Gemini CLI."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+
+from permgate.clients.files import ClientFiles, Project
+from permgate.storage import read_file, read_json_object
+
+
+def _short_names(project: Project) -> Iterator[str]:
+    """Give the name under which Gemini files the project."""
+    if (folder := project.client_folder) is None:
+        return
+    projects = read_json_object(f"{folder}/projects.json").get("projects")
+    name = projects.get(project.root) if isinstance(projects, dict) else None
+    if isinstance(name, str) and re.fullmatch(r"\w[\w.-]*", name):
+        yield name
+        return
+    for name in os.listdir(f"{folder}/tmp") if os.access(f"{folder}/tmp/.", os.R_OK) else ():
+        with contextlib.suppress(OSError, ValueError):
+            if os.fsdecode(read_file(f"{folder}/tmp/{name}/.project_root") or b"").strip() == project.root:
+                yield name
+
+
+def _kept_for(project: Project) -> dict[str, bool]:
+    parts = {"": False, "/memory": True, "/plans": True, "/*/plans": True}
+    return {f"tmp/{name}{part}": write for name in _short_names(project) for part, write in parts.items()}
+
+
+FILES = ClientFiles(
+    folder=".gemini",
+    variable="GEMINI_CLI_HOME",
+    below_variable=".gemini",
+    project_folder=".gemini",
+    hook_file="settings.json",
+    switches=("trustedFolders.json",),
+    readable=("commands", "GEMINI.md"),
+    runnable=("skills", "extensions", "tmp/bin"),
+    credentials=("oauth_creds.json", "mcp-oauth-tokens.json", ".env", "extensions/*/.env"),
+    kept_for=_kept_for,
+)

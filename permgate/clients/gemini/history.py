@@ -1,0 +1,170 @@
+"""Gemini CLI: messages that hold their calls and results, in one document or rewritten line by line."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from permgate.clients.gemini.tools import TOOLS
+from permgate.clients.history.format_reader import FormatReader
+from permgate.clients.history.layout import History
+from permgate.clients.history.lenient import (
+    Record,
+    absolute,
+    absolutes,
+    moment,
+    passages,
+    root_with_hash,
+    strings,
+    table,
+    tables,
+    text,
+)
+from permgate.clients.history.model import Outcome, TitleRank
+from permgate.clients.history.outputs import exit_code_in
+from permgate.clients.history.side_files import side_record, side_text
+
+_WORKSPACE = re.compile(
+    r"(?:\*\*Workspace Directories:\*\*|working in the following directories:)((?:\n +- .+)+)"
+    r"|currently working in the directory: (.+)"
+)
+_EXIT_CODE = re.compile(r"^Exit Code: (-?\d{1,9})", re.MULTILINE)
+_REFUSAL = re.compile(
+    r"blocked|denied by|not in workspace|workspace director|allowed director|cancelled", re.IGNORECASE
+)
+# Paths may hold blanks, so each is taken up to the end of its line, and cut back word by word.
+_PATH = re.compile(r"""(?<![\w.])(?=(/[^/\s][^\n"'`]{0,250}))""")
+_PATH_END = re.compile(r"[\s:;,)\]]|\.(?!\w)|$")
+_MOST_GUESSES = 50_000
+
+
+class GeminiReader(FormatReader):
+    client = "gemini"
+    tools = TOOLS
+
+    def start(self) -> None:
+        self._guesses_left = _MOST_GUESSES
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        is_header = "sessionId" in record and ("projectHash" in record or "messages" in record)
+        is_header = is_header and not any("role" in message for message in tables(record, "messages")[:1])
+        return is_header or record.get("type") == "gemini"
+
+    def is_over_at(self, record: Record) -> bool:
+        return "projectHash" in record and record.get("sessionId") != self.transcript.session
+
+    def wants(self, line: str) -> bool:
+        return '"toolCalls"' in line or '"$set"' in line or not (self.transcript.title and self.root)
+
+    def feed(self, record: Record) -> None:
+        if "sessionId" in record and not self.transcript.session:
+            self._take_header(record)
+        state = table(record, "$set") or record
+        self.offer_title(text(state, "summary"), TitleRank.GENERATED)
+        self.transcript.note_time(moment(state, "lastUpdated"))
+        self._give(strings(state, "directories"))
+        for message in tables(state, "messages") or [record]:
+            self._take_message(message)
+
+    def _take_header(self, header: Record) -> None:
+        transcript = self.transcript
+        transcript.session = text(header, "sessionId")
+        transcript.root_hash = text(header, "projectHash")
+        transcript.started = moment(header, "startTime")
+        folder = os.path.dirname(self.path)
+        if header.get("kind") == "subagent":
+            transcript.subagent = transcript.session
+            if os.path.basename(os.path.dirname(folder)) == "chats":
+                folder, transcript.session = os.path.split(folder)
+        if not transcript.subagent:
+            transcript.companions += filter(None, [os.path.basename(transcript.session).strip(".")])
+        if folder:
+            self.enter(_recorded_root(os.path.dirname(folder), transcript.root_hash))
+
+    def _give(self, directories: list[str]) -> None:
+        """Take the workspace's directories. The first is the root."""
+        if given := absolutes(directories):
+            self.enter(self.root or root_with_hash(self.transcript.root_hash, given) or given[0])
+            self.transcript.directories = tuple(path for path in given if path != self.root)
+
+    def _take_message(self, message: Record) -> None:
+        if message.get("type") == "user" and not self.transcript.title:
+            said = passages(message, "content")
+            self.hear(said)
+            if not self.transcript.has_conversation and (workspace := _WORKSPACE.search("\n".join(said))):
+                self._give(
+                    [row.strip().removeprefix("- ") for row in (workspace[1] or workspace[2]).split("\n")]
+                )
+        if not self.root and self.transcript.root_hash:
+            guesses = list(islice(_paths_in(message), self._guesses_left))
+            self._guesses_left -= len(guesses)
+            self.enter(root_with_hash(self.transcript.root_hash, guesses))
+        for tool_call in tables(message, "toolCalls"):
+            self.transcript.has_conversation = True
+            if subagent := text(tool_call, "agentId"):
+                self.transcript.spawned[subagent] = text(tool_call, "id")
+            self._take_call(tool_call, message)
+
+    def _take_call(self, tool_call: Record, message: Record) -> None:
+        call_id = text(tool_call, "id") or f"line-{self.line}"
+        call = self.tool_call(call_id, text(tool_call, "name"), tool_call.get("args"))
+        if call is None:
+            return
+        stamp, time = text(message, "id") + text(message, "timestamp"), moment(tool_call) or moment(message)
+        responses = [
+            table(table(part, "functionResponse"), "response") for part in tables(tool_call, "result")
+        ]
+        output = "\n".join(text(response, "output") + text(response, "error") for response in responses)
+        ending = _ending(text(tool_call, "status"), output, is_shell=call.command is not None)
+        recorded, earlier = self.record(call, time, stamp), self.find(call_id)
+        if earlier is None or (earlier.stamp != stamp and earlier.call != call):
+            earlier = self.add(recorded)
+        elif ending is not Outcome.UNKNOWN:
+            earlier.call, earlier.line, earlier.time, earlier.outcome = (
+                call,
+                recorded.line,
+                time,
+                Outcome.UNKNOWN,
+            )
+        self.settle(earlier, ending, output.replace("Output: ", "\n", 1))
+
+
+def _paths_in(message: Record) -> Iterator[str]:
+    """Give all that could be an absolute path in what was said, asked for or printed."""
+    values: list[object] = [message]
+    while values:
+        value = values.pop()
+        if isinstance(value, str):
+            yield from (
+                rest[: end.start()]
+                for rest in _PATH.findall(value[:8192])
+                for end in _PATH_END.finditer(rest)
+            )
+        elif isinstance(value, dict | list):
+            values += reversed(value.values() if isinstance(value, dict) else value)
+
+
+def _recorded_root(project_folder: str, root_hash: str) -> str:
+    """Look in the two places beside the transcripts where the client notes a project's root."""
+    if root := absolute(side_text(os.path.join(project_folder, ".project_root"))):
+        return root
+    client_home = os.path.dirname(os.path.dirname(project_folder))
+    names = table(side_record(os.path.join(client_home, "projects.json")), "projects")
+    named = (path for path, name in names.items() if name == os.path.basename(project_folder))
+    return absolute(root_with_hash(root_hash, names) or next(named, ""))
+
+
+def _ending(status: str, output: str, *, is_shell: bool) -> Outcome | int:
+    # The client's own line comes last, after whatever the command printed.
+    code = exit_code_in(output[-400:], _EXIT_CODE) if is_shell else None
+    if status == "success":
+        return Outcome.RAN if code is None else code
+    if status not in ("error", "cancelled"):
+        return Outcome.UNKNOWN
+    if is_shell:
+        return Outcome.FAILED if code is not None or "before it could complete" in output else Outcome.REFUSED
+    return Outcome.REFUSED if status == "cancelled" or _REFUSAL.search(output[:400]) else Outcome.FAILED
+
+
+HISTORY = History((GeminiReader,), ("tmp",), "chats", side_files=("logs.json", "projects.json"))

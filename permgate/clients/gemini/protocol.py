@@ -1,0 +1,99 @@
+"""Gemini CLI's hook. Headless, it hangs on a hook that asks, and nothing tells a hook whether it is."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from permgate.clients.call import Call
+from permgate.clients.client import TIMEOUT_SECONDS, Client, Hook, is_found
+from permgate.clients.gemini import FILES
+from permgate.clients.gemini.tools import TOOLS
+from permgate.clients.payload import Json, strings_at, value_at
+from permgate.clients.session_records import records_with
+from permgate.clients.settings_files import folder_trust, read_commented_json, system_folder
+from permgate.paths import Disk
+
+_WORKSPACE_LIST = r"(?s)<session_context>.*?\n- \*\*Workspace Directories:\*\*\n((?:  - /[^\n]*\n)+)"
+_MOST_DIRECTORIES = 2000
+"""Gemini looks in 50, but doesn't count those that are ignored."""
+
+
+class Gemini(Client):
+    name = "gemini"
+    title = "Gemini CLI"
+    programs = ("gemini",)
+    files, tools = FILES, TOOLS
+    event = "BeforeTool"
+    project_variable = "GEMINI_PROJECT_DIR"
+    takes_comments = True
+    managed_folder = system_folder("gemini-cli", "GeminiCli")
+    after_project_install = "Start Gemini CLI in this very directory and trust it, or it skips the hook."
+
+    def read(self, payload: Json) -> Call | None:
+        call = super().read(payload)
+        if call is None or call.tool != "replace" or value_at(payload, "tool_input", "old_string") == "":
+            return call
+        found = [use._replace(path=path) for use in call.uses for path in _namesakes(use.path, call.cwd)]
+        return call._replace(uses=(*call.uses, *found))
+
+    def added_directories(self, payload: Json, root: str) -> list[str]:
+        added = [
+            os.path.expandvars(path)
+            for file in (self.hook_file(), self.hook_file(root))
+            for path in strings_at(read_commented_json(file), "context", "includeDirectories")
+        ]
+        # Only the client's opening message counts: later text may come from the model or from a file.
+        opening = next(records_with(payload.get("transcript_path"), b'"content"'), None)
+        parts = value_at(opening, "content") if value_at(opening, "type") == "user" else None
+        prose = value_at(parts[0], "text") if isinstance(parts, list) and parts else None
+        listed = re.match(_WORKSPACE_LIST, prose) if isinstance(prose, str) else None
+        return added + [line.removeprefix("  - ") for line in (listed[1].splitlines() if listed else ())]
+
+    def answer(self, action: str, reason: str) -> Json:
+        return {"decision": action, "reason": reason}
+
+    def handler(self, command: str, event: str) -> Json:
+        return {"type": "command", "name": "permgate", "command": command, "timeout": TIMEOUT_SECONDS * 1000}
+
+    def selects(self, matcher: str, tool: str) -> bool:
+        return is_found(matcher, tool)
+
+    def obstacles(self, project: str) -> list[str]:
+        ranked = [f"{self.managed_folder}/system-defaults.json", self.hook_file(), self.hook_file(project)]
+        switched_off, listed = [], []
+        for file in (*ranked, f"{self.managed_folder}/settings.json"):
+            switches = read_commented_json(file).get("hooksConfig")
+            if (is_on := value_at(switches, "enabled")) is not None:
+                switched_off = [] if is_on else [f"{file} sets hooksConfig.enabled to false; remove that key"]
+            if any("permgate" in name for name in strings_at(switches, "disabled")):
+                listed.append(f"{file} lists permgate in hooksConfig.disabled; take it out")
+        return switched_off + listed
+
+    def cautions(self, hook: Hook, project: str) -> list[str]:
+        checks_trust = value_at(read_commented_json(self.hook_file()), "security", "folderTrust", "enabled")
+        if checks_trust is False or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
+            return []
+        # With no rule for the folder, it asks when it starts.
+        trust = folder_trust(self.folder(), project)
+        if trust is False or (trust is None and hook.file != self.hook_file()):
+            return [
+                "Gemini CLI runs no hook here until you trust this folder: start gemini, enter /permissions."
+            ]
+        return []
+
+
+def _namesakes(path: str, cwd: str) -> Iterator[str]:
+    """Given a relative name that isn't there, `replace` edits a file of that name deeper down."""
+    if path.startswith("/") or os.path.exists(os.path.join(cwd, path)):
+        return
+    disk, folders = Disk(), [cwd]
+    for folder in islice(folders, _MOST_DIRECTORIES):
+        for name, kind in disk.entries(folder).items():
+            if kind == "directory":
+                folders += [] if name in (".git", "node_modules") else [f"{folder}/{name}"]
+            elif name == os.path.basename(path) and f"{folder}/{name}".endswith(path):
+                yield f"{folder}/{name}"
+
+
+CLIENT = Gemini()

@@ -1,0 +1,44 @@
+"""What a client or harness says about its history: how to read it, and where it lies."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from permgate.clients.history.format_reader import FormatReader
+from permgate.clients.history.lenient import Record
+
+LONGEST_LINE = 64 << 20
+LONGEST_DOCUMENT = 128 << 20
+"""In characters. It holds for a member of an archive and for a row of a database too."""
+
+
+class TooLong(OSError):
+    def __init__(self, part: str, limit: int) -> None:
+        super().__init__(f"{part} is longer than the limit of {limit >> 20} MB")
+
+
+class Container(NamedTuple):
+    """A kind of file that holds records, and isn't text."""
+
+    signature: bytes
+    unpack: Callable[[str, bool], Iterator[Record]]
+    """Takes its path, and whether only each session's opening is wanted. Raises `OSError`."""
+
+
+class History(NamedTuple):
+    readers: tuple[type[FormatReader], ...]
+    stores: tuple[str, ...] = ()
+    """Patterns for the folders that hold its sessions, as entries for `ClientFiles.locate`."""
+    in_project: str | None = None
+    """Where sessions lie within a store's folder for one project. None if all projects share the store."""
+    sessions: tuple[str, ...] = ()
+    """Patterns for the sessions' files there. With none, they are told by their names, at any depth."""
+    names_are_paths: bool = False
+    """Whether a project's folder is named after its whole path."""
+    records_roots: bool = True
+    subagent_prefix: str = ""
+    """How the name of a subagent's file starts, if it may lie beside its parent's."""
+    side_files: tuple[str, ...] = ()
+    """Patterns for the names of the JSON files that it keeps among its sessions, and that hold no calls."""
+    container: Container | None = None
+    store_variable: str = ""
+    """The environment variable that may name another store."""

@@ -1,0 +1,21 @@
+"""Read the small files that clients keep beside their transcripts. One that is unusable reads as empty."""
+
+import os
+
+from permgate.clients.history.lenient import Record, record_in
+
+_MOST_BYTES = 4 << 20
+
+
+def side_text(path: str) -> str:
+    try:
+        if not os.path.isfile(path):
+            return ""
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read(_MOST_BYTES).strip()
+    except OSError:
+        return ""
+
+
+def side_record(path: str) -> Record:
+    return record_in(side_text(path))

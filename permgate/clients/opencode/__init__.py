@@ -1,0 +1,17 @@
+"""opencode."""
+
+from permgate.clients.files import ClientFiles
+
+_DATA = "~/.local/share/opencode"
+
+FILES = ClientFiles(
+    folder=".config/opencode",
+    variable="XDG_CONFIG_HOME",
+    below_variable="opencode",
+    project_folder=".opencode",
+    hook_file="plugins/permgate.js",
+    readable=("agent", "agents", "command", "commands", "CLIENT_FILES.md", f"{_DATA}/tool-output"),
+    runnable=("skill", "skills", "~/.claude/skills", "~/.cache/opencode/bin"),
+    writable=(f"{_DATA}/plans",),
+    credentials=(f"{_DATA}/auth.json", f"{_DATA}/mcp-auth.json"),
+)

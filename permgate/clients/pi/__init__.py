@@ -1,0 +1,15 @@
+"""pi."""
+
+from permgate.clients.files import ClientFiles
+
+FILES = ClientFiles(
+    folder=".pi/agent",
+    variable="PI_CODING_AGENT_DIR",
+    project_folder=".pi",
+    hook_file="extensions/permgate.js",
+    switches=("settings.json", "trust.json"),
+    readable=("extensions", "prompts", "themes", "CLIENT_FILES.md"),
+    runnable=("skills", "git", "npm", "bin"),
+    credentials=("auth.json", "models.json"),
+    kept_for=lambda project: {f"sessions/-{project.root.replace('/', '-')}--": False},
+)

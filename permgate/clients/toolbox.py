@@ -1,0 +1,124 @@
+"""A client's table of tools: from a tool's name and input to a `Call`.
+
+Nothing here looks at the disk or the environment, so that a recorded call is read as a live one is.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from permgate.clients.call import Call
+from permgate.clients.payload import Json, table, text, texts
+from permgate.clients.spelling import Spelling, either_way
+from permgate.programs.codex_patch import envelope_files
+from permgate.results import SHALLOW, Kind, PathUse, Reach
+
+FileTool = Callable[[Json], Iterable[PathUse]]
+"""From a tool's input to what it does, with the paths as the model wrote them."""
+
+_ONE_FILE = Reach(descends=False)
+
+
+class Shell(NamedTuple):
+    directories: tuple[str, ...] = ()
+    """The fields that may name where the command starts."""
+    instead: str = ""
+    """A field with which the tool does something other than run a command."""
+
+
+class Toolbox:
+    def __init__(
+        self,
+        tools: Mapping[str, Shell | FileTool],
+        *,
+        aliases: Mapping[str, Shell | FileTool] = {},
+        spelling: Spelling = lambda path, cwd, home: either_way(path),
+    ) -> None:
+        """The first tool is the usual shell. `aliases` are the tools of older versions, and other names."""
+        self._tools, self._spelling = {**tools, **aliases}, spelling
+        self.current, self.names = tuple(tools), tuple(self._tools)
+
+    def is_shell(self, name: str) -> bool:
+        return isinstance(self._tools.get(name), Shell)
+
+    def call(
+        self,
+        name: str,
+        arguments: object,
+        *,
+        root: str,
+        cwd: str,
+        home: str,
+        id: str = "",
+        shell: str = "bash",
+    ) -> Call | None:
+        """Give None if the call names no path. Raises `PermgateError` if its input is malformed."""
+        tool = self._tools.get(name)
+        if tool is None:
+            return None
+        # A tool that takes a patch may be given the bare text.
+        is_bare = isinstance(arguments, str) and isinstance(tool, Patch)
+        fields = {"patch": arguments} if is_bare else table({"tool_input": arguments}, "tool_input")
+        if isinstance(tool, Shell):
+            if tool.instead in fields and fields.get("command") is None:
+                return None
+            for below in texts(fields, *tool.directories)[:1]:
+                cwd = os.path.normpath(os.path.join(cwd, below))
+            return Call(name, text(fields, "command"), root, cwd, (), shell, id)
+        uses = [
+            use._replace(path=path) for use in tool(fields) for path in self._spelling(use.path, cwd, home)
+        ]
+        return Call(name, None, root, cwd, tuple(dict.fromkeys(uses)), shell, id) if uses else None
+
+
+def _required(arguments: Json, fields: tuple[str, ...]) -> list[str]:
+    return texts(arguments, *fields) or [text(arguments, fields[0])]
+
+
+def reads(*fields: str) -> FileTool:
+    return lambda arguments: [
+        PathUse(path, Kind.READ, reach=_ONE_FILE) for path in _required(arguments, fields)
+    ]
+
+
+def writes(*fields: str) -> FileTool:
+    return lambda arguments: [
+        PathUse(path, Kind.WRITE, reach=_ONE_FILE) for path in _required(arguments, fields)
+    ]
+
+
+def deletes(*fields: str) -> FileTool:
+    return lambda arguments: [
+        PathUse(path, Kind.WRITE, removes=True) for path in _required(arguments, fields)
+    ]
+
+
+def may_use(field: str, kind: Kind) -> FileTool:
+    """A tool that has other ways to work than on a path."""
+    return lambda arguments: [PathUse(path, kind, reach=_ONE_FILE) for path in texts(arguments, field)]
+
+
+def lists(*fields: str, reach: Reach = SHALLOW) -> FileTool:
+    """A tool that looks at names in a directory, by default the current one."""
+    return lambda arguments: [
+        PathUse(path, Kind.READ, reach=reach) for path in texts(arguments, *fields) or ["."]
+    ]
+
+
+def views_or_edits(arguments: Json) -> Iterable[PathUse]:
+    """The `str_replace_editor` that Anthropic's models know."""
+    return (reads if arguments.get("command") == "view" else writes)("path")(arguments)
+
+
+class Patch:
+    """A tool that takes a patch in Codex's format."""
+
+    def __init__(self, *fields: str) -> None:
+        self._fields = (*fields, "patch")
+
+    def __call__(self, arguments: Json) -> Iterable[PathUse]:
+        return [
+            PathUse(file.path, Kind.WRITE, file.is_removed, _ONE_FILE)
+            for patch in _required(arguments, self._fields)
+            for file in envelope_files(patch)
+        ]

@@ -1,0 +1,3 @@
+from tests.policy.conftest import user
+
+__all__ = ["user"]
