@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from permgate.paths.exempt import is_system_program
+from permgate.paths.known import is_system_program
 from permgate.values import ANY
 
 _GIT_PATH_SETTINGS = frozenset(

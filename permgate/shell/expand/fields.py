@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from permgate.limits import LONGEST_PATH
-from permgate.shell import patterns
+from permgate.paths import patterns
 from permgate.values import ANY, is_known
 
 _BLANKS = " \t\n"

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from permgate.limits import SEARCHED_NAMES
-from permgate.shell import patterns
+from permgate.paths import patterns
 from permgate.shell.expand.way import Way
 from permgate.shell.files.overlay import Tree
 from permgate.shell.state.world import World

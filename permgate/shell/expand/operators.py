@@ -2,7 +2,7 @@
 
 import re
 
-from permgate.shell import patterns
+from permgate.paths import patterns
 from permgate.shell.expand.way import Way
 from permgate.shell.state.arrays import from_key, tails
 from permgate.shell.state.world import UNKNOWN_ARRAY, Array

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import TypeVar
 
-from permgate.shell import patterns
+from permgate.paths import patterns
 from permgate.shell.expand.context import Context
 from permgate.shell.expand.fields import Piece, as_pattern
 from permgate.shell.state.arithmetic import may_be_invalid

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from permgate.limits import FILE_SIZE, VALUE_LENGTH, LimitReached
 from permgate.paths import within
-from permgate.paths.exempt import is_installed_file, is_temporary
+from permgate.paths.known import is_installed_file, is_temporary
 from permgate.results import Doubt
 from permgate.shell.files.overlay import is_resolvable
 from permgate.shell.state.world import UNKNOWN_CONTENT, Content, World

@@ -4,7 +4,7 @@ from operator import attrgetter
 
 from permgate.limits import LONGEST_PATH, STEPS, Budget
 from permgate.paths import Resolver
-from permgate.paths.exempt import is_harmless_device, is_system_program
+from permgate.paths.known import is_harmless_device, is_system_program
 from permgate.results import (
     ITSELF,
     SHALLOW,

@@ -4,8 +4,8 @@ import operator
 import re
 from itertools import pairwise
 
+from permgate.paths import patterns
 from permgate.results import ATTRIBUTES, Kind
-from permgate.shell import patterns
 from permgate.shell.files.overlay import with_directory
 from permgate.shell.state.joining import distinct, gathered
 from permgate.shell.state.variables import after_arithmetic
