@@ -10,7 +10,7 @@ import permgate
 PACKAGE = Path(permgate.__file__).parent
 # Each may import only those before it.
 LAYERS = """
-    errors printable limits values results syntax paths programs shell validation analyzer session
+    errors text printable limits values results syntax paths programs shell validation analyzer session
     storage clients policy hook serving transcripts linting report cli __main__
 """.split()  # noqa: SIM905
 TREES = {
