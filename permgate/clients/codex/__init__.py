@@ -8,7 +8,7 @@ FILES = ClientFiles(
     project_folder=".codex",
     hook_file="hooks.json",
     switches=("config.toml",),
-    readable=("prompts", "memories", "CLIENT_FILES.md"),
+    readable=("prompts", "memories", "AGENTS.md"),
     runnable=("skills", "plugins", "~/.cache/codex-runtimes"),
     credentials=("auth.json", ".credentials.json", ".env"),
 )
