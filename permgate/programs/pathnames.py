@@ -1,6 +1,9 @@
 """Working on the text of a path that may hold holes."""
 
-from permgate.values import ANY, BELOW, NAME
+import posixpath
+from collections.abc import Iterator
+
+from permgate.values import ANY, BELOW, NAME, is_known
 
 
 def under(directory: str, name: str = BELOW) -> str:
@@ -25,3 +28,10 @@ def final_name_of(path: str) -> str:
     last = last_name(path) or path[:1]
     cut = max(last.rfind(ANY), last.rfind(BELOW))
     return last if cut < 0 else NAME + last[cut + 1 :]
+
+
+def upwards(directory: str) -> Iterator[str]:
+    """Give an absolute directory and each one above it, short of `/`."""
+    while directory.startswith("/") and directory != "/" and is_known(directory):
+        yield directory
+        directory = posixpath.dirname(directory)

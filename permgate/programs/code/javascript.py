@@ -3,7 +3,8 @@
 import ast
 import posixpath
 
-from permgate.programs.code import COMPUTED, TOO_LONG, Findings, by_name, is_literal, javascript_library
+from permgate.programs.code import javascript_library
+from permgate.programs.code.computed import COMPUTED, is_literal
 from permgate.programs.code.evaluator import conditions, containers, strings
 from permgate.programs.code.evaluator.effects import CodeEffects
 from permgate.programs.code.evaluator.objects import (
@@ -26,6 +27,8 @@ from permgate.programs.code.evaluator.objects import (
 from permgate.programs.code.evaluator.statements import Statements
 from permgate.programs.code.javascript_library import FILE_URL, canonical
 from permgate.programs.code.javascript_translation import DEFAULT, span_of, translate
+from permgate.programs.code.sources import TOO_LONG, Findings
+from permgate.programs.code.tables import by_name
 from permgate.programs.host import Host
 from permgate.syntax.javascript import parse_javascript
 from permgate.values import ANY, INSTALLED, Arg

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from permgate.programs.code import COMPUTED, by_name, is_literal, upwards
+from permgate.programs.code.computed import COMPUTED, is_literal
 from permgate.programs.code.evaluator import containers, strings
 from permgate.programs.code.evaluator.effects import CodeEffects
 from permgate.programs.code.evaluator.objects import (
@@ -24,6 +24,8 @@ from permgate.programs.code.evaluator.objects import (
     texts,
     unordered,
 )
+from permgate.programs.code.tables import by_name
+from permgate.programs.pathnames import upwards
 from permgate.values import INSTALLED, TOKEN
 
 FILE_URL = "file://"

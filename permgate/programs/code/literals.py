@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from permgate.programs.code import COMPUTED, by_name, touch_named
+from permgate.programs.code.computed import COMPUTED, touch_named
+from permgate.programs.code.tables import by_name
 from permgate.programs.host import Host
 from permgate.results import Kind
 from permgate.values import TOKEN, Arg

@@ -7,7 +7,7 @@ import threading
 import warnings
 from functools import partial
 
-from permgate.programs.code import Findings, literals, python_library
+from permgate.programs.code import literals, python_library
 from permgate.programs.code.evaluator import containers
 from permgate.programs.code.evaluator.effects import CodeEffects
 from permgate.programs.code.evaluator.objects import (
@@ -27,6 +27,7 @@ from permgate.programs.code.evaluator.objects import (
     unordered,
 )
 from permgate.programs.code.evaluator.statements import Statements
+from permgate.programs.code.sources import Findings
 from permgate.programs.host import Host
 from permgate.values import ANY, Arg
 

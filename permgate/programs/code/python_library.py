@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from permgate.programs.code import COMPUTED, by_name, is_literal
+from permgate.programs.code.computed import COMPUTED, is_literal
 from permgate.programs.code.evaluator import containers, strings
 from permgate.programs.code.evaluator.effects import CodeEffects
 from permgate.programs.code.evaluator.objects import (
@@ -25,6 +25,7 @@ from permgate.programs.code.evaluator.objects import (
     texts,
     unordered,
 )
+from permgate.programs.code.tables import by_name
 from permgate.values import ANY, BELOW, INSTALLED, NAME
 
 # The roles of the first arguments, as for `CodeEffects.apply`, with `o` for a path that a mode follows.

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.code import STANDARD_INPUT, TOO_LONG, follow_file, follow_stdin
+from permgate.programs.code.sources import STANDARD_INPUT, TOO_LONG, follow_file, follow_stdin
 from permgate.programs.host import Host
 from permgate.programs.pathnames import last_name
 from permgate.programs.roles import apply_operands

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from permgate.programs.code import follow_file
+from permgate.programs.code.sources import follow_file
 from permgate.programs.host import Host
 from permgate.programs.tasks.make_variables import (
     UNSET,

@@ -5,9 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from permgate.programs.code import upwards
 from permgate.programs.host import Host
-from permgate.programs.pathnames import under
+from permgate.programs.pathnames import under, upwards
 from permgate.values import Arg, Stream
 
 MANIFEST = "package.json"

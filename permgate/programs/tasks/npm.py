@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.code import by_name
+from permgate.programs.code.tables import by_name
 from permgate.programs.host import Host
 from permgate.programs.roles import apply_operands, guess
 from permgate.programs.tasks.manifests import (

@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from permgate.programs.code import upwards
 from permgate.programs.host import Host
-from permgate.programs.pathnames import last_name, under
+from permgate.programs.pathnames import last_name, under, upwards
 from permgate.programs.tasks.manifests import MANIFEST, manifest_of
 from permgate.values import is_known
 

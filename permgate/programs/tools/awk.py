@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.code import COMPUTED, LONGEST_TEXT, STANDARD_INPUT, text_on_stdin, touch_named
+from permgate.programs.code.computed import COMPUTED, LONGEST_TEXT, touch_named
+from permgate.programs.code.sources import STANDARD_INPUT, text_on_stdin
 from permgate.programs.host import Host
 from permgate.programs.streams import any_of, field_of, has_line_with, line_for_line, lines_of
 from permgate.programs.tool import Tool

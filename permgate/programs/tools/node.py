@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.code import STANDARD_INPUT, Findings, follow_file, follow_stdin
+from permgate.programs.code.sources import STANDARD_INPUT, Findings, follow_file, follow_stdin
 from permgate.programs.host import Host
 from permgate.programs.roles import apply_operands, guess
 from permgate.programs.tasks.manifests import main_file, nearest_package, run_scripts

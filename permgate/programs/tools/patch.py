@@ -3,7 +3,7 @@
 import re
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.code import text_on_stdin
+from permgate.programs.code.sources import text_on_stdin
 from permgate.programs.codex_patch import envelope_files
 from permgate.programs.host import Host
 from permgate.programs.roles import apply_operands

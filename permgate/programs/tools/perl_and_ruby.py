@@ -1,7 +1,8 @@
 """Perl and Ruby: where the code is, and which operands are files."""
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.code import STANDARD_INPUT, follow_file, follow_stdin, literals
+from permgate.programs.code import literals
+from permgate.programs.code.sources import STANDARD_INPUT, follow_file, follow_stdin
 from permgate.programs.host import Host
 from permgate.programs.roles import guess
 from permgate.programs.tool import Tool

@@ -1,7 +1,7 @@
 """`python`: a script, a module or inline code."""
 
 from permgate.programs.arguments import Invocation, parse
-from permgate.programs.code import STANDARD_INPUT, Findings, follow_file, follow_stdin, text_on_stdin
+from permgate.programs.code.sources import STANDARD_INPUT, Findings, follow_file, follow_stdin, text_on_stdin
 from permgate.programs.host import Host
 from permgate.programs.pathnames import under
 from permgate.programs.roles import apply_operands, apply_options, guess, unfamiliar

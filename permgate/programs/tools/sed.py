@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.code import STANDARD_INPUT, text_on_stdin
+from permgate.programs.code.sources import STANDARD_INPUT, text_on_stdin
 from permgate.programs.host import Host
 from permgate.programs.roles import joined
 from permgate.programs.streams import any_of, lines_of

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.code import STANDARD_INPUT, follow_file, follow_stdin, text_on_stdin
+from permgate.programs.code.sources import STANDARD_INPUT, follow_file, follow_stdin, text_on_stdin
 from permgate.programs.host import Host
 from permgate.programs.roles import guess, unfamiliar
 from permgate.programs.tool import Tool

@@ -4,7 +4,7 @@ import re
 
 from permgate.programs.arguments import Invocation
 from permgate.programs.catalog.forms import FORMS
-from permgate.programs.code import text_on_stdin
+from permgate.programs.code.sources import text_on_stdin
 from permgate.programs.host import Host
 from permgate.programs.tool import Tool
 from permgate.results import Kind

@@ -4,7 +4,7 @@ import ast
 import operator
 from collections.abc import Callable, Iterable
 
-from permgate.programs.code import is_literal
+from permgate.programs.code.computed import is_literal
 from permgate.programs.code.evaluator.containers import integer
 from permgate.programs.code.evaluator.objects import MISSING, UNSEEN, Given, Items, String, Value, Values
 

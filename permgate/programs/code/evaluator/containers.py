@@ -2,7 +2,7 @@
 
 import ast
 
-from permgate.programs.code import COMPUTED
+from permgate.programs.code.computed import COMPUTED
 from permgate.programs.code.evaluator.objects import (
     MISSING,
     UNSEEN,

@@ -4,7 +4,7 @@ import ast
 import posixpath
 from collections.abc import Callable, Iterator
 
-from permgate.programs.code import COMPUTED, named_part
+from permgate.programs.code.computed import COMPUTED, named_part
 from permgate.programs.code.evaluator.containers import entries
 from permgate.programs.code.evaluator.objects import (
     CallSite,

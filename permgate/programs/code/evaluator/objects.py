@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from permgate.programs.code import COMPUTED, LONGEST_TEXT
+from permgate.programs.code.computed import COMPUTED, LONGEST_TEXT
 from permgate.values import ANY, BELOW, HOLES, NAME
 
 # A hole outside a string would be a syntax error. As a rare letter it is part of a name.

@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Sequence
 
-from permgate.programs.code import TOO_LONG, Findings
 from permgate.programs.code.evaluator import conditions, containers
 from permgate.programs.code.evaluator.calls import Calls
 from permgate.programs.code.evaluator.effects import CodeEffects, TooMuchWork
@@ -25,6 +24,7 @@ from permgate.programs.code.evaluator.objects import (
     unordered,
 )
 from permgate.programs.code.evaluator.scopes import Layer
+from permgate.programs.code.sources import TOO_LONG, Findings
 from permgate.values import Arg
 
 _STAR_MODULES = {

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterable
 
-from permgate.programs.code import COMPUTED, LONGEST_TEXT
+from permgate.programs.code.computed import COMPUTED, LONGEST_TEXT
 from permgate.programs.code.evaluator.containers import integer, literal_slice
 from permgate.programs.code.evaluator.objects import (
     UNSEEN,

@@ -1,0 +1,28 @@
+"""Strings of which the code computes a part."""
+
+from permgate.programs.host import Host
+from permgate.results import Kind
+from permgate.values import BELOW, Arg, is_known
+
+COMPUTED = "\0"
+"""Stands for text that the code works out itself. Unlike a hole, it is out of sight and not a doubt."""
+LONGEST_TEXT = 4_096
+
+
+def is_literal(text: str) -> bool:
+    return is_known(text) and COMPUTED not in text
+
+
+def named_part(path: str, host: Host) -> str:
+    """Give `path` with holes for its computed parts, or nothing if even its start is computed."""
+    start, computed, rest = path.partition(COMPUTED)
+    if not start or not computed:
+        return start
+    # In `directory + name` the slash comes with the name.
+    if not start.endswith("/") and (host.is_directory(start) or host.resolve(start) == host.work_tree()):
+        start += "/"
+    return start + BELOW + rest.replace(COMPUTED, BELOW)
+
+
+def touch_named(host: Host, path: Arg, kind: Kind) -> None:
+    host.touch(path.having(named_part(path.value, host)), kind)
