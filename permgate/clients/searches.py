@@ -6,11 +6,9 @@ from collections.abc import Iterator
 
 from permgate.clients.payload import Json, malformed, texts
 from permgate.clients.toolbox import FileTool, lists
+from permgate.paths.patterns import LONGEST_WITH_BRACES, MOST_ALTERNATIVES, expand_braces
 from permgate.programs.selection import narrowed, patterns_of_type
 from permgate.results import WHOLE, Kind, PathUse, Reach
-
-_MOST_ALTERNATIVES = 1000
-_LONGEST_GLOB = 4096
 
 
 def greps(*fields: str, glob: tuple[str, ...] = ("glob",), skips_hidden: bool = False) -> FileTool:
@@ -61,15 +59,12 @@ def _globs(filters: list[str]) -> list[str]:
 
 def _alternatives(patterns: list[str]) -> list[str]:
     """Spell out each `{a,b}`."""
-    if any(len(pattern) > _LONGEST_GLOB for pattern in patterns):
-        raise malformed(f"a glob is over {_LONGEST_GLOB:,} characters long")
-    if not any("{" in pattern for pattern in patterns):
-        return patterns
-    import bracex
-
-    try:
-        spelled = [each for pattern in patterns for each in bracex.expand(pattern, True, _MOST_ALTERNATIVES)]
-    except (bracex.ExpansionLimitException, RecursionError):
-        raise malformed(f"a glob has over {_MOST_ALTERNATIVES:,} alternatives") from None
+    spelled: list[str] = []
+    for pattern in patterns:
+        if len(pattern) > LONGEST_WITH_BRACES:
+            raise malformed(f"a glob is over {LONGEST_WITH_BRACES:,} characters long")
+        if (choices := expand_braces(pattern)) is None:
+            raise malformed(f"a glob has over {MOST_ALTERNATIVES:,} alternatives")
+        spelled += choices
     # Unlike a shell, ripgrep takes `{a}` for `a`.
-    return [re.sub("[{}]", "", each) for each in spelled]
+    return [re.sub("[{}]", "", each) for each in spelled] if "{" in "".join(patterns) else spelled

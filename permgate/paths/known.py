@@ -12,7 +12,10 @@ _SYSTEM_BIN = (
     r"(?:/usr(?:/.+)?|/opt/(?:homebrew|local)(?:/.+)?|/home/linuxbrew/\.linuxbrew(?:/.+)?|/nix/store/[^/]+"
     r"|/run/current-system/sw|/snap|/Library/Developer/.+|)/s?bin/[^/]+|/usr/libexec/[^/]+"
 )
-_TEMPORARY = ("/tmp/", "/var/tmp/", "/var/folders/", "/dev/shm/")
+TEMP_FOLDERS = """
+    /tmp /var/tmp /dev/shm /var/folders /private/tmp /private/var/tmp /private/var/folders
+""".split()  # noqa: SIM905
+"""Those of Linux and macOS, both as they are typed and as macOS resolves them. `$TMPDIR` may name another."""
 _INSTALLED_IN = frozenset({"node_modules", "site-packages", "dist-packages", ".venv", ".yarn", ".tox"})
 
 
@@ -25,7 +28,7 @@ def is_system_program(path: str) -> bool:
 
 
 def is_temporary(path: str, temp_directory: str) -> bool:
-    return within(temp_directory, path) or path.removeprefix("/private").startswith(_TEMPORARY)
+    return within(temp_directory, path) or any(path.startswith(f"{each}/") for each in TEMP_FOLDERS)
 
 
 def is_installed_file(path: str, filesystem: Resolver) -> bool:

@@ -1,9 +1,19 @@
-"""Shell patterns. In one, a backslash makes the next character literal."""
+"""Glob patterns, for one name or for a path, and their braces.
+
+A pattern for a name is spelled as in the shell, so a backslash makes the next character literal.
+"""
 
 import re
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from permgate.values import is_known
+
+if TYPE_CHECKING:
+    from wcmatch.glob import WcMatcher
+
+MOST_ALTERNATIVES = 1_000
+LONGEST_WITH_BRACES = 4_096
 
 _ELEMENT = r"\\.|\*+|\[[!^]?+\]?+(?:\[:\w+:\]|\\.|[^\]]){0,255}+\]|."
 _CLASSES = {
@@ -80,10 +90,41 @@ def matcher(pattern: str, *, ignore_case: bool = False) -> re.Pattern[str]:
             stretches[-1] += (
                 "." if element == "?" else _set(element) if is_wildcard(element) else re.escape(element[-1])
             )
-    # Taking the first match of each middle stretch, for good, keeps matching from backtracking.
+    # Each stretch between two stars takes its first match and keeps it, so matching never backtracks.
     middle = "".join(f"(?>.*?{stretch})" for stretch in stretches[1:-1])
     source = stretches[0] + middle + (f".*{stretches[-1]}" if len(stretches) > 1 else "")
     return re.compile(source, re.DOTALL | (re.IGNORECASE if ignore_case else 0))
+
+
+def matches(pattern: str, name: str, *, ignore_case: bool = False) -> bool:
+    """Say whether all of `name` matches. A `*` also matches slashes and a leading dot.
+
+    What `is_exact` rejects, such as a hole or `@(a|b)`, is read as `*`, so it matches too much.
+    """
+    return matcher(pattern, ignore_case=ignore_case).fullmatch(name) is not None
+
+
+def path_matcher(patterns: list[str]) -> "WcMatcher[str]":
+    """Compile patterns for paths, in which `*` stays within one name and `**` spans any number."""
+    from wcmatch import glob
+
+    # Brackets may be a class, as in `*.[ch]`, or a name, as in `app/[id]/*.tsx`.
+    forms = set(patterns) | {pattern.replace("[", "[[]") for pattern in patterns}
+    return glob.compile(list(forms), flags=glob.GLOBSTAR | glob.DOTGLOB, limit=0)
+
+
+def expand_braces(pattern: str) -> list[str] | None:
+    """Spell out each `{a,b}`. Give None if the pattern is too long, or has too many alternatives."""
+    if "{" not in pattern:
+        return [pattern]
+    if len(pattern) > LONGEST_WITH_BRACES:
+        return None
+    import bracex
+
+    try:
+        return bracex.expand(pattern, keep_escapes=True, limit=MOST_ALTERNATIVES)
+    except (bracex.ExpansionLimitException, RecursionError):
+        return None
 
 
 def _set(element: str) -> str:

@@ -7,10 +7,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from permgate.paths import within
+from permgate.paths.patterns import path_matcher
 from permgate.policy.context import Site
 from permgate.policy.inspection import Inspection
 from permgate.policy.names import folded, is_deep, known_directory, may_be_equal, may_be_named
-from permgate.policy.settings.entries import PathPattern, matcher
+from permgate.policy.settings.entries import PathPattern
 from permgate.policy.tree_filter import Filter
 from permgate.results import WHOLE, Access, Place
 from permgate.values import ANY, BELOW, NAME
@@ -62,7 +63,7 @@ class Sweep:
             return next(
                 filter(None, (self._imagine(self._example(each), str(each)) for each in patterns)), None
             )
-        last_names = matcher([folded(os.path.basename(each.tail)) for each in patterns])
+        last_names = path_matcher([folded(os.path.basename(each.tail)) for each in patterns])
 
         def matches(folder: str, name: str) -> bool:
             # Most files are ruled out by their name, which is quicker to try than their path.

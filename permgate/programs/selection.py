@@ -7,6 +7,7 @@ own pattern says more, the reach errs on the wide side.
 import re
 from collections.abc import Iterable
 
+from permgate.paths.patterns import expand_braces
 from permgate.results import Reach
 from permgate.values import is_known
 
@@ -39,13 +40,11 @@ def patterns_of_type(name: str) -> list[str]:
     return [f"*.{extension}" for extension in extensions.split()] if extensions else ["*"]
 
 
-def without_braces(pattern: str) -> list[str]:
-    """Spell out `*.{ts,js}`. More than one pair is taken for any name."""
-    start, brace, rest = pattern.partition("{")
-    choices, _, end = rest.partition("}")
-    if "{" in rest or choices.count(",") > _MOST_PATTERNS:
-        return ["*"]
-    return [start + choice + end for choice in choices.split(",")] if brace else [pattern]
+def without_braces(glob: str) -> list[str]:
+    """Spell out the braces of one of ripgrep's globs. If that can't be done, it stands for any name."""
+    # Unlike a shell, ripgrep has no ranges such as `{1..3}`, and takes `{a}` for `a`.
+    choices = None if ".." in glob.partition("{")[2] else expand_braces(glob)
+    return [re.sub("[{}]", "", choice) for choice in choices or ["*"]]
 
 
 def narrowed(reach: Reach, only: Iterable[str] = (), skips: Iterable[str] = ()) -> Reach:

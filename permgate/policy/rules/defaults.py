@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from permgate.clients.files import ClientFiles, Project
 from permgate.clients.table import CLIENT_FILES
 from permgate.paths import within
+from permgate.paths.known import TEMP_FOLDERS
 from permgate.policy import installed
 from permgate.policy.approvals.grants import Grants
 from permgate.policy.catch_alls import is_catch_all
@@ -15,8 +16,6 @@ from permgate.policy.names import FRESH_TEMP_NAME
 from permgate.results import Access, Kind
 from permgate.values import INSTALLED
 
-_TEMP = ("/tmp", "/var/tmp", "/dev/shm")
-_MACOS_TEMP = ("/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders")
 _SHARED_SKILLS = "~/.agents/skills"
 _ONLY_RUNNING = frozenset({Kind.EXEC})
 
@@ -24,7 +23,7 @@ _Environment = Mapping[str, str]
 
 
 def temp_directories(site: Site, environment: _Environment) -> list[str]:
-    paths = (*_TEMP, *_MACOS_TEMP, *_named_by(environment, "TMPDIR"))
+    paths = (*TEMP_FOLDERS, *_named_by(environment, "TMPDIR"))
     return [spelling for path in paths for spelling in site.spellings(path)]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from permgate.paths.patterns import expand_braces, path_matcher
 from permgate.policy.context import Site
 from permgate.policy.names import folded
 
@@ -24,14 +25,6 @@ class Rule(NamedTuple):
     """Where a relative entry is taken from, if not from the root."""
 
 
-def matcher(patterns: list[str]) -> "WcMatcher[str]":
-    from wcmatch import glob
-
-    # Brackets may be a class, as in `*.[ch]`, or a name, as in `app/[id]/*.tsx`.
-    forms = {*patterns, *(pattern.replace("[", "[[]") for pattern in patterns)}
-    return glob.compile(list(forms), flags=glob.GLOBSTAR | glob.DOTGLOB, limit=0)
-
-
 class PathPattern:
     """The paths under `base` that match `tail`, each with all that it holds."""
 
@@ -45,7 +38,7 @@ class PathPattern:
     @cached_property
     def _matcher(self) -> "WcMatcher[str]":
         tail = folded(self.tail) if self._is_guard else self.tail
-        return matcher([tail, f"{tail}/**"])
+        return path_matcher([tail, f"{tail}/**"])
 
     def holds(self, path: str) -> bool:
         path = folded(path) if self._is_guard else path
@@ -56,11 +49,11 @@ def alternatives(text: str) -> list[str]:
     """Give each way to read an entry's braces, without the blanks at its ends."""
     if "{" not in text:
         return [text.strip()]
-    from bracex import expand
-
     # The blank in `{a, b}` is part of no name.
     tight = re.sub(r"\{.*\}", lambda braces: re.sub(r"(?<=[{,]) +| (?=[,}])", "", braces[0]), text.strip())
-    return list(filter(None, expand(tight, keep_escapes=True)))
+    if (readings := expand_braces(tight)) is None:
+        raise ValueError(f"{text!r} has too many alternatives; use * instead")
+    return readings
 
 
 def with_variables(text: str, user: str) -> str:

@@ -8,7 +8,6 @@ import tomllib
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from bracex import ExpansionLimitException
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from permgate.errors import PermgateError
@@ -39,11 +38,7 @@ def check_path(path: str) -> str:
 
 
 def _check_meaning(path: str) -> str:
-    try:
-        readings = alternatives(path)
-    except ExpansionLimitException:
-        raise ValueError(f"{path!r} has too many alternatives; use * instead") from None
-    for reading in readings:
+    for reading in alternatives(path):
         plain = with_variables(reading, "user")
         for mistake, fix in _MISTAKES.items():
             if re.search(mistake, plain):
