@@ -10,7 +10,7 @@ from typing import NamedTuple
 from permgate.clients.call import Call
 from permgate.clients.payload import Json, table, text, texts
 from permgate.clients.spelling import Spelling, either_way
-from permgate.programs.codex_patch import envelope_files
+from permgate.programs.codex_patch import patched_files
 from permgate.results import SHALLOW, Kind, PathUse, Reach
 
 FileTool = Callable[[Json], Iterable[PathUse]]
@@ -120,5 +120,5 @@ class Patch:
         return [
             PathUse(file.path, Kind.WRITE, file.is_removed, _ONE_FILE)
             for patch in _required(arguments, self._fields)
-            for file in envelope_files(patch)
+            for file in patched_files(patch)
         ]

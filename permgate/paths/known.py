@@ -5,6 +5,7 @@ import re
 from permgate.paths.resolver import Resolver, within
 from permgate.values import TOKEN
 
+STDIN_PATHS = ("/dev/stdin", "/dev/fd/0")
 _DEVICES = frozenset(
     f"/dev/{name}" for name in ("null", "stdin", "stdout", "stderr", "tty", "zero", "random", "urandom")
 )

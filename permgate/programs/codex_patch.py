@@ -12,10 +12,10 @@ class PatchedFile(NamedTuple):
     is_removed: bool
 
 
-def envelope_files(envelope: str) -> list[PatchedFile]:
+def patched_files(patch_text: str) -> list[PatchedFile]:
     files: list[PatchedFile] = []
     action = ""
-    for header in re.finditer(_HEADER, envelope):
+    for header in re.finditer(_HEADER, patch_text):
         if header[1] and action in ("Update File", "Move to"):
             continue  # a line of context
         if (action, header[2]) == ("Update File", "Move to"):

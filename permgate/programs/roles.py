@@ -7,6 +7,7 @@ from permgate.programs.catalog.forms import is_installed_program
 from permgate.programs.catalog.notation import TOP, Role, with_reach
 from permgate.programs.environment import path_in_variable
 from permgate.programs.host import Host
+from permgate.programs.streams import STANDARD_INPUT
 from permgate.results import ITSELF, Kind, Reach
 from permgate.values import ANY, UNKNOWN_STREAM, Arg, Stream
 
@@ -59,7 +60,7 @@ def apply(role: Role, arg: Arg, host: Host, kind_here: Kind = Kind.USE, reach: R
 
 def listed_names(listing: Arg, host: Host) -> list[Arg]:
     """Give the paths in a list that comes from the command itself. One in a file is out of sight."""
-    if listing.value in ("-", "/dev/stdin") and not host.stdin_is_file:
+    if listing.value in STANDARD_INPUT and not host.stdin_is_file:
         return [listing.having(line) for line in host.stdin.lines()]
     return [listing.having(ANY)] if listing.value.startswith("/dev/fd/") else []
 

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+from permgate.paths.known import STDIN_PATHS
 from permgate.values import ANY, BELOW, NAME, TOKEN, UNKNOWN_STREAM, Stream
 
+STANDARD_INPUT = ("-", *STDIN_PATHS)
+"""The operands that most programs take for standard input."""
 STATE_AND_NAME = f"{TOKEN}{TOKEN} {BELOW}"
 """A line of `git status --porcelain`, whose name starts in the fourth column."""
 

@@ -7,7 +7,6 @@ from permgate.programs.arguments import Invocation
 from permgate.programs.host import Host
 from permgate.values import Arg, Stream
 
-STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 TOO_LONG = "the code is too long or too deeply nested to follow"
 _FROM_A_PIPE = "runs code from a pipe, which is known only at run time"
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import partial
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.code.sources import STANDARD_INPUT, TOO_LONG, follow_file, follow_stdin
+from permgate.programs.code.sources import TOO_LONG, follow_file, follow_stdin
 from permgate.programs.host import Host
 from permgate.programs.pathnames import last_name
 from permgate.programs.roles import apply_operands
+from permgate.programs.streams import STANDARD_INPUT
 from permgate.programs.tasks.make_variables import UNSET, Macro, Macros, for_shell, stem_of
 from permgate.programs.tasks.makefile import Line, Makefile, MakeRule
 from permgate.programs.tool import Tool

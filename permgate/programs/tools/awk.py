@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from permgate.programs.arguments import Invocation
 from permgate.programs.code.computed import COMPUTED, LONGEST_TEXT, touch_named
-from permgate.programs.code.sources import STANDARD_INPUT, text_on_stdin
+from permgate.programs.code.sources import text_on_stdin
 from permgate.programs.host import Host
-from permgate.programs.streams import any_of, field_of, has_line_with, line_for_line, lines_of
+from permgate.programs.streams import STANDARD_INPUT, any_of, field_of, has_line_with, line_for_line, lines_of
 from permgate.programs.tool import Tool
 from permgate.programs.tools.sed import short_script
 from permgate.results import Kind

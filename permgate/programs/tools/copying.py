@@ -132,4 +132,4 @@ def install(call: Invocation, host: Host) -> None:
         _arrive(source, names, host, follow=False, as_it_is=False)
 
 
-TOOLS = {"cp": Tool(copy), "mv": Tool(move), "ln": Tool(link), "install": Tool(install)}
+TOOLS = {"cp": Tool(copy), "mv": Tool(move), "git mv": Tool(move), "ln": Tool(link), "install": Tool(install)}

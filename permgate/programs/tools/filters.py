@@ -5,7 +5,14 @@ from collections.abc import Callable
 
 from permgate.programs.arguments import Invocation
 from permgate.programs.host import Host
-from permgate.programs.streams import STATE_AND_NAME, any_of, field_of, line_for_line, lines_of
+from permgate.programs.streams import (
+    STANDARD_INPUT,
+    STATE_AND_NAME,
+    any_of,
+    field_of,
+    line_for_line,
+    lines_of,
+)
 from permgate.programs.tool import Tool
 from permgate.values import (
     ANY,
@@ -25,7 +32,7 @@ _CASE_CHANGES: dict[tuple[str, ...], Callable[[str], str]] = {
 
 
 def reads_stdin(call: Invocation) -> bool:
-    return all(arg.value in ("-", "/dev/stdin") for arg in call.paths())
+    return all(arg.value in STANDARD_INPUT for arg in call.paths())
 
 
 def _only_tokens(stream: Stream) -> bool:

@@ -11,7 +11,6 @@ from permgate.programs.roles import apply_operands, joined
 from permgate.programs.selection import narrowed
 from permgate.programs.streams import STATE_AND_NAME, any_of, one_line
 from permgate.programs.tool import Tool
-from permgate.programs.tools.copying import move
 from permgate.results import WHOLE, Kind, Reach
 from permgate.values import ANY, BELOW, TOKEN, Stream
 
@@ -205,7 +204,6 @@ TOOLS = {
     "git config": Tool(config),
     "git grep": Tool(grep, matching_files),
     "git submodule foreach": Tool(in_each_submodule),
-    "git mv": Tool(move),
     "git status": Tool(prints=status),
     "git ls-files": Tool(prints=listed_files),
     "git rev-parse": Tool(prints=rev_parse),

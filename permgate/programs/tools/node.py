@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.code.sources import STANDARD_INPUT, Findings, follow_file, follow_stdin
+from permgate.programs.code.sources import Findings, follow_file, follow_stdin
 from permgate.programs.host import Host
 from permgate.programs.roles import apply_operands, guess
+from permgate.programs.streams import STANDARD_INPUT
 from permgate.programs.tasks.manifests import main_file, nearest_package, run_scripts
 from permgate.programs.tasks.npm import package_manager
 from permgate.programs.tool import Tool

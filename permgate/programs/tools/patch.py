@@ -4,7 +4,7 @@ import re
 
 from permgate.programs.arguments import Invocation
 from permgate.programs.code.sources import text_on_stdin
-from permgate.programs.codex_patch import envelope_files
+from permgate.programs.codex_patch import patched_files
 from permgate.programs.host import Host
 from permgate.programs.roles import apply_operands
 from permgate.programs.tool import Tool
@@ -28,11 +28,11 @@ def patch(call: Invocation, host: Host) -> None:
 
 
 def apply_patch(call: Invocation, host: Host) -> None:
-    envelope = call.operands[0] if call.operands else text_on_stdin(call, host)
-    if envelope is None:
+    patch_text = call.operands[0] if call.operands else text_on_stdin(call, host)
+    if patch_text is None:
         return
-    for file in envelope_files(envelope.value):
-        path = host.within(envelope, *file.span, file.path)
+    for file in patched_files(patch_text.value):
+        path = host.within(patch_text, *file.span, file.path)
         if file.is_removed:
             host.remove(path)
         else:

@@ -2,9 +2,10 @@
 
 from permgate.programs.arguments import Invocation
 from permgate.programs.code import literals
-from permgate.programs.code.sources import STANDARD_INPUT, follow_file, follow_stdin
+from permgate.programs.code.sources import follow_file, follow_stdin
 from permgate.programs.host import Host
 from permgate.programs.roles import guess
+from permgate.programs.streams import STANDARD_INPUT
 from permgate.programs.tool import Tool
 from permgate.results import Kind
 from permgate.values import Arg

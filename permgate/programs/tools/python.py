@@ -1,10 +1,11 @@
 """`python`: a script, a module or inline code."""
 
 from permgate.programs.arguments import Invocation, parse
-from permgate.programs.code.sources import STANDARD_INPUT, Findings, follow_file, follow_stdin, text_on_stdin
+from permgate.programs.code.sources import Findings, follow_file, follow_stdin, text_on_stdin
 from permgate.programs.host import Host
 from permgate.programs.pathnames import under
 from permgate.programs.roles import apply_operands, apply_options, guess, unfamiliar
+from permgate.programs.streams import STANDARD_INPUT
 from permgate.programs.tool import Tool
 from permgate.results import Kind
 from permgate.values import Arg, Stream

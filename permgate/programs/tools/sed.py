@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.code.sources import STANDARD_INPUT, text_on_stdin
+from permgate.programs.code.sources import text_on_stdin
 from permgate.programs.host import Host
 from permgate.programs.roles import joined
-from permgate.programs.streams import any_of, lines_of
+from permgate.programs.streams import STANDARD_INPUT, any_of, lines_of
 from permgate.programs.tool import Tool
 from permgate.results import Kind
 from permgate.values import (

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.code.sources import STANDARD_INPUT, follow_file, follow_stdin, text_on_stdin
+from permgate.programs.code.sources import follow_file, follow_stdin, text_on_stdin
 from permgate.programs.host import Host
 from permgate.programs.roles import guess, unfamiliar
+from permgate.programs.streams import STANDARD_INPUT
 from permgate.programs.tool import Tool
 from permgate.results import Kind
 from permgate.values import EMPTY_STREAM, Arg, Stream

@@ -1,5 +1,6 @@
 """`source` and `.`."""
 
+from permgate.paths.known import STDIN_PATHS
 from permgate.results import Kind
 from permgate.shell.files.contents import following
 from permgate.shell.state.joining import distinct
@@ -15,7 +16,7 @@ def _source(call: Execution) -> Flow:
     if not operands:
         return fails(world)
     script, stdin = operands[0], walk.frame.inputs["0"]
-    if script.value in ("/dev/stdin", "/dev/fd/0"):
+    if script.value in STDIN_PATHS:
         if not stdin.is_file:
             text = stdin.stream.text
             return walk.evaluate(stdin.word or script.having(ANY if text is None else text), [world])
