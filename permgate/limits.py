@@ -28,6 +28,9 @@ FILE_STEPS = Limit("file steps", 120_000)
 """For all the files from the disk that a command runs."""
 FILE_SIZE = Limit("file size", 262_144)
 
+CODE_STEPS = 200_000
+"""For evaluating one piece of Python or JavaScript. Half of what that takes also counts as steps."""
+
 SEARCHED_NAMES = 20_000
 """How far a search of a tree is followed, for the symlinks that it meets."""
 

@@ -1,8 +1,7 @@
 """Strings of which the code computes a part."""
 
 from permgate.programs.host import Host
-from permgate.results import Kind
-from permgate.values import BELOW, Arg, is_known
+from permgate.values import BELOW, is_known
 
 COMPUTED = "\0"
 """Stands for text that the code works out itself. Unlike a hole, it is out of sight and not a doubt."""
@@ -22,7 +21,3 @@ def named_part(path: str, host: Host) -> str:
     if not start.endswith("/") and (host.is_directory(start) or host.resolve(start) == host.work_tree()):
         start += "/"
     return start + BELOW + rest.replace(COMPUTED, BELOW)
-
-
-def touch_named(host: Host, path: Arg, kind: Kind) -> None:
-    host.touch(path.having(named_part(path.value, host)), kind)

@@ -11,8 +11,8 @@ from permgate.programs.code.evaluator.objects import (
     MISSING,
     UNSEEN,
     Argument,
-    CallSite,
     Function,
+    FunctionCall,
     Items,
     String,
     Value,
@@ -22,9 +22,13 @@ from permgate.programs.code.evaluator.objects import (
     either,
     of_texts,
     texts,
+    union,
     unordered,
 )
 from permgate.programs.code.evaluator.statements import Statements
+from permgate.programs.code.file_functions import (
+    READS,
+)
 from permgate.programs.code.javascript_library import FILE_URL, canonical
 from permgate.programs.code.javascript_translation import DEFAULT, span_of, translate
 from permgate.programs.code.sources import TOO_LONG, Findings
@@ -110,15 +114,14 @@ class _JavaScript(Statements):
             return (self.effects.variable("HOME"),)
         if dotted in ("process.argv", "fs.args"):
             own = self.argv.elements[self._first_argument :]
-            return (self.argv if dotted == "process.argv" else Items(own, is_given=self.argv.is_given),)
+            return (self.argv if dotted == "process.argv" else Items(own, is_argv=self.argv.is_argv),)
         return (String(self._constants[dotted]) if dotted in self._constants else dotted,)
 
-    def library_call(self, call: CallSite, node: ast.expr) -> Values:
-        name = canonical(call.name)
-        owner, _, function = name.rpartition(".")
-        first, second = call.values(0), call.values(1)
-        if name in ("require", "<import>") and call.arguments:
-            return self._modules(call.arguments[0])
+    def library_call(self, function_call: FunctionCall, node: ast.expr) -> Values:
+        name = canonical(function_call.name)
+        first, second = function_call.values(0), function_call.values(1)
+        if name in ("require", "<import>") and function_call.arguments:
+            return self._modules(function_call.arguments[0])
         if name in ("require.resolve", "import.meta.resolve"):
             return of_texts(
                 javascript_library.module_file(each, self._directory, self.effects) for each in texts(first)
@@ -129,24 +132,34 @@ class _JavaScript(Statements):
             return self.print(first)
         if name in _GIVE_THEIR_ARGUMENT:
             return either(first)
+        return self._member_call(function_call._replace(name=name), node)
+
+    def _member_call(self, function_call: FunctionCall, node: ast.expr) -> Values:
+        """Follow a function that is known by its own name, whatever object it belongs to."""
+        owner, _, function = function_call.name.rpartition(".")
+        first = function_call.values(0)
         if function in ("bind", "call") and owner != "str":
-            return (owner,) if function == "bind" else self.call((owner,), call.arguments[1:], {}, node)
+            return (
+                (owner,)
+                if function == "bind"
+                else self.call_each((owner,), function_call.arguments[1:], {}, node)
+            )
         if function == "createRequire":
             return ("require",)
         if function == "__getitem__":
-            return either(value for key in texts(first) for value in self.library_attribute(owner, key))
-        if function == "then" and call.arguments:
+            return union(self.library_attribute(owner, key) for key in texts(first))
+        if function == "then" and function_call.arguments:
             subject = Argument(first if owner in ("str", "Path") else (owner,), node)
-            return self._call_back(call.arguments[owner in ("str", "Path") :][:1], [subject], node)
+            return self._call_back(function_call.arguments[owner in ("str", "Path") :][:1], [subject], node)
         if owner == "Object" and function in ("keys", "values", "entries", "assign"):
-            return self._of_object(function, call)
-        self._call_back(call.arguments, [], node)
-        in_python = call._replace(name=_AS_IN_PYTHON.get(name, ""))
+            return self._of_object(function, function_call)
+        self._call_back(function_call.arguments, [], node)
+        in_python = function_call._replace(name=_AS_IN_PYTHON.get(function_call.name, ""))
         if in_python.name in ("list", "dict"):
             return containers.built(in_python)
         if owner == "str" and (results := self._of_string(function, in_python, first)):
             return results
-        return javascript_library.invoke(call._replace(name=name), self.effects)
+        return javascript_library.invoke(function_call, self.effects)
 
     def _modules(self, names: Argument) -> Values:
         """A module that is named by its path is read, but what it does isn't followed."""
@@ -156,7 +169,7 @@ class _JavaScript(Statements):
             if name.startswith((".", "/", FILE_URL))
         ]
         found = [posixpath.join(self._directory, file.partition(COMPUTED)[0]) for file in files]
-        self.effects.touch(of_texts(found), names.node, "r")
+        self.effects.touch(of_texts(found), names.node, READS)
         return UNSEEN if files else either(name for name in texts(names.values) if is_literal(name))
 
     def _call_back(self, callbacks: list[Argument], arguments: list[Argument], node: ast.expr) -> Values:
@@ -164,82 +177,89 @@ class _JavaScript(Statements):
             each for argument in callbacks for each in argument.values if isinstance(each, Function)
         )
         self.open_branches += 1
-        results = self.call(functions, arguments, {}, node)
+        results = self.call_each(functions, arguments, {}, node)
         self.open_branches -= 1
         return results
 
-    def _of_object(self, function: str, call: CallSite) -> Values:
-        sources = call.arguments if function == "assign" else call.arguments[:1]
+    def _of_object(self, function: str, function_call: FunctionCall) -> Values:
+        sources = function_call.arguments if function == "assign" else function_call.arguments[:1]
         pairs = self.entries(tuple(value for source in sources for value in source.values))
         whole = containers.dictionary(pairs)
-        method = CallSite(_AS_IN_PYTHON.get(function, function), [], {})
+        method = FunctionCall(_AS_IN_PYTHON.get(function, function), [], {})
         return (whole,) if function == "assign" else containers.method(whole, method, is_certain=True)
 
-    def _of_string(self, function: str, call: CallSite, subject: Values) -> Values:
-        given = call.arguments[1:]
+    def _of_string(self, function: str, function_call: FunctionCall, subject: Values) -> Values:
+        rest = function_call.arguments[1:]
         if function == "concat":
-            return strings.joined([""], Items([argument.values for argument in call.arguments]))
+            return strings.joined([""], Items([argument.values for argument in function_call.arguments]))
         if function in ("slice", "substring"):
-            return of_texts(strings.sliced(text, _slice(given)) for text in texts(subject))
-        if function == "repeat" and given:
+            return of_texts(strings.sliced(text, _slice(rest)) for text in texts(subject))
+        if function == "repeat" and rest:
             return of_texts(
-                strings.repeated(text, containers.integer(given[0].node)) for text in texts(subject)
+                strings.repeated(text, containers.integer(rest[0].node)) for text in texts(subject)
             )
-        if function == "replace" and len(given) == 2:
+        if function == "replace" and len(rest) == 2:
             return of_texts(
-                _replaced(text, given[0].values[0], texts(given[1].values)[0]) for text in texts(subject)
+                _replaced(text, rest[0].values[0], texts(rest[1].values)[0]) for text in texts(subject)
             )
         if function == "split":
-            return strings.method(CallSite("str.split", call.arguments[:2], {}), subject)
-        return strings.method(call, subject) if call.name else ()
+            return strings.method(FunctionCall("str.split", function_call.arguments[:2], {}), subject)
+        return strings.method(function_call, subject) if function_call.name else ()
 
     def container_method(
-        self, container: Items, call: CallSite, node: ast.expr, *, is_certain: bool
+        self, container: Items, function_call: FunctionCall, node: ast.expr, *, is_certain: bool
     ) -> Values:
-        name, arguments, whole = call.name, call.arguments, (container,)
+        name, arguments, whole = function_call.name, function_call.arguments, (container,)
         if functions := javascript_library.member(whole, name) if container.keys else ():
-            return self.call(functions, arguments, {}, node)
+            return self.call_each(functions, arguments, {}, node)
         if name == "set" and len(arguments) == 2:
             containers.store(container, arguments[0], arguments[1].values, is_certain=is_certain)
             return whole
         if name in _TAKE_A_CALLBACK and arguments:
             return self._over_elements(container, name, arguments[0], node)
         if name in ("includes", "has"):
-            return conditions.answer(conditions.contains(whole, call.values(0)))
+            return conditions.answer(conditions.contains(whole, function_call.values(0)))
         if name in ("slice", "at") and container.keys is None:
             index = _slice(arguments) if name == "slice" or not arguments else arguments[0].node
             return containers.element(container, Argument(UNSEEN, index))
         if name == "join" and container.elements:
-            return strings.joined(texts(call.values(0)) or [","], container)
+            return strings.joined(texts(function_call.values(0)) or [","], container)
         if name in ("concat", "flat"):
-            parts = container.elements if name == "flat" else [whole, *(each.values for each in arguments)]
-            lists = [
-                containers.in_order(part) if isinstance(part[0], Items) else Items([part]) for part in parts
-            ]
-            elements = [element for each in lists for element in each.elements]
-            return (Items(elements, is_ordered=all(each.is_ordered for each in lists)),)
+            return _flattened(
+                container.elements if name == "flat" else [whole, *(each.values for each in arguments)]
+            )
+        return self._as_in_python(container, function_call, node, is_certain=is_certain)
+
+    def _as_in_python(
+        self, container: Items, function_call: FunctionCall, node: ast.expr, *, is_certain: bool
+    ) -> Values:
+        name, arguments, _ = function_call
         self._call_back(arguments if name not in ("push", "add") else [], [], node)
-        in_python = call._replace(name=_AS_IN_PYTHON.get(name, name))
+        in_python = function_call._replace(name=_AS_IN_PYTHON.get(name, name))
         calls = (
             [in_python._replace(arguments=[each]) for each in arguments] if name == "push" else [in_python]
         )
-        results = either(
-            value for each in calls for value in containers.method(container, each, is_certain=is_certain)
-        )
-        return whole if name in ("sort", "reverse") else results
+        results = union(containers.method(container, each, is_certain=is_certain) for each in calls)
+        return (container,) if name in ("sort", "reverse") else results
 
     def _over_elements(self, container: Items, name: str, callback: Argument, node: ast.expr) -> Values:
-        elements = either(value for element in container.elements for value in element)
+        elements = union(container.elements)
         self.open_branches += 1
-        results = self.call(callback.values, [Argument(elements, callback.node)], {}, node)
+        results = self.call_each(callback.values, [Argument(elements, callback.node)], {}, node)
         self.open_branches -= 1
         if name in ("map", "flatMap", "filter"):
             return (unordered({"map": results, "flatMap": any_element(results)}.get(name, elements)),)
         return either(elements + UNSEEN) if name in ("find", "findLast") else UNSEEN
 
 
+def _flattened(parts: list[Values]) -> Values:
+    lists = [containers.in_order(part) if isinstance(part[0], Items) else Items([part]) for part in parts]
+    elements = [element for each in lists for element in each.elements]
+    return (Items(elements, is_ordered=all(each.is_ordered for each in lists)),)
+
+
 def _replaced(text: str, old: Value, new: str) -> str:
-    """A regular expression is known by its spelling. One that ends in `$` is taken to change a suffix."""
+    """Do as `replace` does. A regular expression that ends in `$` is taken to change only the last name."""
     if isinstance(old, String) and COMPUTED not in old.value:
         return text.replace(old.value, new, 1)
     if old == "/^~/":

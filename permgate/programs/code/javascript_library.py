@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 
 from permgate.programs.code.computed import COMPUTED, is_literal
 from permgate.programs.code.evaluator import containers, strings
@@ -9,8 +10,8 @@ from permgate.programs.code.evaluator.effects import CodeEffects
 from permgate.programs.code.evaluator.objects import (
     UNSEEN,
     Argument,
-    CallSite,
     Function,
+    FunctionCall,
     Items,
     String,
     Value,
@@ -24,8 +25,24 @@ from permgate.programs.code.evaluator.objects import (
     texts,
     unordered,
 )
+from permgate.programs.code.file_functions import (
+    LISTS,
+    MAKES,
+    READS,
+    READS_TREE,
+    REMOVES,
+    REMOVES_TREE,
+    STATS,
+    STATS_LINK,
+    USES,
+    WRITES,
+    WRITES_LINK,
+    WRITES_TREE,
+    PathUse,
+    Role,
+)
 from permgate.programs.code.tables import by_name
-from permgate.programs.pathnames import upwards
+from permgate.programs.pathnames import last_name, upwards
 from permgate.values import INSTALLED, TOKEN
 
 FILE_URL = "file://"
@@ -48,33 +65,33 @@ _ALIASES = by_name(
         "fs.glob": "glob.sync glob.glob glob.globSync fast-glob fast-glob.sync",
     }
 )
-# The roles of the first arguments, as for `CodeEffects.apply`. A name may also end in `Sync`.
-_FILE_FUNCTIONS = by_name(
+# The roles of the first arguments of each function of `fs`. A name may also end in `Sync`.
+_FILE_FUNCTIONS: dict[str, tuple[Role, ...]] = by_name(
     {
-        "r": "readFile createReadStream readTextFile readJson readJSON openAsBlob",
-        "l": "readdir readDir opendir",
-        "s": "stat statfs access exists pathExists realpath realPath watch watchFile",
-        "S": "lstat readlink readLink",
-        "w": """writeFile appendFile createWriteStream truncate writeTextFile create writeJson writeJSON
-            outputFile outputJson""",
-        "m": "mkdir chmod chown utimes mkdirp mkdirs ensureDir ensureFile",
-        "d": "rm rmdir remove",
-        "e": "unlink",
-        "rw": "copyFile",
-        "af": "cp copy",
-        "f": "emptyDir",
-        "dW": "rename",
-        "dw": "move",
-        "-W": "symlink",
-        "uW": "link",
+        (READS,): "readFile createReadStream readTextFile readJson readJSON openAsBlob",
+        (LISTS,): "readdir readDir opendir",
+        (STATS,): "stat statfs access exists pathExists realpath realPath watch watchFile",
+        (STATS_LINK,): "lstat readlink readLink",
+        (WRITES,): """writeFile appendFile createWriteStream truncate writeTextFile create writeJson
+            writeJSON outputFile outputJson""",
+        (MAKES,): "mkdir chmod chown utimes mkdirp mkdirs ensureDir ensureFile",
+        (REMOVES_TREE,): "rm rmdir remove",
+        (REMOVES,): "unlink",
+        (READS, WRITES): "copyFile",
+        (READS_TREE, WRITES_TREE): "cp copy",
+        (WRITES_TREE,): "emptyDir",
+        (REMOVES_TREE, WRITES_LINK): "rename",
+        (REMOVES_TREE, WRITES): "move",
+        (None, WRITES_LINK): "symlink",
+        (USES, WRITES_LINK): "link",
     }
 )
-_OTHER_ROLES = by_name(
+_OTHER_ROLES: dict[str, tuple[Role, ...]] = by_name(
     {
-        "r": "Bun.file process.loadEnvFile",
-        "w": "Bun.write Path.write Path.writer",
-        "e": "Path.delete",
-        "u": "sqlite.Database bun:sqlite.Database sqlite3.Database better-sqlite3",
+        (READS,): "Bun.file process.loadEnvFile",
+        (WRITES,): "Bun.write Path.write Path.writer",
+        (REMOVES,): "Path.delete",
+        (USES,): "sqlite.Database bun:sqlite.Database sqlite3.Database better-sqlite3",
     }
 )
 _SHELLS = ("child_process.exec", "$")
@@ -85,14 +102,14 @@ _LAUNCHERS = (
     "Bun.spawn",
     "fs.Command",
 )
-_UNCHANGED = (
-    "String",
-    "String.raw",
-    "Buffer.from",
-    "str.toString",
-    "str.valueOf",
-    "Path.toString",
-    "decodeURIComponent",
+# The functions that make a string from one string. `str` stands for those that change nothing.
+_CONVERSIONS: dict[str, Callable[[str], str]] = by_name(
+    {
+        str: "String String.raw Buffer.from str.toString str.valueOf Path.toString decodeURIComponent",
+        lambda path: _normal(path): "path.normalize",
+        lambda path: directory_of(path.rstrip("/") or "/") or ".": "path.dirname",
+        lambda url: url.removeprefix(FILE_URL): "url.fileURLToPath",
+    }
 )
 
 
@@ -118,42 +135,51 @@ def member(values: Values, name: str) -> Values:
     )
 
 
-def invoke(call: CallSite, effects: CodeEffects) -> Values:
-    """Record what the call does, and give its result."""
-    owner, _, function = call.name.rpartition(".")
-    if owner in ("", "str") and function.endswith(("Sync", "File")):  # The name alone is telling.
-        call = call._replace(arguments=call.arguments[owner == "str" :])
+def invoke(function_call: FunctionCall, effects: CodeEffects) -> Values:
+    """Record what the function does, and give its result."""
+    owner, _, function = function_call.name.rpartition(".")
+    # A name such as `writeFileSync` says what it does, even if where it comes from is unknown.
+    if owner in ("", "str") and function.endswith(("Sync", "File")):
+        function_call = function_call._replace(arguments=function_call.arguments[owner == "str" :])
         owner = "child_process" if function.startswith(("exec", "spawn")) else "fs"
     function = function.removesuffix("Sync")
     name = f"{owner}.{function}".lstrip(".")
-    if (first := call.at(0)) is None:
+    if (first := function_call.at(0)) is None:
         return _without_arguments(name, effects)
-    effects.apply(_FILE_FUNCTIONS.get(function, "") if owner == "fs" else _OTHER_ROLES.get(name, ""), call)
+    effects.apply(
+        _FILE_FUNCTIONS.get(function, ()) if owner == "fs" else _OTHER_ROLES.get(name, ()), function_call
+    )
     if name in _SHELLS or name in _LAUNCHERS:
-        _launch(name, call, first, effects)
+        _launch(name, function_call, first, effects)
     elif name == "process.chdir":
         effects.directories = effects.moved(first.values, first.node)
     elif name == "fs.symlink":
-        effects.link(first.values, call.values(1), first.node)
+        effects.link(first.values, function_call.values(1), first.node)
     elif name == "fs.open":
-        effects.touch(first.values, first.node, _role_of_opening(call.values(1)))
+        effects.touch(first.values, first.node, _role_of_opening(function_call.values(1)))
     elif name in ("fs.mkdtemp", "fs.glob"):
         is_glob = name == "fs.glob"
-        patterns = joined_paths(part for part in (member(call.values(1), "cwd"), first.values) if part)
+        patterns = joined_paths(
+            part for part in (member(function_call.values(1), "cwd"), first.values) if part
+        )
         found = of_texts(matched_by(each) if is_glob else each + TOKEN for each in patterns)
-        effects.touch(found, first.node, "l" if is_glob else "m")
+        effects.touch(found, first.node, LISTS if is_glob else MAKES)
         return (unordered(found),) if is_glob else found
-    return _path(name, call, first.values, effects)
+    return _path(name, function_call, first.values, effects)
 
 
-def _role_of_opening(flags: Values) -> str:
+def _role_of_opening(flags: Values) -> PathUse:
     letters = "".join(texts(tuple(each for each in flags if not isinstance(each, Function))))
-    return "w" if set(letters) & set("wa+") else "r" if is_literal(letters) else "u"
+    return WRITES if set(letters) & set("wa+") else READS if is_literal(letters) else USES
 
 
-def _launch(name: str, call: CallSite, first: Argument, effects: CodeEffects) -> None:
-    options = tuple(value for argument in call.arguments for value in argument.values if _is_object(value))
-    listed = member(options, "args") or tuple(each for each in call.values(1) if not _is_object(each))
+def _launch(name: str, function_call: FunctionCall, first: Argument, effects: CodeEffects) -> None:
+    options = tuple(
+        value for argument in function_call.arguments for value in argument.values if _is_object(value)
+    )
+    listed = member(options, "args") or tuple(
+        each for each in function_call.values(1) if not _is_object(each)
+    )
     words = containers.in_order(listed).elements if any(isinstance(each, Items) for each in listed) else []
     is_shell = name in _SHELLS or member(options, "shell") not in ((), ("false",))
     if name == "Bun.spawn":
@@ -179,8 +205,9 @@ def _without_arguments(name: str, effects: CodeEffects) -> Values:
     return ("os.userInfo",) if name == "os.userInfo" else UNSEEN
 
 
-def _path(name: str, call: CallSite, first: Values, effects: CodeEffects) -> Values:
-    parts, paths = [argument.values for argument in call.arguments], texts(first)
+def _path(name: str, function_call: FunctionCall, first: Values, effects: CodeEffects) -> Values:
+    """Give what a function of the `path` module returns."""
+    parts, paths = [argument.values for argument in function_call.arguments], texts(first)
     match name:
         case "path.join":
             parts = [part for part in parts if part != (String(""),)]
@@ -189,29 +216,28 @@ def _path(name: str, call: CallSite, first: Values, effects: CodeEffects) -> Val
             return of_texts(
                 normalized(whole) for path in joined_paths(parts) for whole in effects.absolute(path)
             )
-        case "path.normalize":
-            return of_texts(map(_normal, paths))
-        case "path.dirname":
-            return of_texts(directory_of(path.rstrip("/") or "/") or "." for path in paths)
         case "path.basename" if len(parts) == 1:
-            return of_texts(posixpath.basename(path.rstrip("/")) for path in paths)
-        case "path.relative" if paths == ["."] or paths == effects.absolute("."):
-            return of_texts(texts(call.values(1)))
+            return of_texts(map(last_name, paths))
+        case "path.relative" if paths in (["."], effects.absolute(".")):
+            return of_texts(texts(function_call.values(1)))
         case "path.parse":
             return (containers.dictionary([((String("dir"),), of_texts(map(directory_of, paths)))]),)
         case "path.format":
             return of_texts(joined_paths([either(member(first, "dir")), either(member(first, "base"))]))
+    return _result(name, function_call, paths, effects)
+
+
+def _result(name: str, function_call: FunctionCall, paths: list[str], effects: CodeEffects) -> Values:
+    match name:
         case "fs.realpath":
             return of_texts(real for path in paths for real in effects.real(path))
-        case "url.fileURLToPath":
-            return of_texts(path.removeprefix(FILE_URL) for path in paths)
         case "url.pathToFileURL" | "Bun.file":
             return of_texts(paths, is_path=True)
         case "URL":
-            return either(_url(path, base) for path in paths for base in call.values(1) or UNSEEN)
+            return either(_url(path, base) for path in paths for base in function_call.values(1) or UNSEEN)
         case "process.env.get":
             return either(map(effects.variable, paths))
-    return of_texts(paths) if name in _UNCHANGED else UNSEEN
+    return of_texts(map(_CONVERSIONS[name], paths)) if name in _CONVERSIONS else UNSEEN
 
 
 def _normal(path: str) -> str:
@@ -219,7 +245,7 @@ def _normal(path: str) -> str:
 
 
 def _url(reference: str, base: Value) -> String:
-    """A `file:` URL is kept as the object for its path."""
+    """Do as `new URL` does. A `file:` URL becomes a path object, and any other is out of sight."""
     if reference.startswith(FILE_URL):
         return String(reference.removeprefix(FILE_URL), is_path=True)
     is_file = isinstance(base, String) and (base.is_path or base.value.startswith(FILE_URL))
@@ -235,8 +261,8 @@ def module_file(name: str, directory: str, effects: CodeEffects) -> str:
     if name.startswith((".", "/", COMPUTED)):
         return normalized(posixpath.join(directory, name)) if name[0] != COMPUTED else COMPUTED
     package = "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
-    places = (f"{each}/node_modules" for each in upwards(directory))
+    candidates = (f"{each}/node_modules" for each in upwards(directory))
     modules = next(
-        (each for each in places if effects.host.exists(f"{each}/{package}")), f"{INSTALLED}/node_modules"
+        (each for each in candidates if effects.host.exists(f"{each}/{package}")), f"{INSTALLED}/node_modules"
     )
     return f"{modules}/{name}/index.js" if name == package else f"{modules}/{name}"

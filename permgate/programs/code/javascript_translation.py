@@ -1,7 +1,7 @@
-"""Spells a JavaScript or TypeScript program as a tree of `ast`, so that one evaluator serves both languages.
+"""Translates JavaScript and TypeScript into Python's `ast`, so that one evaluator serves both languages.
 
-Only the flow of values is kept. Each local variable gets a name of its own, which takes the place of
-block scope, and lets every function be defined ahead of the program.
+Only the flow of values is kept. Each local variable gets a unique name. That models block scope,
+and lets all functions be defined before the program starts.
 """
 
 import ast
@@ -52,7 +52,7 @@ def span_of(node: ast.AST) -> tuple[int, int]:
     return getattr(node, "col_offset", 0), getattr(node, "end_col_offset", 0)
 
 
-def _placed(result: ast.expr, node: Construct) -> ast.expr:
+def _spanning(result: ast.expr, node: Construct) -> ast.expr:
     result.col_offset, result.end_col_offset = node.start, node.end
     return result
 
@@ -124,6 +124,11 @@ class _Translator:
                 return [ast.Expr(self._assign(field("name"), self._expression(field("value"))))]
             case "import_statement":
                 return [ast.Expr(step) for step in self._import(node)]
+        return self._control_flow(node)
+
+    def _control_flow(self, node: Construct) -> list[ast.stmt]:
+        kind, field = node.kind, node.field
+        match kind:
             case "if_statement":
                 body, other = self.statements([field("consequence")]), self.statements([field("alternative")])
                 return [ast.If(self._expression(field("condition")), body, other)]
@@ -225,15 +230,15 @@ class _Translator:
             steps: list[ast.stmt] = []
             for parameter in parameters:
                 pattern = parameter.field("pattern") or parameter.field("left") or parameter
-                given = ast.Name(self._fresh())
+                passed = ast.Name(self._fresh())
                 if pattern.kind == "rest_pattern":
-                    signature.vararg = ast.arg(given.id)
+                    signature.vararg = ast.arg(passed.id)
                 else:
-                    signature.args.append(ast.arg(given.id))
+                    signature.args.append(ast.arg(passed.id))
                     signature.defaults.append(
                         self._expression(parameter.field("value") or parameter.field("right"))
                     )
-                steps.append(ast.Expr(self._assign(pattern, given)))
+                steps.append(ast.Expr(self._assign(pattern, passed)))
             is_block = body and body.kind == "statement_block"
             steps += self.statements([body]) if is_block else [ast.Return(self._expression(body))]
         return ast.FunctionDef(name, signature, steps, [])
@@ -261,10 +266,10 @@ class _Translator:
         return _last_of(*steps, whole)
 
     def _expression(self, node: Construct | None) -> ast.expr:
-        return ast.Constant(None) if node is None else _placed(self._value(node), node)
+        return ast.Constant(None) if node is None else _spanning(self._value(node), node)
 
     def _value(self, node: Construct) -> ast.expr:
-        kind, field, value = node.kind, node.field, self._expression
+        kind = node.kind
         if kind in _NAMES:
             return ast.Name(self._name(node.text))
         if kind in _FUNCTIONS:
@@ -281,6 +286,11 @@ class _Translator:
                 return ast.Constant(int(node.text) if node.text.isdecimal() and len(node.text) < 9 else None)
             case "import" | "meta_property":
                 return ast.Name("<import>" if kind == "import" else "import.meta")
+        return self._operator(node)
+
+    def _operator(self, node: Construct) -> ast.expr:
+        field, value = node.field, self._expression
+        match node.kind:
             case "member_expression":
                 return ast.Attribute(value(field("object")), node.children[-1].text)
             case "subscript_expression":
@@ -303,7 +313,10 @@ class _Translator:
                 )
             case "yield_expression":
                 return ast.Yield(value(next(iter(node.children), None)))
-        parts = node.children
+        return self._composite(node)
+
+    def _composite(self, node: Construct) -> ast.expr:
+        kind, parts, value = node.kind, node.children, self._expression
         if kind == "object":
             return self._object(parts)
         if kind == "array":
@@ -336,13 +349,13 @@ class _Translator:
         )
 
     def _application(self, node: Construct) -> ast.expr:
-        callee, given = node.field("function") or node.field("constructor"), node.field("arguments")
+        callee, arguments = node.field("function") or node.field("constructor"), node.field("arguments")
         function = self._expression(callee)
         if callee and callee.kind == "super":
             function = ast.Attribute(function, "__init__")
-        if given and given.kind == "template_string":
-            return _call(function, _placed(self._string(given, raw=True), given))
-        return _call(function, *map(self._expression, given.children if given else ()))
+        if arguments and arguments.kind == "template_string":
+            return _call(function, _spanning(self._string(arguments, raw=True), arguments))
+        return _call(function, *map(self._expression, arguments.children if arguments else ()))
 
     def _operation(self, node: Construct, operator: str) -> ast.expr:
         left, right = self._expression(node.field("left")), self._expression(node.field("right"))

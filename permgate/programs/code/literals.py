@@ -3,7 +3,22 @@
 import re
 from typing import NamedTuple
 
-from permgate.programs.code.computed import COMPUTED, touch_named
+from permgate.programs.code.computed import COMPUTED
+from permgate.programs.code.file_functions import (
+    LISTS,
+    MAKES,
+    READS,
+    READS_TREE,
+    REMOVES,
+    REMOVES_TREE,
+    STATS,
+    USES,
+    WRITES,
+    WRITES_TREE,
+    Action,
+    PathUse,
+    Role,
+)
 from permgate.programs.code.tables import by_name
 from permgate.programs.host import Host
 from permgate.results import Kind
@@ -21,8 +36,8 @@ class _Language(NamedTuple):
     ignored: str
     """Comments and patterns, whose text may look like a call."""
     interpolation: str
-    functions: dict[str, str]
-    """Names, by the roles of their arguments: read, write, use, open, module, chdir, shell, none."""
+    functions: dict[tuple[Role, ...], str]
+    """The functions' names, under the roles of their arguments."""
 
 
 _LANGUAGES = {
@@ -30,53 +45,60 @@ _LANGUAGES = {
         rf"(?<!\S)#.*|{_PERL_QUOTING}|{_PATTERN_LITERAL}",
         r"[$@](?:\w+(?:\{\w+\})?|\{\w+\})",
         {
-            "-o": "open",
-            "-r": "opendir",
-            "r": "read_file",
-            "w": "mkdir rmdir make_path remove_tree rmtree write_file",
-            "wwww": "unlink",
-            "-www": "chmod",
-            "rw": "copy",
-            "ww": "rename move",
-            "c": "chdir",
-            "s": "system exec",
+            (None, Action.OPENS): "open",
+            (None, LISTS): "opendir",
+            (READS,): "read_file",
+            (WRITES,): "write_file",
+            (MAKES,): "mkdir make_path",
+            (None, MAKES, MAKES, MAKES): "chmod",
+            (REMOVES,): "rmdir",
+            (REMOVES,) * 4: "unlink",
+            (REMOVES_TREE,): "remove_tree rmtree",
+            (READS, WRITES): "copy",
+            (REMOVES_TREE, WRITES): "rename move",
+            (Action.CHDIR,): "chdir",
+            (Action.RUNS_IN_SHELL,): "system exec",
         },
     ),
     "ruby": _Language(
         rf"(?<!\S)#.*|{_PATTERN_LITERAL}",
         r"#\{[^}]*+\}?",
         {
-            "r": """File.read File.binread File.readlines File.foreach File.exist File.size IO.read
-                IO.readlines Dir.entries Dir.children load_file""",
-            "w": """File.write File.binwrite File.delete File.unlink IO.write Dir.mkdir FileUtils.mkdir_p
-                FileUtils.touch FileUtils.rm FileUtils.rm_f FileUtils.rm_r FileUtils.rm_rf""",
-            "rw": "FileUtils.cp FileUtils.cp_r",
-            "ww": "File.rename FileUtils.mv",
-            "o": "open File.new",
-            "m": "require require_relative load",
-            "c": "Dir.chdir",
-            "s": "system exec",
+            (READS,): "File.read File.binread File.readlines File.foreach IO.read IO.readlines load_file",
+            (STATS,): "File.exist File.size",
+            (LISTS,): "Dir.entries Dir.children",
+            (WRITES,): "File.write File.binwrite IO.write",
+            (MAKES,): "Dir.mkdir FileUtils.mkdir_p FileUtils.touch",
+            (REMOVES,): "File.delete File.unlink FileUtils.rm FileUtils.rm_f",
+            (REMOVES_TREE,): "FileUtils.rm_r FileUtils.rm_rf",
+            (READS, WRITES): "FileUtils.cp",
+            (READS_TREE, WRITES_TREE): "FileUtils.cp_r",
+            (REMOVES_TREE, WRITES): "File.rename FileUtils.mv",
+            (Action.OPENS,): "open File.new",
+            (Action.IMPORTS,): "require require_relative load",
+            (Action.CHDIR,): "Dir.chdir",
+            (Action.RUNS_IN_SHELL,): "system exec",
         },
     ),
-    # For code that this Python can't parse, as a newer one may.
+    # For code whose syntax is too new for the Python that runs permgate.
     "python": _Language(
         r"#.*",
         r"\{[^}]*+\}?",
         {
-            "o": "open",
-            "u": "Path",
-            "r": "os.listdir os.walk os.stat",
-            "w": "os.remove os.unlink os.mkdir os.makedirs os.rmdir shutil.rmtree",
-            "rw": "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree",
-            "ww": "os.rename os.replace shutil.move",
-            "c": "os.chdir",
-            "s": "os.system",
+            (Action.OPENS,): "open",
+            (USES,): "Path",
+            (READS,): "os.listdir os.walk os.stat",
+            (WRITES,): "os.remove os.unlink os.mkdir os.makedirs os.rmdir",
+            (REMOVES_TREE,): "shutil.rmtree",
+            (READS, WRITES): "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree",
+            (REMOVES_TREE, WRITES): "os.rename os.replace shutil.move",
+            (Action.CHDIR,): "os.chdir",
+            (Action.RUNS_IN_SHELL,): "os.system",
         },
     ),
 }
 _STRING = r""""(?:[^"\\\n]|\\[\s\S])*+"?|'(?:[^'\\\n]|\\[\s\S])*+'?|`(?:[^`\\]|\\[\s\S])*+`?"""
 _TOKENS = rf"|(?P<token>{_STRING}|<(?:ARGV)?>|[\w$]+|[=!]=+|\S)"
-_KINDS = {"r": Kind.READ, "w": Kind.WRITE, "u": Kind.USE}
 _LONGEST_CALL = 48
 
 
@@ -84,7 +106,7 @@ def follow(language_name: str, code: Arg, host: Host) -> bool:
     """Tell `host` what the code does to files. Say whether it reads those that its arguments name."""
     host.spend(len(code.value) // 5)
     language = _LANGUAGES[language_name]
-    roles = by_name(language.functions)
+    functions = by_name(language.functions)
     tokens = [found for found in re.finditer(language.ignored + _TOKENS, code.value) if found["token"]]
     variables: dict[str, str] = {}
 
@@ -105,17 +127,17 @@ def follow(language_name: str, code: Arg, host: Host) -> bool:
             variables[tokens[index - 1][0]] = value_of(tokens[index + 1 : index + 3])
             continue
         owner = tokens[index - 2][0] if index > 1 and tokens[index - 1][0] == "." else ""
-        letters = roles.get(f"{owner}.{name}") or roles.get(name)
-        if letters is None or (letters == "m" and owner):
+        roles = functions.get(f"{owner}.{name}") or functions.get(name)
+        if roles is None or (Action.IMPORTS in roles and owner):
             continue
         arguments = _arguments(tokens[index + 1 : index + _LONGEST_CALL])
         values = [value_of(argument) for argument in arguments]
-        for position, (letter, argument) in enumerate(zip(letters, arguments, strict=False)):
+        for position, (role, argument) in enumerate(zip(roles, arguments, strict=False)):
             value = values[position]
-            if letter == "o":
-                letter, value, argument = _opened(values[position:], arguments[position:])
+            if role is Action.OPENS:
+                role, value, argument = _opened(values[position:], arguments[position:])
             if argument:
-                host = _record(letter, host.within(code, *argument[0].span(), value), host)
+                host = _record(role, host.within(code, *argument[0].span(), value), host)
     return any(token[0] in ("<>", "<ARGV>", "ARGF") for token in tokens)
 
 
@@ -134,30 +156,32 @@ def _arguments(tokens: list[re.Match[str]]) -> list[list[re.Match[str]]]:
     return arguments
 
 
-def _opened(values: list[str], arguments: list[list[re.Match[str]]]) -> tuple[str, str, list[re.Match[str]]]:
+def _opened(values: list[str], arguments: list[list[re.Match[str]]]) -> tuple[Role, str, list[re.Match[str]]]:
     """Give the role and the path in `PATH, MODE`, or in Perl's `MODE, PATH` and `">PATH"`."""
     first, second = [*values, ""][:2]
     path = first.lstrip("+<>")
     if first.startswith(("|", "-|")) or first.endswith("|"):
-        return ("s", second, arguments[1]) if second else ("s", first.strip("|"), arguments[0])
-    if path == first:
-        return "w" if set(second.partition(":")[0]) & set("wax+") else "r", first, arguments[0]
-    letter = "r" if first[0] == "<" else "w"
-    if path.startswith("&"):
-        return "-", "", []
-    return (letter, second, arguments[1]) if second else (letter, path.strip(), arguments[0])
+        role: Role = Action.RUNS_IN_SHELL
+        path = first.strip("|")
+    elif path == first:
+        return WRITES if set(second.partition(":")[0]) & set("wax+") else READS, first, arguments[0]
+    else:
+        # With `&`, Perl duplicates a handle.
+        role = None if path.startswith("&") else READS if first[0] == "<" else WRITES
+    return (role, second, arguments[1]) if second else (role, path.strip(), arguments[0])
 
 
-def _record(letter: str, argument: Arg, host: Host) -> Host:
-    """Give the host for the code after it."""
-    if letter == "-" or argument.value[:1] in ("", COMPUTED):
+def _record(role: Role, argument: Arg, host: Host) -> Host:
+    """Tell `host` what a function does with `argument`. Give the host for the code that follows."""
+    if argument.value[:1] in ("", COMPUTED):
         return host
-    if letter == "c":
-        return host.at(argument.having(argument.value.replace(COMPUTED, TOKEN)))
-    if letter == "s":
-        host.run_script(argument.having(argument.value.replace(COMPUTED, TOKEN)))
-    elif letter != "m":
-        touch_named(host, argument, _KINDS[letter])
-    elif argument.value.startswith(("./", "../", "/")):
+    with_holes = argument.having(argument.value.replace(COMPUTED, TOKEN))
+    if role is Action.CHDIR:
+        return host.at(with_holes)
+    if role is Action.RUNS_IN_SHELL:
+        host.run_script(with_holes)
+    elif isinstance(role, PathUse):
+        role.record(argument, host)
+    elif role is Action.IMPORTS and argument.value.startswith(("./", "../", "/")):
         host.touch_if_path(argument.having(argument.value.partition(COMPUTED)[0]), Kind.READ)
     return host

@@ -14,7 +14,7 @@ from permgate.programs.code.evaluator.objects import (
     AS_LETTERS,
     UNSEEN,
     Argument,
-    CallSite,
+    FunctionCall,
     Items,
     Namespace,
     Partial,
@@ -87,7 +87,7 @@ class _Python(Statements):
         return UNSEEN
 
     def subscript(self, node: ast.Subscript) -> Values:
-        """Only one of a path's `parents` counts. A loop over them is a search, whose end is out of sight."""
+        """Follow `path.parents[2]`. A loop over `parents` is a search upwards, and is out of sight."""
         match node:
             case ast.Subscript(ast.Attribute(path, "parents"), ast.Constant(int(level))) if level < 32:
                 for _ in range(level + 1):
@@ -96,32 +96,48 @@ class _Python(Statements):
         return super().subscript(node)
 
     def container_method(
-        self, container: Items, call: CallSite, node: ast.expr, *, is_certain: bool
+        self, container: Items, function_call: FunctionCall, node: ast.expr, *, is_certain: bool
     ) -> Values:
-        return containers.method(container, call, is_certain=is_certain)
+        return containers.method(container, function_call, is_certain=is_certain)
 
-    def library_call(self, call: CallSite, node: ast.expr) -> Values:
-        if call.name.startswith("pathlib.Path.") and call.arguments:
-            call = call._replace(name=call.name.removeprefix("pathlib."))
-        name, arguments, keywords = call
+    def library_call(self, function_call: FunctionCall, node: ast.expr) -> Values:
+        if function_call.name.startswith("pathlib.Path.") and function_call.arguments:
+            function_call = function_call._replace(name=function_call.name.removeprefix("pathlib."))
+        name, arguments, keywords = function_call
         own = arguments[1:] if name.startswith("str.") else arguments
-        first, rest = own[0].values if own else (), own[1:]
         if name in ("__import__", "importlib.import_module"):
-            return either(each.partition(".")[0] if name == "__import__" else each for each in texts(first))
-        if name == "print" and first and not (rest or keywords):
-            return self.print(first)
+            return either(
+                each.partition(".")[0] if name == "__import__" else each
+                for each in texts(function_call.values(0))
+            )
+        if name == "print" and len(arguments) == 1 and not keywords:
+            return self.print(arguments[0].values)
         if name in _NAMESPACES:
             return (self.instance(Namespace([], is_class=True), [], keywords, node),)
+        return (
+            self._with_callback(function_call, own, node)
+            or containers.built(function_call)
+            or python_library.invoke(function_call, self.effects)
+        )
+
+    def _with_callback(
+        self, function_call: FunctionCall, arguments: list[Argument], node: ast.expr
+    ) -> Values:
+        """Follow the function that a library function is passed to call. Give the result, if it is known."""
+        name, _, keywords = function_call
+        first, rest = arguments[0].values if arguments else (), arguments[1:]
         if name in _MAPS and rest:
             return self.map(first, rest, node)
         if name == "filter" and rest:
             self.map(first, rest, node)
             return (unordered(any_element(rest[0].values)),)
         if name in _FORWARDERS:
-            self.call(first, rest, keywords, node)
+            self.call_each(first, rest, keywords, node)
         elif name in _WORKERS and "target" in keywords:
-            given = containers.in_order(call.values(3, "args")).elements if "args" in keywords else []
-            self.call(keywords["target"].values, [Argument(each, node) for each in given], {}, node)
+            passed = (
+                containers.in_order(function_call.values(3, "args")).elements if "args" in keywords else []
+            )
+            self.call_each(keywords["target"].values, [Argument(each, node) for each in passed], {}, node)
         elif name == "functools.partial":
             return (Partial(first, rest, keywords),)
-        return containers.built(call) or python_library.invoke(call, self.effects)
+        return ()

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from permgate.programs.code.computed import COMPUTED, is_literal
 from permgate.programs.code.evaluator import containers, strings
@@ -10,10 +10,11 @@ from permgate.programs.code.evaluator.effects import CodeEffects
 from permgate.programs.code.evaluator.objects import (
     UNSEEN,
     Argument,
-    CallSite,
-    Given,
+    FunctionCall,
     Items,
+    Preset,
     String,
+    Value,
     Values,
     added,
     directory_of,
@@ -25,41 +26,59 @@ from permgate.programs.code.evaluator.objects import (
     texts,
     unordered,
 )
+from permgate.programs.code.file_functions import (
+    LISTS,
+    LISTS_TREE,
+    MAKES,
+    READS,
+    READS_TREE,
+    REMOVES,
+    REMOVES_TREE,
+    STATS,
+    STATS_LINK,
+    USES,
+    WRITES,
+    WRITES_LINK,
+    WRITES_TREE,
+    Action,
+    Role,
+)
 from permgate.programs.code.tables import by_name
 from permgate.values import ANY, BELOW, INSTALLED, NAME
 
-# The roles of the first arguments, as for `CodeEffects.apply`, with `o` for a path that a mode follows.
-# A method's first argument is its object, and an object of unknown type counts as a `str`. An open
-# archive is known by the name of its class, and is no argument of its methods.
-_ROLES = by_name(
+# The roles of each function's first arguments. A method's first argument is its object, and an object
+# of unknown type counts as a `str`. But an open archive, as in `ZipFile.write`, is not an argument.
+_ROLES: dict[str, tuple[Role, ...]] = by_name(
     {
-        "o": """open io.open io.FileIO codecs.open gzip.open bz2.open lzma.open tarfile.open zipfile.ZipFile
-        tarfile.TarFile PIL.Image.open Path.open""",
-        "r": "runpy.run_path Path.read_text Path.read_bytes ZipFile.write",
-        "a": "TarFile.add",
-        "l": "os.listdir os.scandir Path.iterdir",
-        "s": """os.stat os.access os.statvfs os.path.exists os.path.isfile os.path.isdir
+        (Action.OPENS,): """open io.open io.FileIO codecs.open gzip.open bz2.open lzma.open tarfile.open
+        zipfile.ZipFile tarfile.TarFile PIL.Image.open Path.open""",
+        (READS,): "runpy.run_path Path.read_text Path.read_bytes ZipFile.write",
+        (READS_TREE,): "TarFile.add",
+        (LISTS,): "os.listdir os.scandir Path.iterdir",
+        (STATS,): """os.stat os.access os.statvfs os.path.exists os.path.isfile os.path.isdir
         os.path.getsize os.path.getmtime os.path.getctime os.path.getatime shutil.disk_usage Path.exists
         Path.is_file Path.is_dir Path.stat""",
-        "S": "os.lstat os.readlink os.path.islink os.path.lexists Path.lstat Path.readlink Path.is_symlink",
-        "t": "os.walk Path.walk",
-        "rr": "os.path.samefile filecmp.cmp Path.samefile",
-        "w": "os.truncate os.mkfifo Path.write_text Path.write_bytes",
-        "f": "ZipFile.extractall TarFile.extractall",
-        "m": "os.mkdir os.makedirs os.chmod os.chown os.utime shutil.chown Path.touch Path.mkdir Path.chmod",
-        "d": "shutil.rmtree",
-        "e": "os.remove os.unlink os.rmdir os.removedirs Path.unlink Path.rmdir",
-        "W": "Path.symlink_to",
-        "-f": "str.extractall",
-        "-w": "ZipFile.extract TarFile.extract urllib.request.urlretrieve",
-        "dW": "os.rename os.renames os.replace Path.rename Path.replace",
-        "dw": "shutil.move Path.move Path.move_into",
-        "rw": "shutil.copy shutil.copy2 shutil.copyfile shutil.copymode shutil.copystat",
-        "af": "shutil.copytree shutil.unpack_archive Path.copy Path.copy_into",
-        "-W": "os.symlink",
-        "uW": "os.link",
-        "Wu": "Path.hardlink_to",
-        "u": "sqlite3.connect shelve.open",
+        (STATS_LINK,): """os.lstat os.readlink os.path.islink os.path.lexists Path.lstat Path.readlink
+        Path.is_symlink""",
+        (LISTS_TREE,): "os.walk Path.walk",
+        (READS, READS): "os.path.samefile filecmp.cmp Path.samefile",
+        (WRITES,): "os.truncate os.mkfifo Path.write_text Path.write_bytes",
+        (WRITES_TREE,): "ZipFile.extractall TarFile.extractall",
+        (MAKES,): """os.mkdir os.makedirs os.chmod os.chown os.utime shutil.chown Path.touch Path.mkdir
+        Path.chmod""",
+        (REMOVES_TREE,): "shutil.rmtree",
+        (REMOVES,): "os.remove os.unlink os.rmdir os.removedirs Path.unlink Path.rmdir",
+        (WRITES_LINK,): "Path.symlink_to",
+        (None, WRITES_TREE): "str.extractall",
+        (None, WRITES): "ZipFile.extract TarFile.extract urllib.request.urlretrieve",
+        (REMOVES_TREE, WRITES_LINK): "os.rename os.renames os.replace Path.rename Path.replace",
+        (REMOVES_TREE, WRITES): "shutil.move Path.move Path.move_into",
+        (READS, WRITES): "shutil.copy shutil.copy2 shutil.copyfile shutil.copymode shutil.copystat",
+        (READS_TREE, WRITES_TREE): "shutil.copytree shutil.unpack_archive Path.copy Path.copy_into",
+        (None, WRITES_LINK): "os.symlink",
+        (USES, WRITES_LINK): "os.link",
+        (WRITES_LINK, USES): "Path.hardlink_to",
+        (USES,): "sqlite3.connect shelve.open",
     }
 )
 SITE_PACKAGES = f"{INSTALLED}/python/lib/site-packages"
@@ -93,27 +112,58 @@ _ARCHIVE_SUFFIXES = {
     "xztar": ".tar.xz",
 }
 _EXEC = re.compile(r"os\.(?:(?P<family>exec|spawn)(?P<form>[lv])p?(?P<environment>e?)|posix_spawnp?)")
+# The functions that make paths from one path.
+_CONVERSIONS: dict[str, Callable[[CodeEffects, str], Iterable[str]]] = by_name(
+    {
+        CodeEffects.absolute: "Path.absolute",
+        CodeEffects.real: "os.path.realpath Path.resolve",
+        lambda effects, path: map(normalized, effects.absolute(path)): "os.path.abspath",
+        lambda _, path: [normalized(path)]: "os.path.normpath",
+        lambda _, path: [directory_of(path)]: "os.path.dirname",
+        lambda _, path: [posixpath.basename(path)]: "os.path.basename",
+        lambda effects, path: [
+            effects.variable("HOME").value + path[1:] if path.partition("/")[0] == "~" else path
+        ]: "os.path.expanduser Path.expanduser",
+        lambda effects, path: [
+            re.sub(r"\$\{?(\w+)\}?", lambda found: effects.variable(found[1]).value, path)
+        ]: "os.path.expandvars",
+    }
+)
+# The methods that make paths from a path and what their argument may be.
+_RENAMINGS: dict[str, Callable[[str, Values], list[str]]] = {
+    "Path.with_name": lambda path, names: joined_paths([(String(parent(path)),), names]),
+    "Path.with_stem": lambda path, stems: added(
+        joined_paths([(String(parent(path)),), stems]), [posixpath.splitext(path)[1]]
+    ),
+    "Path.with_suffix": lambda path, suffixes: added([posixpath.splitext(path)[0]], texts(suffixes)),
+}
+# The functions that take a string apart.
+_SPLITS: dict[str, Callable[[str], Value]] = {
+    "os.path.splitext": lambda path: strings.listed(posixpath.splitext(path)),
+    "os.path.split": lambda path: strings.listed([directory_of(path), posixpath.basename(path)]),
+    "shlex.split": lambda text: UNSEEN[0] if set(text) & set("'\"\\") else strings.listed(text.split()),
+}
 
 
 def constant(name: str, effects: CodeEffects) -> Values:
-    """Give the value of a dotted name. Where a module lies is told by whether the project has it."""
+    """Give the value of a dotted name. A module's file is in the project if it has one, or else installed."""
     if name.endswith((".__file__", ".__path__", ".__spec__.origin")):
         module = name.partition(".__")[0].replace(".", "/")
         host, top = effects.host, module.partition("/")[0]
         own = [
             each for each in (".", "src") if host.exists(f"{each}/{top}") or host.exists(f"{each}/{top}.py")
         ]
-        place = f"{host.resolve(own[0]) if own else SITE_PACKAGES}/{module}"
+        path = f"{host.resolve(own[0]) if own else SITE_PACKAGES}/{module}"
         if name.endswith(".__path__"):
-            return (strings.listed([place]),)
-        return (String(f"{place}.py" if own and host.exists(f"{place}.py") else f"{place}/__init__.py"),)
+            return (strings.listed([path]),)
+        return (String(f"{path}.py" if own and host.exists(f"{path}.py") else f"{path}/__init__.py"),)
     return (String(_CONSTANTS[name]) if name in _CONSTANTS else name,)
 
 
-def invoke(call: CallSite, effects: CodeEffects) -> Values:
-    """Namespace what the call does, and give its result."""
-    name, first = call.name, call.at(0)
-    effects.apply(_roles(call), call)
+def invoke(function_call: FunctionCall, effects: CodeEffects) -> Values:
+    """Record what the function does, and give its result."""
+    name, first = function_call.name, function_call.at(0)
+    effects.apply(_roles(function_call), function_call)
     if name in _LOOK_UPS:
         return (String(_LOOK_UPS[name]),)
     if first is None:
@@ -121,53 +171,57 @@ def invoke(call: CallSite, effects: CodeEffects) -> Values:
     if name in ("os.chdir", "contextlib.chdir"):
         effects.directories = effects.moved(first.values, first.node)
     elif name in _SHELLS or name in _LAUNCHERS:
-        shell = call.keywords.get("shell")
+        shell = function_call.keywords.get("shell")
         is_shell = name in _SHELLS or (shell is not None and bool(getattr(shell.node, "value", True)))
         effects.run(
-            first.values, first.node, shell=is_shell, cwd=call.values(9, "cwd"), env=call.values(9, "env")
+            first.values,
+            first.node,
+            shell=is_shell,
+            cwd=function_call.values(9, "cwd"),
+            env=function_call.values(9, "env"),
         )
     elif found := _EXEC.fullmatch(name):
-        effects.run(_command(call, found), first.node, shell=False)
+        effects.run(_command(function_call, found), first.node, shell=False)
     elif name == "shutil.make_archive":
-        return _make_archive(call, first, effects)
+        return _make_archive(function_call, first, effects)
     elif name == "os.symlink":
-        effects.link(first.values, call.values(1), first.node)
+        effects.link(first.values, function_call.values(1), first.node)
     elif name == "Path.symlink_to":
-        effects.link(call.values(1), first.values, first.node)
+        effects.link(function_call.values(1), first.values, first.node)
     elif name in ("glob.glob", "glob.iglob", "Path.glob", "Path.rglob"):
-        return _matches(call, first, effects)
-    return _result(call, first.values, effects)
+        return _matches(function_call, first, effects)
+    return _result(function_call, first.values, effects)
 
 
-def _roles(call: CallSite) -> str:
-    if call.name == "os.open":
-        flags = call.at(1, "flags")
-        return "r" if flags and flags.values == ("os.O_RDONLY",) else "w"
-    if call.name.startswith("pandas.read_"):
-        return "r"
-    letters = _ROLES.get(call.name, "")
-    if letters != "o":
-        return letters
-    modes = "".join(mode.partition(":")[0] for mode in texts(call.values(1, "mode")))
-    return "w" if set(modes) & set("wax+") else "u" if COMPUTED in modes or ANY in modes else "r"
+def _roles(function_call: FunctionCall) -> tuple[Role, ...]:
+    if function_call.name == "os.open":
+        return (READS if function_call.values(1, "flags") == ("os.O_RDONLY",) else WRITES,)
+    if function_call.name.startswith("pandas.read_"):
+        return (READS,)
+    if Action.OPENS not in (roles := _ROLES.get(function_call.name, ())):
+        return roles
+    modes = "".join(mode.partition(":")[0] for mode in texts(function_call.values(1, "mode")))
+    return (WRITES if set(modes) & set("wax+") else USES if COMPUTED in modes or ANY in modes else READS,)
 
 
-def _command(call: CallSite, function: re.Match[str]) -> Values:
+def _command(function_call: FunctionCall, function: re.Match[str]) -> Values:
     """Give what `os.exec*` or `os.spawn*` runs: the program takes the place of the first word."""
-    given = [argument.values for argument in call.arguments[function["family"] == "spawn" :]]
-    if len(given) < 2:
+    values = [argument.values for argument in function_call.arguments[function["family"] == "spawn" :]]
+    if len(values) < 2:
         return ()
     if function["form"] == "l":
-        return (Items([given[0], *given[2 : -1 if function["environment"] else None]]),)
-    return tuple(Items([given[0], *containers.in_order((words,)).elements[1:]]) for words in given[1])
+        return (Items([values[0], *values[2 : -1 if function["environment"] else None]]),)
+    return tuple(Items([values[0], *containers.in_order((words,)).elements[1:]]) for words in values[1])
 
 
-def _make_archive(call: CallSite, base: Argument, effects: CodeEffects) -> Values:
-    suffixes = [_ARCHIVE_SUFFIXES.get(form, "." + COMPUTED) for form in texts(call.values(1, "format"))]
+def _make_archive(function_call: FunctionCall, base: Argument, effects: CodeEffects) -> Values:
+    suffixes = [
+        _ARCHIVE_SUFFIXES.get(form, "." + COMPUTED) for form in texts(function_call.values(1, "format"))
+    ]
     archives = of_texts(added(texts(base.values), suffixes))
-    effects.touch(archives, base.node, "w")
-    if parts := [part for part in (call.at(2, "root_dir"), call.at(3, "base_dir")) if part]:
-        effects.touch(of_texts(joined_paths(part.values for part in parts)), parts[-1].node, "a")
+    effects.touch(archives, base.node, WRITES)
+    if parts := [part for part in (function_call.at(2, "root_dir"), function_call.at(3, "base_dir")) if part]:
+        effects.touch(of_texts(joined_paths(part.values for part in parts)), parts[-1].node, READS_TREE)
     return archives
 
 
@@ -193,79 +247,59 @@ def parent(path: str) -> str:
     return head or ("/" if path.startswith("/") else ".")
 
 
-def _matches(call: CallSite, first: Argument, effects: CodeEffects) -> Values:
-    is_method = call.name.startswith("Path.")
-    parts = [first.values, call.values(1)] if is_method else [call.values(9, "root_dir"), first.values]
-    if call.name == "Path.rglob":
+def _matches(function_call: FunctionCall, first: Argument, effects: CodeEffects) -> Values:
+    is_method = function_call.name.startswith("Path.")
+    parts = (
+        [first.values, function_call.values(1)]
+        if is_method
+        else [function_call.values(9, "root_dir"), first.values]
+    )
+    if function_call.name == "Path.rglob":
         parts.insert(1, (String("**"),))
     patterns = joined_paths(part for part in parts if part)
     found = of_texts(map(matched_by, patterns), is_path=is_method)
-    effects.touch(found, first.node, "l")
+    effects.touch(found, first.node, LISTS)
     return (unordered(found),)
 
 
-def _result(call: CallSite, first: Values, effects: CodeEffects) -> Values:
-    name = call.name
+def _result(function_call: FunctionCall, first: Values, effects: CodeEffects) -> Values:
+    """Give what a function returns that works on the text of its first argument."""
+    name, paths = function_call.name, texts(first)
     is_method = name.startswith("Path.")
-
-    def each(change: Callable[[str], list[str]]) -> Values:
-        return of_texts((new for old in texts(first) for new in change(old)), is_path=is_method)
-
     if name in _PATH_CLASSES or name in ("os.path.join", "Path.joinpath"):
-        paths = joined_paths(argument.values for argument in call.arguments)
+        paths = joined_paths(argument.values for argument in function_call.arguments)
         return of_texts(paths, is_path=name != "os.path.join")
-    if name in _UNCHANGED:
-        return of_texts(texts(first))
+    if name in _UNCHANGED or (name == "os.path.relpath" and not function_call.at(1, "start")):
+        return of_texts(paths)
+    if name in _CONVERSIONS:
+        return of_texts((new for old in paths for new in _CONVERSIONS[name](effects, old)), is_path=is_method)
+    if name in _RENAMINGS:
+        argument = function_call.values(1, "name", "stem", "suffix")
+        return of_texts((new for old in paths for new in _RENAMINGS[name](old, argument)), is_path=True)
+    if name in _SPLITS:
+        return either(map(_SPLITS[name], paths))
+    if name in ("os.walk", "Path.walk"):
+        below = [posixpath.join(path, BELOW) for path in paths]
+        return (unordered((Items([of_texts(paths + below, is_path=is_method), UNSEEN, UNSEEN]),)),)
+    if name == "Path.iterdir":
+        return (unordered(of_texts((posixpath.join(path, NAME) for path in paths), is_path=True)),)
+    return _looked_up(function_call, first, effects)
+
+
+def _looked_up(function_call: FunctionCall, first: Values, effects: CodeEffects) -> Values:
+    """Give what a function returns that looks its first argument up."""
+    name = function_call.name
     if name in _ARCHIVES:
         return (_ARCHIVES[name],)
-    if name in ("os.path.expanduser", "Path.expanduser"):
-        home = effects.variable("HOME").value
-        return each(lambda path: [home + path[1:] if path.partition("/")[0] == "~" else path])
-    if name == "os.path.expandvars":
-        return each(
-            lambda path: [re.sub(r"\$\{?(\w+)\}?", lambda found: effects.variable(found[1]).value, path)]
-        )
-    if name in ("os.path.abspath", "os.path.normpath"):
-        whole = each(effects.absolute) if name.endswith("abspath") else first
-        return of_texts(map(normalized, texts(whole)))
-    if name in ("os.path.realpath", "Path.resolve", "Path.absolute"):
-        return each(effects.absolute if "absolute" in name else effects.real)
-    if name == "os.path.dirname":
-        return each(lambda path: [directory_of(path)])
-    if name == "os.path.basename":
-        return each(lambda path: [posixpath.basename(path)])
-    if name == "os.path.splitext":
-        return either(strings.listed(posixpath.splitext(path)) for path in texts(first))
-    if name == "os.path.split":
-        return either(strings.listed([directory_of(path), posixpath.basename(path)]) for path in texts(first))
-    if name == "os.path.relpath" and not call.at(1, "start"):
-        return of_texts(texts(first))
     if name == "str.get":  # A dictionary that is out of sight may lack the key.
-        return either(UNSEEN + call.values(2, "default"))
+        return either(UNSEEN + function_call.values(2, "default"))
     if name in ("os.getenv", "os.environ.get", "os.environ.__getitem__"):
         values = [effects.variable(key) for key in texts(first)]
-        return either([*values, *(() if all(isinstance(each, Given) for each in values) else call.values(1))])
+        return either(
+            [*values, *(() if all(isinstance(each, Preset) for each in values) else function_call.values(1))]
+        )
     if name in ("inspect.getfile", "inspect.getsourcefile") and isinstance(first[0], str):
         return constant(f"{first[0]}.__file__", effects)
     if name == "importlib.util.find_spec":
         return either(f"{module}.__spec__" for module in texts(first) if is_literal(module))
-    if name == "Path.with_name":
-        return of_texts(joined_paths([each(lambda path: [parent(path)]), call.values(1)]), is_path=True)
-    if name == "Path.with_stem":
-        stems = call.values(1, "stem")
-        return each(
-            lambda path: added(joined_paths([(String(parent(path)),), stems]), [posixpath.splitext(path)[1]])
-        )
-    if name == "Path.with_suffix":
-        return each(lambda path: added([posixpath.splitext(path)[0]], texts(call.values(1))))
-    if name in ("os.walk", "Path.walk"):
-        directories = each(lambda path: [path, posixpath.join(path, BELOW)])
-        return (unordered((Items([directories, UNSEEN, UNSEEN]),)),)
-    if name == "Path.iterdir":
-        return (unordered(each(lambda path: [posixpath.join(path, NAME)])),)
-    if name == "shlex.split":
-        return either(
-            strings.listed(text.split()) if not set(text) & set("'\"\\") else UNSEEN[0]
-            for text in texts(first)
-        )
-    return strings.method(call, first) if name.startswith("str.") else UNSEEN
+    return strings.method(function_call, first) if name.startswith("str.") else UNSEEN

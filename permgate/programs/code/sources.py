@@ -13,15 +13,15 @@ _FROM_A_PIPE = "runs code from a pipe, which is known only at run time"
 
 class Findings(NamedTuple):
     paths: Set[str] = frozenset()
-    """Those that reached a file function."""
+    """The paths that reached a file function."""
     output: Stream | None = None
 
 
-def text_on_stdin(call: Invocation, host: Host) -> Arg | None:
+def text_on_stdin(invocation: Invocation, host: Host) -> Arg | None:
     """Give what a heredoc, a here-string or `echo` feeds to the program."""
     if (word := host.stdin_word()) is not None:
         return word
-    return call.program.having(host.stdin.text) if host.stdin.text else None
+    return invocation.program.having(host.stdin.text) if host.stdin.text else None
 
 
 def follow_file(file: Arg, host: Host, read: Callable[[Arg], Stream | None]) -> Stream | None:
@@ -35,13 +35,13 @@ def follow_file(file: Arg, host: Host, read: Callable[[Arg], Stream | None]) -> 
     return output
 
 
-def follow_stdin(call: Invocation, host: Host, read: Callable[[Arg], Stream | None]) -> Stream | None:
+def follow_stdin(invocation: Invocation, host: Host, read: Callable[[Arg], Stream | None]) -> Stream | None:
     """Like `follow_file`, for whatever code is in sight on standard input."""
     if host.stdin_is_file and host.stdin.file:
-        return follow_file(call.program.having(host.stdin.file), host, read)
-    if code := text_on_stdin(call, host):
+        return follow_file(invocation.program.having(host.stdin.file), host, read)
+    if code := text_on_stdin(invocation, host):
         return read(code)
     # An option such as `--version` may mean that nothing is read.
-    if host.stdin.text is None and not host.stdin_is_file and (call.operands or not call.names):
-        host.doubt(call.program, _FROM_A_PIPE)
+    if host.stdin.text is None and not host.stdin_is_file and (invocation.operands or not invocation.names):
+        host.doubt(invocation.program, _FROM_A_PIPE)
     return None

@@ -21,23 +21,23 @@ _RUNS_NOTHING = ("-n", "--just-print", "--dry-run", "--recon", "-q", "--question
 _DEEPEST = 64
 
 
-def make(call: Invocation, host: Host) -> None:
-    apply_operands(call, host)
-    files = call.all("-f", "--file", "--makefile")
-    files = files or [call.program.having(name) for name in _USUAL_NAMES if host.exists(name)][:1]
-    if not files or call.has("-v", "--version", "-h", "--help"):
+def make(invocation: Invocation, host: Host) -> None:
+    apply_operands(invocation, host)
+    files = invocation.all("-f", "--file", "--makefile")
+    files = files or [invocation.program.having(name) for name in _USUAL_NAMES if host.exists(name)][:1]
+    if not files or invocation.has("-v", "--version", "-h", "--help"):
         return
     if files[0].value in STANDARD_INPUT:
-        follow_stdin(call, host, partial(_build, files, call, host))
+        follow_stdin(invocation, host, partial(_build, files, invocation, host))
     else:
-        follow_file(files[0], host, partial(_build, files, call, host))
+        follow_file(files[0], host, partial(_build, files, invocation, host))
 
 
-def _build(files: list[Arg], call: Invocation, host: Host, code: Arg) -> None:
-    settings = [arg.value for arg in call.operands if "=" in arg.value]
-    goals = [arg.value for arg in call.operands if "=" not in arg.value]
+def _build(files: list[Arg], invocation: Invocation, host: Host, code: Arg) -> None:
+    settings = [arg.value for arg in invocation.operands if "=" in arg.value]
+    goals = [arg.value for arg in invocation.operands if "=" not in arg.value]
     macros = Macros(host, code)
-    for name in host.assigned_names() if call.has("-e", "--environment-overrides") else ():
+    for name in host.assigned_names() if invocation.has("-e", "--environment-overrides") else ():
         macros.fixed[name] = Macro(host.variable(name) or "")
     for name, _, text in (setting.partition("=") for setting in settings):
         macros.fixed[name.rstrip(":+?")] = Macro(text, is_expanded=False)
@@ -48,8 +48,8 @@ def _build(files: list[Arg], call: Invocation, host: Host, code: Arg) -> None:
     makefile.read(files[0].value, code)
     for file in files[1:]:
         makefile.include(file)
-    build = _Build(makefile, macros, host, is_forced=call.has("-B", "--always-make"))
-    for goal in () if call.has(*_RUNS_NOTHING) else goals or macros.words("$(.DEFAULT_GOAL)"):
+    build = _Build(makefile, macros, host, is_forced=invocation.has("-B", "--always-make"))
+    for goal in () if invocation.has(*_RUNS_NOTHING) else goals or macros.words("$(.DEFAULT_GOAL)"):
         build.update(goal)
 
 
@@ -66,7 +66,7 @@ class _Build:
             return
         self._seen.add(target)
         if depth == _DEEPEST:
-            self._host.doubt(macros.place, TOO_LONG)
+            self._host.doubt(macros.origin, TOO_LONG)
             return
         rule = self._rule(target)
         macros.defined = macros.defined.new_child()
@@ -108,15 +108,17 @@ class _Build:
 
     def _run_line(self, line: Line) -> None:
         macros = self._macros
-        place = macros.place = self._host.within(line.code, *line.span, "")
+        origin = macros.origin = self._host.within(line.code, *line.span, "")
         shell = next((word for word in map(last_name, macros.words("$(SHELL)")) if word != "env"), ANY)
         exported = [*self._makefile.exported, *macros.fixed]
-        env = {name: place.having(for_shell(macros.value(name))) for name in exported}
+        env = {name: origin.having(for_shell(macros.value(name))) for name in exported}
         text = macros.expand(line.text)
         # A variable may hold several lines, each of which gets a shell of its own.
         for command in [text] if ".ONESHELL" in self._makefile.rules else re.split(r"(?<!\\)\n", text):
             if script := for_shell(command.lstrip(f"@+- \t{UNSET}")):
-                self._host.run([place.having(word) for word in (shell.replace(ANY, "sh"), "-c", script)], env)
+                self._host.run(
+                    [origin.having(word) for word in (shell.replace(ANY, "sh"), "-c", script)], env
+                )
 
 
 TOOLS = {"make": Tool(make)}

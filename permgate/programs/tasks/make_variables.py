@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from permgate.programs.host import Host
@@ -11,7 +11,7 @@ from permgate.programs.pathnames import last_name
 from permgate.values import ANY, Arg, is_known
 
 UNSET = "\0"
-"""Stands for a variable that only the environment could set. It most likely doesn't."""
+"""Stands for a variable that the Makefile doesn't set. The environment could, but most likely doesn't."""
 _DEFAULTS = {"RM": "rm -f", "CC": "cc", "CXX": "c++", "AR": "ar", "SHELL": "sh", "DESTDIR": ""}
 _FOR_EACH_WORD: Mapping[str, Callable[[str], str]] = {
     "dir": lambda word: word[: word.rfind("/") + 1] or "./",
@@ -43,7 +43,7 @@ def split_at(text: str, character: str) -> list[str]:
 
 
 def for_shell(text: str) -> str:
-    """An unset variable is empty. But where a path would start with one, it is meant to be given."""
+    """Make each unset variable empty. One that starts a path is meant to be set, so it becomes a hole."""
     return re.sub(rf"""(?<![^\s"'=]){UNSET}++(?![^/\s"';])""", ANY, text).replace(UNSET, "")
 
 
@@ -57,11 +57,11 @@ def stem_of(word: str, pattern: str) -> str | None:
 
 
 class Macros:
-    def __init__(self, host: Host, place: Arg) -> None:
-        self.place = place
-        """Where the text that is being expanded stands."""
+    def __init__(self, host: Host, origin: Arg) -> None:
+        self.origin = origin
+        """An empty word with the span of the line that is being expanded."""
         self.fixed: dict[str, Macro] = {}
-        """Those from the command line, which a plain assignment doesn't change."""
+        """The variables from the command line, which a plain assignment doesn't change."""
         self.defined: ChainMap[str, Macro] = ChainMap()
         self._host = host
         self._expanding: list[str] = []
@@ -123,8 +123,8 @@ class Macros:
         return result
 
     def _reference(self, body: str) -> str:
-        if call := re.match(r"([a-z-]+)\s+", body):
-            return self._nested("", lambda: self._function(call[1], body[call.end() :]), {})
+        if function := re.match(r"([a-z-]+)\s+", body):
+            return self._nested("", lambda: self._function(function[1], body[function.end() :]), {})
         name, colon, change = (
             self._nested("", lambda: self.expand(body), {}).replace(UNSET, "").partition(":")
         )
@@ -137,9 +137,9 @@ class Macros:
 
     def _function(self, name: str, text: str) -> str:
         if name == "shell":
-            shell = self._host.at(self.place.having("."), None)
+            shell = self._host.at(self.origin.having("."), None)
             shell.captured = True
-            output = shell.run_script(self.place.having(for_shell(self.expand(text)))).text
+            output = shell.run_script(self.origin.having(for_shell(self.expand(text)))).text
             return ANY if output is None else " ".join(output.split())
         parts = split_at(text, ",")
         if name == "foreach" and len(parts) > 2:
@@ -151,38 +151,45 @@ class Macros:
         return ANY if name in ("if", "eval") else self._computed(name, [self.expand(part) for part in parts])
 
     def _computed(self, name: str, values: list[str]) -> str:
+        """Give the result of a function whose arguments have been expanded."""
         words = values[-1].split()
         self._host.spend(sum(map(len, values)) * len(words) // 512)
         match name, values:
             case "info" | "warning" | "error", _:
                 return ""
-            case _, [_] if name in _FOR_EACH_WORD:
-                return " ".join(_FOR_EACH_WORD[name](word) if ANY not in word else word for word in words)
-            case "abspath" | "realpath", [_]:
-                return " ".join(self._host.resolve(for_shell(word)) for word in words)
-            case "wildcard", [_]:
-                return " ".join(
-                    word for word in words if set(word) & set("*?[") or self._host.exists(word) is not False
-                )
             case "firstword" | "lastword", [_] if words:
                 return words[0 if name == "firstword" else -1]
             case "or", _:
                 return next((each for each in values if each.strip(f" {UNSET}")), "")
-            case "filter" | "filter-out", [patterns, _] if is_known("".join(values)):
-                matched = {
-                    word for word in words for each in patterns.split() if stem_of(word, each) is not None
-                }
-                return " ".join(word for word in words if (word in matched) == (name == "filter"))
-            case "addprefix" | "addsuffix", [extra, _]:
-                return " ".join(extra + word if name == "addprefix" else word + extra for word in words)
             case "subst", [old, new, text] if old:
                 self._host.spend(text.count(old) * len(new) // 32)
                 return text.replace(old, new)
             case "patsubst", [old, new, text]:
                 return self._replaced(old.strip(), new.strip(), text)
-            case "call", [macro, *given]:
-                return self.value(macro.strip(), **{str(at): Macro(each) for at, each in enumerate(given, 1)})
-        return ANY
+            case "call", [macro, *rest]:
+                return self.value(macro.strip(), **{str(at): Macro(each) for at, each in enumerate(rest, 1)})
+        return " ".join(self._word_by_word(name, values, words))
+
+    def _word_by_word(self, name: str, values: list[str], words: list[str]) -> Iterable[str]:
+        """Give the result of a function that changes or picks the `words` of its last argument."""
+        match name, values:
+            case _, [_] if name in _FOR_EACH_WORD:
+                return (_FOR_EACH_WORD[name](word) if ANY not in word else word for word in words)
+            case "abspath" | "realpath", [_]:
+                return map(self._host.resolve, map(for_shell, words))
+            case "wildcard", [_]:
+                return (
+                    word for word in words if set(word) & set("*?[") or self._host.exists(word) is not False
+                )
+            case "filter" | "filter-out", [patterns, _] if is_known("".join(values)):
+                return (
+                    word
+                    for word in words
+                    if any(stem_of(word, each) is not None for each in patterns.split()) == (name == "filter")
+                )
+            case "addprefix" | "addsuffix", [extra, _]:
+                return (extra + word if name == "addprefix" else word + extra for word in words)
+        return [ANY]
 
     def _replaced(self, old: str, new: str, text: str) -> str:
         stems = [(word, stem_of(word, old)) for word in text.split()]

@@ -55,7 +55,7 @@ class MakeRule:
 class _Conditional:
     is_read: bool
     is_settled: bool
-    """Whether one of its ways is sure to have been taken."""
+    """Whether one of its branches is sure to have been taken."""
 
 
 class Makefile:
@@ -84,7 +84,7 @@ class Makefile:
             statement = uncommented.replace("\\#", "#").strip()
             if not statement:
                 continue
-            self._macros.place = self._host.within(code, *line.span, "")
+            self._macros.origin = self._host.within(code, *line.span, "")
             if self._conditional(statement, conditionals):
                 continue
             if heading := re.match(_MODIFIERS + r"define\s+([^\s:+?=]+)\s*(\S*)", statement):
@@ -93,7 +93,7 @@ class Makefile:
                 self._statement(statement, line)
 
     def _conditional(self, statement: str, conditionals: list[_Conditional]) -> bool:
-        """Both ways are read if the test is known only at run time."""
+        """Follow a line such as `ifeq` or `else`, if it is one. An unknown test has both branches read."""
         found = re.match(rf"endif\b|(else\b\s*)?(?:({'|'.join(_CONDITIONS)})\b(.*))?", statement)
         if not (found and found[0]):
             return False
@@ -129,11 +129,11 @@ class Makefile:
         elif "export" in modifiers:
             self.exported += self._macros.words(statement)
         elif keyword in _INCLUDES:
-            place = self._macros.place
+            origin = self._macros.origin
             for name in self._macros.words("".join(rest)):
                 if keyword == "include" or self._host.exists(name):
-                    self._host.touch(place.having(name), Kind.READ)
-                    self.include(place.having(name))
+                    self._host.touch(origin.having(name), Kind.READ)
+                    self.include(origin.having(name))
         elif len(parts := split_at(statement, ":")) > 1:
             self._rule(self._macros.words(parts[0]), ":".join(parts[1:]).removeprefix(":"), line)
         else:

@@ -23,7 +23,7 @@ def _strings(value: object) -> dict[str, str]:
 def _decoded(text: str | None, host: Host) -> dict[str, Any]:
     host.spend(len(text or "") // 128)
     try:
-        return _object(json.loads((text or "").removeprefix("\ufeff")))
+        return _object(json.loads(text or ""))
     except (ValueError, RecursionError):
         return {}
 
@@ -75,16 +75,18 @@ def run_scripts(
         }
         variables["INIT_CWD"] = host.resolve(".")
         for name in (name.value for name in names if name.value in scripts):
-            given = arguments.get(name, ())
-            script = host.within(code, *_place(name, code.value), scripts[name] + (' "$@"' if given else ""))
+            passed = arguments.get(name, ())
+            script = host.within(
+                code, *_span_of(name, code.value), scripts[name] + (' "$@"' if passed else "")
+            )
             shell, env = script.having("sh"), {key: script.having(text) for key, text in variables.items()}
             host.at(script.having(directory), None).run(
-                [shell, script.having("-c"), script, shell, *given], env
+                [shell, script.having("-c"), script, shell, *passed], env
             )
 
 
-def _place(name: str, text: str) -> tuple[int, int]:
-    """`json` doesn't say where a value stands."""
+def _span_of(name: str, text: str) -> tuple[int, int]:
+    """Find a script in the manifest's text, since `json` gives no positions."""
     entry = re.compile(rf'"{re.escape(name)}"\s*:\s*"((?:[^"\\]|\\.)*+)')
     found = entry.search(text, max(0, text.find('"scripts"')))
     return found.span(1) if found else (0, len(text))

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 
+from permgate.paths.patterns import matches
 from permgate.programs.arguments import Invocation
 from permgate.programs.code.tables import by_name
 from permgate.programs.host import Host
@@ -21,7 +21,7 @@ from permgate.values import Arg, Stream
 
 _RUNS = ("run", "run-script", "rum", "urn")
 _NAMED_BY_NPM = by_name({"test": "test t tst", "start": "start", "stop": "stop", "restart": "restart"})
-# The scripts that a command runs of itself.
+# The life cycle scripts that each command runs.
 _LIFE_CYCLES = by_name(
     {
         "preinstall install postinstall preprepare prepare postprepare": "install i ci clean-install",
@@ -35,51 +35,61 @@ _NO_LIFE_CYCLE = ("--ignore-scripts", "--package-lock-only", "-g", "--global", "
 _FILTERS = ("--filter", "-F", "--filter-prod", "--scope")
 
 
-def package_manager(call: Invocation, host: Host) -> Stream | None:
-    manager, *subcommand = call.entry.name.split()
-    words = [*map(call.program.having, subcommand), *call.operands]
-    if words[2:] and words[1].value in _RUNS and call.argv[1].value.startswith("-") and not subcommand:
-        words = words[
-            words[0].value not in {*_RUNS, "workspace", "workspaces"} :
-        ]  # An unlisted option's value.
+def package_manager(invocation: Invocation, host: Host) -> Stream | None:
+    manager = invocation.entry.name.split()[0]
+    words = _command_words(invocation)
     command = words[0].value if words else "install" if manager == "yarn" else ""
     if manager == "yarn" and command in ("workspace", "workspaces"):
-        return _in_yarn_workspaces(call, host)
+        return _in_yarn_workspaces(invocation, host)
     if command in _LIFE_CYCLES:
-        if not call.has(*_NO_LIFE_CYCLE) and bool(words[1:]) == (command == "version"):
-            for directory in _packages(call, host):
-                run_scripts(directory, [*map(call.program.having, _LIFE_CYCLES[command].split())], {}, host)
+        if not invocation.has(*_NO_LIFE_CYCLE) and bool(words[1:]) == (command == "version"):
+            for directory in _packages(invocation, host):
+                run_scripts(
+                    directory, [*map(invocation.program.having, _LIFE_CYCLES[command].split())], {}, host
+                )
     elif command in _RUNS and words[1:]:
-        return _run(words[1], words[2:], call, host)
-    elif manager == "npm":
-        if command in _NAMED_BY_NPM:
-            return _run(words[0].having(_NAMED_BY_NPM[command]), words[1:], call, host)
-    elif (
-        command
-        and call.entry.title != "npm install"
-        and not (manager == "bun" and command in _BUILT_INTO_BUN)
-    ):
-        return _run(words[0].having("test") if command == "t" else words[0], words[1:], call, host)
-    return apply_operands(call, host)
+        return _run(words[1], words[2:], invocation, host)
+    elif script := _script_named(command, manager, invocation):
+        return _run(words[0].having(script), words[1:], invocation, host)
+    return apply_operands(invocation, host)
 
 
-def _run(name: Arg, operands: list[Arg], call: Invocation, host: Host) -> Stream | None:
-    manager = call.entry.name.split()[0]
-    arguments = operands if manager == "npm" else _words_after(name, call)
-    packages, selection = _packages(call, host), _selected(call, host)
+def _command_words(invocation: Invocation) -> list[Arg]:
+    """Give the package manager's command, and the operands after it."""
+    subcommand = invocation.entry.name.split()[1:]
+    words = [*map(invocation.program.having, subcommand), *invocation.operands]
+    # In `npm --unlisted VALUE run x`, the first operand is really the option's value.
+    if words[2:] and words[1].value in _RUNS and invocation.argv[1].value.startswith("-") and not subcommand:
+        return words if words[0].value in {*_RUNS, "workspace", "workspaces"} else words[1:]
+    return words
+
+
+def _script_named(command: str, manager: str, invocation: Invocation) -> str | None:
+    """Give the script that a command runs without `run`, as in `npm t` and `pnpm build`."""
+    if manager == "npm":
+        return _NAMED_BY_NPM.get(command)
+    if invocation.entry.title == "npm install" or (manager == "bun" and command in _BUILT_INTO_BUN):
+        return None
+    return "test" if command == "t" else command
+
+
+def _run(name: Arg, operands: list[Arg], invocation: Invocation, host: Host) -> Stream | None:
+    manager = invocation.entry.name.split()[0]
+    arguments = operands if manager == "npm" else _words_after(name, invocation)
+    packages, selection = _packages(invocation, host), _selected(invocation, host)
     if manager != "npm" and any(word.value in {*_FILTERS, "-r", "-w"} for word in arguments):
         packages += filter(None, [nearest_package(host)])  # The option may be the script's own.
-    having = [directory for directory in packages if name.value in script_names(directory, host)]
+    owners = [directory for directory in packages if name.value in script_names(directory, host)]
     # A manifest that the command writes may hold any script.
-    for directory in having or [each for each in packages if not script_names(each, host)]:
-        _run_with_hooks(directory, name, arguments, host, hooks=not call.has("--ignore-scripts"))
-    for there in [host.at(name.having(each), None) for each in having or selection] or [host]:
-        if having:
+    for directory in owners or [each for each in packages if not script_names(each, host)]:
+        _run_with_hooks(directory, name, arguments, host, hooks=not invocation.has("--ignore-scripts"))
+    for there in [host.at(name.having(each), None) for each in owners or selection] or [host]:
+        if owners:
             guess(arguments, there)
-        elif call.entry.title == "pnpm node":  # A program that the catalog knows.
+        elif invocation.entry.title == "pnpm node":  # A program that the catalog knows.
             there.run([name, *arguments])
         else:
-            apply_operands(call, there)
+            apply_operands(invocation, there)
     return None
 
 
@@ -90,81 +100,96 @@ def _run_with_hooks(
     run_scripts(directory, names, {name.value: arguments}, host)
 
 
-def _words_after(word: Arg, call: Invocation) -> Sequence[Arg]:
-    """Options too. One `--` may part them from the package manager's own."""
-    values = [each.value for each in call.argv]
+def _words_after(word: Arg, invocation: Invocation) -> Sequence[Arg]:
+    """Give all the words after `word`, options included, but for a `--` that comes first."""
+    values = [each.value for each in invocation.argv]
     position = values.index(word.value, 1) if word.value in values[1:] else len(values)
-    rest = call.argv[position + 1 :]
+    rest = invocation.argv[position + 1 :]
     return rest[1:] if rest and rest[0].value == "--" else rest
 
 
-def _packages(call: Invocation, host: Host) -> list[str]:
+def _packages(invocation: Invocation, host: Host) -> list[str]:
     """Give the directories of the packages whose scripts are meant."""
-    if call.entry.name.startswith("npm") and (prefix := call.last("--prefix", "-C")):
+    if invocation.entry.name.startswith("npm") and (prefix := invocation.last("--prefix", "-C")):
         host = host.at(prefix, None)
-    return _selected(call, host) or list(filter(None, [nearest_package(host)]))
+    return _selected(invocation, host) or list(filter(None, [nearest_package(host)]))
 
 
-def _selected(call: Invocation, host: Host) -> list[str]:
+def _selected(invocation: Invocation, host: Host) -> list[str]:
     """Give the directories of the workspace's packages that the options pick, if any do."""
-    is_npm, is_pnpm = call.entry.name.startswith(("npm", "npx")), call.entry.name.startswith("pnpm")
-    filters = [arg.value for arg in (call.all("-w", "--workspace") if is_npm else call.all(*_FILTERS))]
-    if filters or call.has("--workspaces", "--ws", "-ws") or (is_pnpm and call.has("-r", "--recursive")):
+    is_npm, is_pnpm = (
+        invocation.entry.name.startswith(("npm", "npx")),
+        invocation.entry.name.startswith("pnpm"),
+    )
+    filters = [
+        arg.value for arg in (invocation.all("-w", "--workspace") if is_npm else invocation.all(*_FILTERS))
+    ]
+    if (
+        filters
+        or invocation.has("--workspaces", "--ws", "-ws")
+        or (is_pnpm and invocation.has("-r", "--recursive"))
+    ):
         return selected_packages(filters, host)
-    return list(filter(None, [workspace_top(host)])) if is_pnpm and call.has("-w", "--workspace-root") else []
+    return (
+        list(filter(None, [workspace_top(host)]))
+        if is_pnpm and invocation.has("-w", "--workspace-root")
+        else []
+    )
 
 
-def _in_yarn_workspaces(call: Invocation, host: Host) -> Stream | None:
+def _in_yarn_workspaces(invocation: Invocation, host: Host) -> Stream | None:
     """`workspace NAME COMMAND`, `workspaces run SCRIPT` and `workspaces foreach [OPTIONS] COMMAND`."""
-    command, *rest = call.operands
+    command, *rest = invocation.operands
     if command.value == "workspace" and rest:
-        directories, words = selected_packages([rest[0].value], host), _words_after(rest[0], call)
+        directories, words = selected_packages([rest[0].value], host), _words_after(rest[0], invocation)
     elif rest[1:] and rest[0].value in ("run", "foreach"):
         first = next((word for word in rest if word.value in ("run", "exec")), rest[1])
-        directories, words = selected_packages([], host), [first, *_words_after(first, call)]
+        directories, words = selected_packages([], host), [first, *_words_after(first, invocation)]
     else:
         directories, words = [], []
     for directory in directories if words else ():
-        host.at(command.having(directory), None).run([call.program, *words])
-    return None if directories else apply_operands(call, host)
+        host.at(command.having(directory), None).run([invocation.program, *words])
+    return None if directories else apply_operands(invocation, host)
 
 
-def execute(call: Invocation, host: Host) -> Stream | None:
+def execute(invocation: Invocation, host: Host) -> Stream | None:
     """`exec` runs a command in each package that is selected."""
-    for directory in (directories := _selected(call, host)):
-        there = host.at(call.program.having(directory), None)
-        there.touch_here(call.program, Kind.USE)
-        apply_operands(call, there)
-    return None if directories else apply_operands(call, host)
+    for directory in (directories := _selected(invocation, host)):
+        there = host.at(invocation.program.having(directory), None)
+        there.touch_here(invocation.program, Kind.USE)
+        apply_operands(invocation, there)
+    return None if directories else apply_operands(invocation, host)
 
 
-def edit_manifest(call: Invocation, host: Host) -> None:
+def edit_manifest(invocation: Invocation, host: Host) -> None:
     """`npm pkg set scripts.NAME=TEXT` adds a script, which the command may go on to run."""
-    settings = [re.fullmatch(r"(?s)scripts\.([^=]+)=(.*)", operand.value) for operand in call.operands]
+    settings = [re.fullmatch(r"(?s)scripts\.([^=]+)=(.*)", operand.value) for operand in invocation.operands]
     if scripts := {found[1]: found[2] for found in settings if found}:
-        for directory in _packages(call, host):
-            set_scripts(directory, scripts, call.program, host)
+        for directory in _packages(invocation, host):
+            set_scripts(directory, scripts, invocation.program, host)
 
 
-def run_all(call: Invocation, host: Host) -> None:
-    """`npm-run-all` takes patterns of script names, in which `:` parts the levels."""
-    guess(call.operands, host)
+def run_all(invocation: Invocation, host: Host) -> None:
+    """`npm-run-all` takes patterns of script names, in which `*` doesn't match `:`."""
+    guess(invocation.operands, host)
     if (directory := nearest_package(host)) is None:
         return
-    for task in call.operands[: call.dashes]:
+    for task in invocation.operands[: invocation.dashes]:
         pattern, _, rest = task.value.partition(" ")
         arguments = [task.having(word) for word in rest.split() if word != "--"]
         for name in script_names(directory, host):
-            if fnmatchcase(name, pattern) and ("**" in pattern or name.count(":") == pattern.count(":")):
+            if matches(pattern, name) and ("**" in pattern or name.count(":") == pattern.count(":")):
                 _run_with_hooks(directory, task.having(name), arguments, host)
 
 
-def run_across(call: Invocation, host: Host) -> None:
+def run_across(invocation: Invocation, host: Host) -> None:
     """`turbo` and `lerna` run the scripts of that name in a workspace's packages."""
-    apply_operands(call, host)
-    tasks = [task for task in call.operands[: call.dashes] if task.value != "run"]
-    if call.entry.name == "turbo" or (call.entry.name == "lerna" and len(tasks) < len(call.operands)):
-        for directory in selected_packages([arg.value for arg in call.all(*_FILTERS)], host):
+    apply_operands(invocation, host)
+    tasks = [task for task in invocation.operands[: invocation.dashes] if task.value != "run"]
+    if invocation.entry.name == "turbo" or (
+        invocation.entry.name == "lerna" and len(tasks) < len(invocation.operands)
+    ):
+        for directory in selected_packages([arg.value for arg in invocation.all(*_FILTERS)], host):
             for task in tasks:
                 _run_with_hooks(directory, task, [], host)
 

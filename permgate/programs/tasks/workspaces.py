@@ -3,8 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 
+from permgate.paths.patterns import matches
 from permgate.programs.host import Host
 from permgate.programs.pathnames import last_name, under, upwards
 from permgate.programs.tasks.manifests import MANIFEST, manifest_of
@@ -19,43 +19,41 @@ def workspace_top(host: Host) -> str | None:
 
 
 def selected_packages(filters: Sequence[str], host: Host) -> list[str]:
-    """Give the directories that `filters` pick: with none, all. What `...` would add is left out."""
+    """Give the directories that `filters` pick, or with none, all. `NAME...` picks no dependencies."""
     top = workspace_top(host)
     names = _members(top, host) if top else {}
 
     def picked(text: str) -> list[str]:
         host.spend(len(names))
         pattern = re.sub(r"^\.\.\.\^?|\^?\.\.\.$|\[.*|[{}]", "", text).removesuffix("/") or "*"
-        places = [host.resolve(posixpath.join(start, pattern)) for start in (".", top or ".")]
+        paths = [host.resolve(posixpath.join(start, pattern)) for start in (".", top or ".")]
         found = [
             directory
             for directory, name in names.items()
-            if any(fnmatchcase(each, pattern) for each in (name, last_name(name)))
-            or any(fnmatchcase(f"{directory}/", f"{place}/*") for place in places)
+            if any(matches(pattern, each) for each in (name, last_name(name)))
+            or any(matches(f"{path}/*", f"{directory}/") for path in paths)
         ]
-        is_path = (
-            "/" in pattern and not pattern.startswith("@") and "*" not in pattern and is_known(places[0])
-        )
-        return found or (places[:1] if is_path or host.is_directory(pattern) else [])
+        is_path = "/" in pattern and not pattern.startswith("@") and "*" not in pattern and is_known(paths[0])
+        return found or (paths[:1] if is_path or host.is_directory(pattern) else [])
 
     wanted = [each for each in filters if not each.startswith("!")]
-    unwanted = {place for each in filters if each.startswith("!") for place in picked(each[1:])}
-    chosen = [place for each in wanted for place in picked(each)] if wanted else list(names)
-    return [place for place in dict.fromkeys(chosen) if place not in unwanted]
+    unwanted = {path for each in filters if each.startswith("!") for path in picked(each[1:])}
+    chosen = [path for each in wanted for path in picked(each)] if wanted else list(names)
+    return [path for path in dict.fromkeys(chosen) if path not in unwanted]
 
 
 def _members(top: str, host: Host) -> dict[str, str]:
     """Give each package's name by its directory."""
     patterns = _patterns(top, host)
     found = {
-        place
+        path
         for each in patterns
         if not each.startswith("!")
-        for place in _matches(top, each.split("/"), host)
+        for path in _packages_under(top, each.split("/"), host)
     }
     unwanted = [posixpath.normpath(under(top, each[1:])) for each in patterns if each.startswith("!")]
-    kept = [place for place in sorted(found) if not any(fnmatchcase(place, each) for each in unwanted)]
-    return {place: str(manifest_of(place, host).get("name", last_name(place))) for place in kept}
+    kept = [path for path in sorted(found) if not any(matches(each, path) for each in unwanted)]
+    return {path: str(manifest_of(path, host).get("name", last_name(path))) for path in kept}
 
 
 def _patterns(directory: str, host: Host) -> list[str]:
@@ -69,17 +67,17 @@ def _patterns(directory: str, host: Host) -> list[str]:
     return [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
 
 
-def _matches(directory: str, pattern: list[str], host: Host) -> Iterator[str]:
+def _packages_under(directory: str, pattern: list[str], host: Host) -> Iterator[str]:
     """Give the packages that `pattern`, a list of names, finds under `directory`."""
     host.spend(4)
     if not pattern:
         yield from [posixpath.normpath(directory)] if host.exists(under(directory, MANIFEST)) else []
     elif pattern[0] == "**":
         for depth in range(_DEEPEST):
-            yield from _matches(directory, ["*"] * depth + pattern[1:], host)
+            yield from _packages_under(directory, ["*"] * depth + pattern[1:], host)
     elif "*" not in pattern[0]:
-        yield from _matches(under(directory, pattern[0]), pattern[1:], host)
+        yield from _packages_under(under(directory, pattern[0]), pattern[1:], host)
     else:
         for name in host.names_in(directory):
-            if fnmatchcase(name, pattern[0]) and name != "node_modules" and not name.startswith("."):
-                yield from _matches(under(directory, name), pattern[1:], host)
+            if matches(pattern[0], name) and name != "node_modules" and not name.startswith("."):
+                yield from _packages_under(under(directory, name), pattern[1:], host)

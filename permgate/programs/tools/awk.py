@@ -5,7 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.code.computed import COMPUTED, LONGEST_TEXT, touch_named
+from permgate.programs.code.computed import COMPUTED, LONGEST_TEXT
+from permgate.programs.code.file_functions import (
+    READS,
+    WRITES,
+    PathUse,
+)
 from permgate.programs.code.sources import text_on_stdin
 from permgate.programs.host import Host
 from permgate.programs.streams import STANDARD_INPUT, any_of, field_of, has_line_with, line_for_line, lines_of
@@ -106,7 +111,7 @@ class _Program:
             elif text in (";", "\n", "}"):
                 printing_at = None
             elif text in (">", ">>") and depth == printing_at:
-                self._file(index + 1, Kind.WRITE)
+                self._file(index + 1, WRITES)
             elif text in ("|", "|&"):
                 reads = tokens[index + 1].text == "getline"
                 self._command(self._start_of_concatenation(index) if reads else index + 1)
@@ -122,12 +127,12 @@ class _Program:
             if self.tokens[index].text == "[":
                 index = self._past_group(index)
         if self.tokens[index].text == "<":
-            self._file(index + 1, Kind.READ)
+            self._file(index + 1, READS)
 
-    def _file(self, index: int, kind: Kind) -> None:
+    def _file(self, index: int, use: PathUse) -> None:
         for path in self._arguments(index):
             if path.value != "-":
-                touch_named(self.host, path, kind)
+                use.record(path, self.host)
 
     def _command(self, index: int) -> None:
         for script in self._arguments(index):

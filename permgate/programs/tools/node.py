@@ -18,67 +18,85 @@ _SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 _TYPED = (".ts", ".mts", ".cts")
 
 
-def _follow(code: Arg, arguments: Sequence[Arg], call: Invocation, host: Host, file: str = "") -> Findings:
+def _follow(
+    code: Arg, arguments: Sequence[Arg], invocation: Invocation, host: Host, file: str = ""
+) -> Findings:
     from permgate.programs.code.javascript import follow_javascript
 
-    is_typed = file.endswith(_TYPED) if _SCRIPT.search(file) else call.entry.name not in ("node", "nodejs")
+    is_typed = (
+        file.endswith(_TYPED) if _SCRIPT.search(file) else invocation.entry.name not in ("node", "nodejs")
+    )
     words = [argument.value for argument in arguments]
     return follow_javascript(
-        code, words, host, file=file, is_typed=is_typed, prints=call.has("-p", "--print")
+        code, words, host, file=file, is_typed=is_typed, prints=invocation.has("-p", "--print")
     )
 
 
-def _inline(code: Arg, arguments: Sequence[Arg], call: Invocation, host: Host) -> Stream | None:
-    findings = _follow(code, arguments, call, host)
+def _inline(code: Arg, arguments: Sequence[Arg], invocation: Invocation, host: Host) -> Stream | None:
+    findings = _follow(code, arguments, invocation, host)
     guess([argument for argument in arguments if argument.value not in findings.paths], host)
     return findings.output
 
 
-def _script(script: Arg, arguments: Sequence[Arg], call: Invocation, host: Host) -> Stream | None:
+def _script(script: Arg, arguments: Sequence[Arg], invocation: Invocation, host: Host) -> Stream | None:
     path = script.value
     others = () if _SCRIPT.search(path) else (f"{path}.js", f"{path}.ts", main_file(path, host))
     file = script.having(next((each for each in others if host.exists(each)), path))
-    return follow_file(file, host, lambda code: _follow(code, arguments, call, host, file.value).output)
+    return follow_file(file, host, lambda code: _follow(code, arguments, invocation, host, file.value).output)
 
 
-def node(call: Invocation, host: Host) -> Stream | None:
+def node(invocation: Invocation, host: Host) -> Stream | None:
     operands = (
-        call.operands[1:]
-        if call.operands and call.operands[0].value in ("watch", "inspect")
-        else call.operands
+        invocation.operands[1:]
+        if invocation.operands and invocation.operands[0].value in ("watch", "inspect")
+        else invocation.operands
     )
-    if (task := call.last("--run")) and (package := nearest_package(host)):
+    if (task := invocation.last("--run")) and (package := nearest_package(host)):
         run_scripts(package, [task], {task.value: operands}, host)
-    if call.has("--run", "--test"):
+    if invocation.has("--run", "--test"):
         guess(operands, host)
         return None
-    for module in call.all("-r", "--require", "--import"):
+    for module in invocation.all("-r", "--require", "--import"):
         if module.value.startswith((".", "/")):
-            _script(module, [], call, host)
-    if code := call.last("-e", "--eval", "-p", "--print"):
+            _script(module, [], invocation, host)
+    if code := invocation.last("-e", "--eval", "-p", "--print"):
         if code.value in ("e", "-e") and operands:  # `-pe CODE`
             code, *operands = operands
-        return _inline(code, operands, call, host)
+        return _inline(code, operands, invocation, host)
     if not operands or operands[0].value in STANDARD_INPUT:
         guess(operands[1:], host)
-        return follow_stdin(call, host, lambda code: _follow(code, operands, call, host).output)
+        return follow_stdin(invocation, host, lambda code: _follow(code, operands, invocation, host).output)
     host.touch(operands[0], Kind.READ)
     guess(operands[1:], host)
-    return None if call.has("-c", "--check") else _script(operands[0], operands[1:], call, host)
+    return None if invocation.has("-c", "--check") else _script(operands[0], operands[1:], invocation, host)
 
 
-def bun_or_deno(call: Invocation, host: Host) -> Stream | None:
-    if code := call.last("-e", "--eval", "-p", "--print"):
-        return _inline(code, call.operands, call, host)
-    operands = call.operands[1:] if call.operands and call.operands[0].value == "run" else call.operands
+def bun_or_deno(invocation: Invocation, host: Host) -> Stream | None:
+    if code := invocation.last("-e", "--eval", "-p", "--print"):
+        return _inline(code, invocation.operands, invocation, host)
+    operands = (
+        invocation.operands[1:]
+        if invocation.operands and invocation.operands[0].value == "run"
+        else invocation.operands
+    )
     if operands and _SCRIPT.search(operands[0].value) and host.exists(operands[0].value) is not False:
-        apply_operands(call, host)
-        return _script(operands[0], call.argv[call.argv.index(operands[0]) + 1 :], call, host)
-    return package_manager(call, host) if call.entry.name.startswith("bun") else apply_operands(call, host)
+        apply_operands(invocation, host)
+        return _script(
+            operands[0], invocation.argv[invocation.argv.index(operands[0]) + 1 :], invocation, host
+        )
+    return (
+        package_manager(invocation, host)
+        if invocation.entry.name.startswith("bun")
+        else apply_operands(invocation, host)
+    )
 
 
-def deno_eval(call: Invocation, host: Host) -> Stream | None:
-    return _inline(call.operands[0], call.operands[1:], call, host) if call.operands else None
+def deno_eval(invocation: Invocation, host: Host) -> Stream | None:
+    return (
+        _inline(invocation.operands[0], invocation.operands[1:], invocation, host)
+        if invocation.operands
+        else None
+    )
 
 
 TOOLS = {

@@ -11,29 +11,29 @@ from permgate.results import Kind
 from permgate.values import Arg
 
 
-def interpreter(call: Invocation, host: Host) -> None:
-    language = call.entry.title
-    reads_arguments = call.has("-n", "-p", "-a", "-F", "-i")
+def interpreter(invocation: Invocation, host: Host) -> None:
+    language = invocation.entry.title
+    reads_arguments = invocation.has("-n", "-p", "-a", "-F", "-i")
 
     def read(code: Arg) -> None:
         nonlocal reads_arguments
         reads_arguments |= literals.follow(language, code, host)
 
-    programs = call.all("-e", "-E") if language == "perl" else call.all("-e")
+    programs = invocation.all("-e", "-E") if language == "perl" else invocation.all("-e")
     for program in programs:
         read(program)
-    if not programs and call.operands and call.operands[0].value not in STANDARD_INPUT:
-        host.touch(call.operands[0], Kind.READ)
-        host.touch_here(call.program, Kind.USE)
-        if not call.has("-c"):
-            follow_file(call.operands[0], host, read)
+    if not programs and invocation.operands and invocation.operands[0].value not in STANDARD_INPUT:
+        host.touch(invocation.operands[0], Kind.READ)
+        host.touch_here(invocation.program, Kind.USE)
+        if not invocation.has("-c"):
+            follow_file(invocation.operands[0], host, read)
     elif not programs:
-        follow_stdin(call, host, read)
-    for file in call.operands[0 if programs else 1 :]:
+        follow_stdin(invocation, host, read)
+    for file in invocation.operands[0 if programs else 1 :]:
         if not reads_arguments:
             guess([file], host)
-        elif file.value != "-" and not (call.has("-s") and file.value.startswith("-")):
-            host.touch(file, Kind.WRITE if call.has("-i") else Kind.READ)
+        elif file.value != "-" and not (invocation.has("-s") and file.value.startswith("-")):
+            host.touch(file, Kind.WRITE if invocation.has("-i") else Kind.READ)
 
 
 TOOLS = dict.fromkeys(("perl", "ruby"), Tool(interpreter))

@@ -13,11 +13,11 @@ from permgate.values import Arg, Stream
 _MAIN = "__main__.py"
 
 
-def python(call: Invocation, host: Host) -> Stream | None:
-    operands = call.operands
-    if (module := call.last("-m")) is not None:
+def python(invocation: Invocation, host: Host) -> Stream | None:
+    operands = invocation.operands
+    if (module := invocation.last("-m")) is not None:
         return _module(module, operands, host)
-    if (code := call.last("-c")) is not None:
+    if (code := invocation.last("-c")) is not None:
         return _inline(code, [code.having("-c"), *operands], host)
     if operands and operands[0].value not in STANDARD_INPUT:
         host.touch(operands[0], Kind.READ)
@@ -26,16 +26,16 @@ def python(call: Invocation, host: Host) -> Stream | None:
         return _script(
             operands[0].having(under(path, _MAIN) if host.is_directory(path) else path), operands[1:], host
         )
-    if text_on_stdin(call, host) is None:
+    if text_on_stdin(invocation, host) is None:
         guess(operands[1:], host)
-    return follow_stdin(call, host, lambda code: _inline(code, operands or [code.having("")], host))
+    return follow_stdin(invocation, host, lambda code: _inline(code, operands or [code.having("")], host))
 
 
 def _module(module: Arg, arguments: list[Arg], host: Host) -> Stream | None:
     argv, catalog = [module, *arguments], host.catalog
     if (entry := catalog.find(f"python:{module.value}")) is not None:
-        call = parse(entry, argv)
-        return apply_operands(call, apply_options(call, host))
+        invocation = parse(entry, argv)
+        return apply_operands(invocation, apply_options(invocation, host))
     entry = catalog.find(module.value)
     if entry and entry.table == "python":
         return host.run(argv)
@@ -61,16 +61,16 @@ def _script(file: Arg, arguments: list[Arg], host: Host) -> Stream | None:
     return follow_file(file, host, lambda code: _follow(code, [file, *arguments], host, is_file=True).output)
 
 
-def run_in_environment(call: Invocation, host: Host) -> Stream | None:
+def run_in_environment(invocation: Invocation, host: Host) -> Stream | None:
     """`uv run` and its like take a command, or what `python` would."""
-    if not call.operands:
+    if not invocation.operands:
         return None
-    first = call.operands[0]
-    if call.has("-m", "--module"):
-        return _module(first, call.operands[1:], host)
-    if call.has("-s", "--script") or first.value == "-" or first.value.endswith((".py", ".pyw")):
-        return host.run([first.having("python"), *call.operands])
-    return host.run(call.operands)
+    first = invocation.operands[0]
+    if invocation.has("-m", "--module"):
+        return _module(first, invocation.operands[1:], host)
+    if invocation.has("-s", "--script") or first.value == "-" or first.value.endswith((".py", ".pyw")):
+        return host.run([first.having("python"), *invocation.operands])
+    return host.run(invocation.operands)
 
 
 TOOLS = {

@@ -1,5 +1,5 @@
 """Goes through a program once, and works out which paths reach the library.
 
-The program is a tree of `ast`, into which JavaScript is translated too. A language is a subclass of
+The program is a syntax tree of `ast`, into which JavaScript is translated too. A language is a subclass of
 `Statements` that knows its library.
 """

@@ -1,4 +1,4 @@
-"""Finds what a call reaches: the library, the code's own functions and classes, or a callback."""
+"""Finds what a function call reaches: the library, the code's own functions and classes, or a callback."""
 
 import ast
 from abc import abstractmethod
@@ -8,8 +8,8 @@ from permgate.programs.code.evaluator.expressions import Expressions, weight
 from permgate.programs.code.evaluator.objects import (
     UNSEEN,
     Argument,
-    CallSite,
     Function,
+    FunctionCall,
     Items,
     Method,
     Namespace,
@@ -27,14 +27,14 @@ from permgate.programs.code.evaluator.objects import (
 class Calls(Expressions):
     @abstractmethod
     def container_method(
-        self, container: Items, call: CallSite, node: ast.expr, *, is_certain: bool
+        self, container: Items, function_call: FunctionCall, node: ast.expr, *, is_certain: bool
     ) -> Values: ...
 
     def evaluate_call(self, node: ast.Call) -> Values:
         callee = node.func
         if not isinstance(callee, ast.Attribute):
             functions = self.evaluate(callee)
-            return self.call(functions, self.spread(node.args), self._keywords(node.keywords), node)
+            return self.call_each(functions, self.spread(node.args), self._keywords(node.keywords), node)
         owners = self.evaluate(callee.value)
         self.mentioned.add(callee.attr)
         arguments, keywords = self.spread(node.args), self._keywords(node.keywords)
@@ -42,14 +42,18 @@ class Calls(Expressions):
         for kind, is_path in (("str", False), ("Path", True)):
             if own := tuple(each for each in owners if isinstance(each, String) and each.is_path is is_path):
                 subject = Argument(own, callee.value)
-                results += self.call((f"{kind}.{callee.attr}",), [subject, *arguments], keywords, node)
+                results += self.call_each((f"{kind}.{callee.attr}",), [subject, *arguments], keywords, node)
         for owner in owners:
             if isinstance(owner, Items):
-                call = CallSite(callee.attr, arguments, keywords)
-                self.effects.spend(_size(call) * (1 + len(owner.elements) // 64))
-                results += self.container_method(owner, call, node, is_certain=self.is_certain(owners))
+                function_call = FunctionCall(callee.attr, arguments, keywords)
+                self.effects.spend(_size(function_call) * (1 + len(owner.elements) // 64))
+                results += self.container_method(
+                    owner, function_call, node, is_certain=self.is_certain(owners)
+                )
             elif not isinstance(owner, String):
-                results += self.call(self.attribute(owner, callee.attr, callee), arguments, keywords, node)
+                results += self.call_each(
+                    self.attribute(owner, callee.attr, callee), arguments, keywords, node
+                )
         return either(results)
 
     def _keywords(self, words: list[ast.keyword]) -> dict[str, Argument]:
@@ -66,28 +70,30 @@ class Calls(Expressions):
                     keywords[name] = Argument(either(earlier + entry), word.value)
         return keywords
 
-    def call(
+    def call_each(
         self, functions: Values, arguments: list[Argument], keywords: dict[str, Argument], node: ast.expr
     ) -> Values:
         results: list[Value] = []
         for function in functions:
             self.effects.spend(1 + len(arguments) + len(keywords))
             if isinstance(function, str):
-                results += self._library(CallSite(function, arguments, keywords), node)
+                results += self._library(FunctionCall(function, arguments, keywords), node)
             elif isinstance(function, Function):
-                results += self.enter(function, CallSite("", arguments, keywords), None)
+                results += self.enter(function, FunctionCall("", arguments, keywords), None)
             elif isinstance(function, Method):
-                call = CallSite("", [Argument((function.receiver,), node), *arguments], keywords)
-                results += self.enter(function.function, call, Super(function.receiver, function.owner))
+                function_call = FunctionCall("", [Argument((function.receiver,), node), *arguments], keywords)
+                results += self.enter(
+                    function.function, function_call, Super(function.receiver, function.owner)
+                )
             elif isinstance(function, Partial):
-                given = function.arguments + arguments
-                results += self.call(function.functions, given, function.keywords | keywords, node)
+                passed = function.arguments + arguments
+                results += self.call_each(function.functions, passed, function.keywords | keywords, node)
             elif isinstance(function, Super):
                 results.append(function)
             elif isinstance(function, Namespace) and function.is_class:
                 results.append(self.instance(function, arguments, keywords, node))
             elif isinstance(function, Namespace):
-                results += self.call(self.member(function, "__call__", node), arguments, keywords, node)
+                results += self.call_each(self.member(function, "__call__", node), arguments, keywords, node)
         return either(results)
 
     def member(self, value: Namespace | Super, name: str, node: ast.expr) -> Values:
@@ -105,7 +111,7 @@ class Calls(Expressions):
             elif is_decorated(each, "classmethod"):
                 results.append(Method(each, receiver if receiver.is_class else receiver.lineage[1], owner))
             elif is_decorated(each, "property", "cached_property"):
-                results += self.call((Method(each, receiver, owner),), [], {}, node)
+                results += self.call_each((Method(each, receiver, owner),), [], {}, node)
             else:
                 results.append(each if receiver.is_class else Method(each, receiver, owner))
         return either(results)
@@ -119,13 +125,13 @@ class Calls(Expressions):
             initializer = "__post_init__"
             for name, argument in [*zip(kind.fields, arguments, strict=False), *keywords.items()]:
                 self.scopes.assign((instance, name), argument.values)
-        self.call(self.member(instance, initializer, node), arguments, keywords, node)
+        self.call_each(self.member(instance, initializer, node), arguments, keywords, node)
         return instance
 
-    def _library(self, call: CallSite, node: ast.expr) -> Values:
-        self.effects.spend(_size(call) // 8)
-        if (results := self.library_call(call, node)) == UNSEEN:
-            self.effects.printed.append(UNSEEN)  # What isn't understood may print.
+    def _library(self, function_call: FunctionCall, node: ast.expr) -> Values:
+        self.effects.spend(_size(function_call) // 8)
+        if (results := self.library_call(function_call, node)) == UNSEEN:
+            self.effects.printed.append(UNSEEN)  # An unknown function may print anything.
         return results
 
     def print(self, values: Values) -> Values:
@@ -133,15 +139,15 @@ class Calls(Expressions):
         return ()
 
     def map(self, functions: Values, lists: list[Argument], node: ast.expr) -> Values:
-        rows = containers.in_order(containers.built(CallSite("zip", lists, {})))
+        rows = containers.in_order(containers.built(FunctionCall("zip", lists, {})))
         results = []
         for row in rows.elements:
             cells = zip(containers.in_order(row).elements, lists, strict=True)
             arguments = [Argument(values, source.node) for values, source in cells]
-            results.append(self.call(functions, arguments, {}, node))
+            results.append(self.call_each(functions, arguments, {}, node))
         return (Items(results, is_ordered=rows.is_ordered),)
 
 
-def _size(call: CallSite) -> int:
-    arguments = [*call.arguments, *call.keywords.values()]
+def _size(function_call: FunctionCall) -> int:
+    arguments = [*function_call.arguments, *function_call.keywords.values()]
     return sum(weight(value) for argument in arguments for value in argument.values)

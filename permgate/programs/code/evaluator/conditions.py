@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from permgate.programs.code.computed import is_literal
 from permgate.programs.code.evaluator.containers import integer
-from permgate.programs.code.evaluator.objects import MISSING, UNSEEN, Given, Items, String, Value, Values
+from permgate.programs.code.evaluator.objects import MISSING, UNSEEN, Items, Preset, String, Value, Values
 
 _ORDERS: dict[type[ast.cmpop], Callable[[int, int], bool]] = {
     ast.Eq: operator.eq,
@@ -19,7 +19,7 @@ _ORDERS: dict[type[ast.cmpop], Callable[[int, int], bool]] = {
 
 
 def answer(truth: bool | None) -> Values:
-    return UNSEEN if truth is None else (Given("true"),) if truth else (MISSING,)
+    return UNSEEN if truth is None else (Preset("true"),) if truth else (MISSING,)
 
 
 def truth(values: Values) -> bool | None:
@@ -27,9 +27,9 @@ def truth(values: Values) -> bool | None:
 
 
 def _truth(value: Value) -> bool | None:
-    if isinstance(value, Given) and not value.value.isdecimal():
+    if isinstance(value, Preset) and not value.value.isdecimal():
         return bool(value.value)
-    if isinstance(value, Items) and value.is_given and value.elements:
+    if isinstance(value, Items) and value.is_argv and value.elements:
         return True
     return False if value == MISSING else None
 
@@ -37,7 +37,7 @@ def _truth(value: Value) -> bool | None:
 def compared(node: ast.Compare, left: Values, right: Values) -> bool | None:
     kind = type(node.ops[0])
     if kind in _ORDERS and (number := integer(node.comparators[0])) is not None:
-        counts = [each.value for each in left if isinstance(each, Given) and each.value.isdecimal()]
+        counts = [each.value for each in left if isinstance(each, Preset) and each.value.isdecimal()]
         return _ORDERS[kind](int(counts[0][:9]), number) if len(counts) == len(left) == 1 else None
     if kind in (ast.Eq, ast.NotEq):
         same = _agreed(_same(one, other) for one in left for other in right)
@@ -50,7 +50,7 @@ def compared(node: ast.Compare, left: Values, right: Values) -> bool | None:
 
 def contains(containers: Values, wanted: Values) -> bool | None:
     match containers, wanted:
-        case (Items(keys=None, is_ordered=True) as items,), (value,) if items.is_given or _is_given(value):
+        case (Items(keys=None, is_ordered=True) as items,), (value,) if items.is_argv or _is_preset(value):
             matches = {_agreed(_same(value, each) for each in element) for element in items.elements}
             return True if True in matches else None if None in matches else False
     return None
@@ -58,13 +58,13 @@ def contains(containers: Values, wanted: Values) -> bool | None:
 
 def _same(one: Value, other: Value) -> bool | None:
     texts = [each.value for each in (one, other) if isinstance(each, String) and is_literal(each.value)]
-    if len(texts) + (MISSING in (one, other)) < 2 or not (_is_given(one) or _is_given(other)):
+    if len(texts) + (MISSING in (one, other)) < 2 or not (_is_preset(one) or _is_preset(other)):
         return None
     return len(texts) == 2 and texts[0] == texts[1]
 
 
-def _is_given(value: Value) -> bool:
-    return isinstance(value, Given) or value == MISSING
+def _is_preset(value: Value) -> bool:
+    return isinstance(value, Preset) or value == MISSING
 
 
 def _agreed(truths: Iterable[bool | None]) -> bool | None:

@@ -7,9 +7,9 @@ from permgate.programs.code.evaluator.objects import (
     MISSING,
     UNSEEN,
     Argument,
-    CallSite,
-    Given,
+    FunctionCall,
     Items,
+    Preset,
     String,
     Values,
     any_element,
@@ -68,23 +68,23 @@ def named(keywords: dict[str, Argument]) -> list[tuple[Values, Values]]:
     return [((String(name),), argument.values) for name, argument in keywords.items()]
 
 
-def built(call: CallSite) -> Values:
+def built(function_call: FunctionCall) -> Values:
     """Give the result of a function that makes or takes from a container, and nothing for any other."""
-    first = call.values(0, "iterable")
-    if call.name in _DICTIONARIES:
-        return (dictionary(entries(first) + named(call.keywords)),)
-    if call.name in _SAME_ORDER:
+    first = function_call.values(0, "iterable")
+    if function_call.name in _DICTIONARIES:
+        return (dictionary(entries(first) + named(function_call.keywords)),)
+    if function_call.name in _SAME_ORDER:
         return (in_order(first) if first else Items([]),)
-    if call.name in _OTHER_ORDER:
+    if function_call.name in _OTHER_ORDER:
         return (unordered(any_element(first)),)
-    if call.name in _ONE_OF:
-        return either(any_element(first) + call.values(1, "default"))
-    if call.name == "len":
+    if function_call.name in _ONE_OF:
+        return either(any_element(first) + function_call.values(1, "default"))
+    if function_call.name == "len":
         return length(first)
-    if call.name == "enumerate":
+    if function_call.name == "enumerate":
         return (unordered((Items([UNSEEN, any_element(first)]),)),)
-    if call.name == "zip":
-        columns = [in_order(argument.values) for argument in call.arguments]
+    if function_call.name == "zip":
+        columns = [in_order(argument.values) for argument in function_call.arguments]
         if all(column.is_ordered for column in columns) and len({len(c.elements) for c in columns}) == 1:
             rows = zip(*(column.elements for column in columns), strict=True)
             return (Items([(Items(list(row)),) for row in rows]),)
@@ -116,17 +116,17 @@ def element(container: Items, index: Argument) -> Values:
             return (in_order((container,)),)
         bounds = literal_slice(index.node)
         elements = container.elements[bounds or slice(integer(index.node.lower), None)]
-        return (Items(elements, is_given=container.is_given and bounds is not None),)
+        return (Items(elements, is_argv=container.is_argv and bounds is not None),)
     position = _position(container, integer(index.node))
-    if position is None and container.is_given and integer(index.node) is not None:
+    if position is None and container.is_argv and integer(index.node) is not None:
         return (MISSING,)
     return any_element((container,)) if position is None else container.elements[position]
 
 
 def length(values: Values) -> Values:
     match values:
-        case (Items(is_given=True) as only,):
-            return (Given(str(len(only.elements))),)
+        case (Items(is_argv=True) as only,):
+            return (Preset(str(len(only.elements))),)
     return UNSEEN
 
 
@@ -138,7 +138,7 @@ def store(container: Items, index: Argument, values: Values, *, is_certain: bool
         container.elements[position] = values if is_certain else either(container.elements[position] + values)
     else:
         container.elements.append(any_element(values) if isinstance(index.node, ast.Slice) else values)
-        container.is_ordered = container.is_given = False
+        container.is_ordered = container.is_argv = False
 
 
 def _put(container: Items, keys: Values, values: Values, *, is_certain: bool) -> None:
@@ -152,49 +152,53 @@ def _put(container: Items, keys: Values, values: Values, *, is_certain: bool) ->
         container.elements.append(values)
 
 
-def method(container: Items, call: CallSite, *, is_certain: bool) -> Values:
-    if call.name == "copy":
+def method(container: Items, function_call: FunctionCall, *, is_certain: bool) -> Values:
+    if function_call.name == "copy":
         return (in_order((container,)) if container.keys is None else dictionary(entries((container,))),)
     if container.keys is None:
-        return _list_method(container, call, is_certain=is_certain)
-    first, default = call.values(0, ""), call.values(1, "")
-    if call.name == "items":
+        return _list_method(container, function_call, is_certain=is_certain)
+    first, default = function_call.values(0, ""), function_call.values(1, "")
+    if function_call.name == "items":
         return (Items([(Items(list(pair)),) for pair in entries((container,))]),)
-    if call.name in ("keys", "values"):
-        return (Items(list(container.keys if call.name == "keys" else container.elements)),)
-    if call.name == "popitem":
+    if function_call.name in ("keys", "values"):
+        return (Items(list(container.keys if function_call.name == "keys" else container.elements)),)
+    if function_call.name == "popitem":
         return either(Items(list(pair)) for pair in entries((container,)))
-    if call.name in ("get", "pop", "setdefault") and first:
+    if function_call.name in ("get", "pop", "setdefault") and first:
         found = _under(container, first)
         if found and _is_known(first):
             return either(found)
-        if call.name == "setdefault" and default:
+        if function_call.name == "setdefault" and default:
             _put(container, first, default, is_certain=False)
         return either(found + default)
-    if call.name == "update":
-        for keys, values in entries(first) + named(call.keywords):
+    if function_call.name == "update":
+        for keys, values in entries(first) + named(function_call.keywords):
             _put(container, keys, values, is_certain=is_certain and len(first) < 2)
     return UNSEEN
 
 
-def _list_method(container: Items, call: CallSite, *, is_certain: bool) -> Values:
-    elements, first = container.elements, call.at(0, "")
-    container.is_given &= is_certain and call.name in ("pop", "popleft")
-    if call.name in ("pop", "popleft"):
-        position = _position(container, integer(first.node) if first else -1 if call.name == "pop" else 0)
+def _list_method(container: Items, function_call: FunctionCall, *, is_certain: bool) -> Values:
+    elements, first = container.elements, function_call.at(0, "")
+    container.is_argv &= is_certain and function_call.name in ("pop", "popleft")
+    if function_call.name in ("pop", "popleft"):
+        position = _position(
+            container, integer(first.node) if first else -1 if function_call.name == "pop" else 0
+        )
         return elements.pop(position) if is_certain and position is not None else any_element((container,))
-    if call.name in ("sort", "reverse", "remove"):
+    if function_call.name in ("sort", "reverse", "remove"):
         container.is_ordered = False
     elif first is None:
         pass
-    elif call.name in ("append", "add"):
+    elif function_call.name in ("append", "add"):
         elements.append(first.values)
-    elif call.name == "appendleft":
+    elif function_call.name == "appendleft":
         elements.insert(0, first.values)
-    elif call.name == "insert":
+    elif function_call.name == "insert":
         position = _position(container, integer(first.node))
-        elements.insert(len(elements) if position is None else position, call.values(1, "") or UNSEEN)
-    elif call.name in ("extend", "update"):
+        elements.insert(
+            len(elements) if position is None else position, function_call.values(1, "") or UNSEEN
+        )
+    elif function_call.name in ("extend", "update"):
         more = in_order(first.values)
         elements += more.elements
         container.is_ordered &= more.is_ordered

@@ -1,51 +1,44 @@
-"""Passes what the code does on to the host, with its place in the text."""
+"""Passes what the code does on to the host, with the span of the text that does it."""
 
 import ast
 import posixpath
 from collections.abc import Callable, Iterator
 
+from permgate.limits import CODE_STEPS
 from permgate.programs.code.computed import COMPUTED, named_part
 from permgate.programs.code.evaluator.containers import entries
 from permgate.programs.code.evaluator.objects import (
-    CallSite,
     Directory,
-    Given,
+    FunctionCall,
     Items,
+    Preset,
     String,
     Values,
     either,
     texts,
 )
+from permgate.programs.code.file_functions import (
+    PathUse,
+    Role,
+)
 from permgate.programs.host import Host
-from permgate.results import ATTRIBUTES, ITSELF, SHALLOW, WHOLE, Kind, Reach
+from permgate.results import Kind
 from permgate.values import ANY, INSTALLED, TOKEN, Arg, Stream, is_known
 
-_MOST_WORK = 200_000
-_MOST_STEPS = 16
-_USES = {
-    "r": (Kind.READ, ITSELF),
-    "w": (Kind.WRITE, ITSELF),
-    "u": (Kind.USE, ITSELF),
-    "a": (Kind.READ, WHOLE),  # all that it holds
-    "f": (Kind.WRITE, WHOLE),  # fills it
-    "s": (Kind.READ, ATTRIBUTES),  # its status
-    "l": (Kind.READ, SHALLOW),  # lists it
-    "t": (Kind.READ, Reach(opens=False)),  # traverses it
-    "m": (Kind.WRITE, ATTRIBUTES),  # makes it, or sets its mode
-}
+_MOST_CHDIRS = 16
 
 
 class TooMuchWork(Exception):
-    pass
+    """Ends the reading of this piece of code. The rest of the command is still walked."""
 
 
 class CodeEffects:
     def __init__(self, code: Arg, host: Host, locate: Callable[[ast.expr], tuple[int, int]]) -> None:
         self.host = host
         self.paths: set[str] = set()
-        """Those that reached a file function."""
+        """The paths that reached a file function."""
         self.printed: list[Values] = []
-        """What each call may have printed."""
+        """What each function call may have printed."""
         self.directories: Values = (Directory(),)
         self.environment: dict[str, Values] = {}
         """The variables that the code sets."""
@@ -56,7 +49,7 @@ class CodeEffects:
 
     def spend(self, amount: int) -> None:
         self.work += amount
-        if self.work > _MOST_WORK:
+        if self.work > CODE_STEPS:
             raise TooMuchWork
 
     def output(self) -> Stream | None:
@@ -75,7 +68,7 @@ class CodeEffects:
         if name in self.environment:
             return String(texts(self.environment[name])[0])
         value = self.host.variable(name) or ANY
-        return Given(value) if is_known(value) else String(value.replace(ANY, COMPUTED))
+        return Preset(value) if is_known(value) else String(value.replace(ANY, COMPUTED))
 
     def temporary_directory(self) -> str:
         return (self.host.variable("TMPDIR") or "/tmp").replace(ANY, COMPUTED)
@@ -88,30 +81,20 @@ class CodeEffects:
     def real(self, path: str) -> list[str]:
         return self.absolute(path) if COMPUTED in path else [host.resolve(path) for host in self.hosts()]
 
-    def apply(self, roles: str, call: CallSite) -> None:
-        """Record the first arguments, each by a letter as for `touch`, or `-` for one that is no path."""
+    def apply(self, roles: tuple[Role, ...], function_call: FunctionCall) -> None:
+        """Record what a function does with its first arguments."""
         for position, role in enumerate(roles):
-            if role != "-" and (argument := call.at(position)):
+            if isinstance(role, PathUse) and (argument := function_call.at(position)):
                 self.touch(argument.values, argument.node, role)
 
-    def touch(self, paths: Values, node: ast.expr, role: str) -> None:
-        """`role` is `d` to delete a tree, `e` to erase one entry, or one of `_USES`.
-
-        A capital leaves a final link unfollowed.
-        """
+    def touch(self, paths: Values, node: ast.expr, use: PathUse) -> None:
         for path in texts(paths):
-            # Like its imports, what code reads of its own installation is the tool's affair.
-            if path.startswith(INSTALLED) and role in "rasSlt":
+            # Reading the interpreter's own installation is no more an access than an import is.
+            if path.startswith(INSTALLED) and use.kind is Kind.READ:
                 continue
             for host in self._hosts_for(path):
-                if not (named := named_part(path, host)):
-                    continue
-                self.paths.add(path)
-                if role in "de":
-                    host.remove(self._argument(node, named), reach=WHOLE if role == "d" else ITSELF)
-                else:
-                    kind, reach = _USES[role.lower()]
-                    host.touch(self._argument(node, named), kind, follow=role.islower(), reach=reach)
+                if use.record(self._argument(node, path), host):
+                    self.paths.add(path)
 
     def _hosts_for(self, path: str) -> Iterator[Host]:
         return self.hosts((Directory(),) if path.startswith("/") else None)
@@ -133,7 +116,7 @@ class CodeEffects:
                 if not isinstance(start, Directory) or not (named := named_part(path, self._hosts[start])):
                     after.append(String(COMPUTED))
                     continue
-                if len(start.steps) == _MOST_STEPS or len(after) > _MOST_STEPS**2:
+                if len(start.steps) == _MOST_CHDIRS or len(after) > _MOST_CHDIRS**2:
                     raise TooMuchWork
                 directory = Directory((*start.steps, (named, node)))
                 self._hosts[directory] = self._hosts[start].at(self._argument(node, named))
@@ -145,18 +128,18 @@ class CodeEffects:
         self, commands: Values, node: ast.expr, *, shell: bool, cwd: Values = (), env: Values = ()
     ) -> None:
         directories = self.moved(cwd, node) if cwd else None
-        given = self.environment | {name: values for keys, values in entries(env) for name in texts(keys)}
-        self.spend(len(given))
+        assigned = self.environment | {name: values for keys, values in entries(env) for name in texts(keys)}
+        self.spend(len(assigned))
         variables = {
             name: self._argument(node, texts(each)[0].replace(COMPUTED, TOKEN))
-            for name, each in given.items()
+            for name, each in assigned.items()
         }
         for command in commands:
             if isinstance(command, Items):
                 choices = [texts(element) for element in command.elements]
             else:
                 choices = [texts((command,))]
-            # Each choice is tried once, and not in every combination.
+            # Each value of each word is tried once. Every combination of them would be too many.
             for turn in range(max(map(len, choices), default=0)):
                 self.spend(len(choices))
                 words = [options[min(turn, len(options) - 1)] for options in choices]

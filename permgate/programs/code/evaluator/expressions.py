@@ -2,6 +2,7 @@
 
 import ast
 from abc import ABC, abstractmethod
+from functools import reduce
 
 from permgate.programs.code.evaluator import conditions, containers, strings
 from permgate.programs.code.evaluator.effects import CodeEffects
@@ -9,11 +10,11 @@ from permgate.programs.code.evaluator.objects import (
     AS_HOLES,
     UNSEEN,
     Argument,
-    CallSite,
     Function,
-    Given,
+    FunctionCall,
     Items,
     Namespace,
+    Preset,
     String,
     Super,
     Value,
@@ -24,6 +25,7 @@ from permgate.programs.code.evaluator.objects import (
     joined_paths,
     of_texts,
     texts,
+    union,
     unordered,
 )
 from permgate.programs.code.evaluator.scopes import Scopes
@@ -40,24 +42,24 @@ class Expressions(ABC):
         self.open_branches = 0
         """How many branches and loops are under way."""
         self.mentioned: set[str] = set()
-        """The names and attributes that have come up."""
+        """The names and attributes that have been evaluated. A function with such a name may be called."""
         self.spelled = {word.replace("-", "_") for word in argv}
-        """The arguments, and the strings that have come up."""
-        is_given = all(map(is_known, argv))
-        self.argv = Items([(Given(word) if is_given else String(word),) for word in argv], is_given=is_given)
+        """The arguments and string literals, from which `getattr` may make a function's name."""
+        is_argv = all(map(is_known, argv))
+        self.argv = Items([(Preset(word) if is_argv else String(word),) for word in argv], is_argv=is_argv)
 
     @abstractmethod
     def library_attribute(self, value: Value, name: str) -> Values: ...
 
     @abstractmethod
-    def library_call(self, call: CallSite, node: ast.expr) -> Values:
+    def library_call(self, function_call: FunctionCall, node: ast.expr) -> Values:
         """A method of a string, or of an object of unknown type, is `str.NAME` or `Path.NAME`."""
 
     @abstractmethod
     def bind(self, target: ast.expr, values: Values) -> None: ...
 
     @abstractmethod
-    def enter(self, function: Function, call: CallSite, parent: Super | None) -> Values: ...
+    def enter(self, function: Function, function_call: FunctionCall, parent: Super | None) -> Values: ...
 
     @abstractmethod
     def emit(self, values: Values) -> None: ...
@@ -82,27 +84,29 @@ class Expressions(ABC):
             case ast.Constant(value=str(text)):
                 self.spelled.add(text)
                 return of_texts([text.translate(AS_HOLES)])
-            case ast.Constant(value=bytes(data)):
-                return of_texts([data.decode(errors="replace")])
-            case ast.Constant():
-                return UNSEEN
+            case ast.Constant(value=data):
+                return of_texts([data.decode(errors="replace")]) if isinstance(data, bytes) else UNSEEN
             case ast.Name():
                 self.mentioned.add(node.id)
                 return self.scopes.look_up(node.id)
             case ast.Attribute():
                 owners = self.evaluate(node.value)
-                return either(value for owner in owners for value in self.attribute(owner, node.attr, node))
+                return union(self.attribute(owner, node.attr, node) for owner in owners)
+            case ast.Subscript():
+                return self.subscript(node)
             case ast.Call():
                 return self.evaluate_call(node)
             case ast.BinOp():
                 return _operation(node, self.evaluate(node.left), self.evaluate(node.right))
             case ast.JoinedStr():
-                result = [""]
-                for part in node.values:
-                    result = added(result, texts(self.evaluate(part)))
-                return of_texts(result)
+                return of_texts(reduce(added, map(texts, map(self.evaluate, node.values)), [""]))
             case ast.FormattedValue() | ast.Await():
                 return self.evaluate(node.value)
+        return self._container(node) or self._test(node) or self._with_effect(node)
+
+    def _container(self, node: ast.expr) -> Values:
+        """Evaluate a list, a dictionary or a comprehension. Give nothing for any other node."""
+        match node:
             case ast.List() | ast.Tuple() | ast.Set():
                 return (Items([argument.values for argument in self.spread(node.elts)]),)
             case ast.Dict():
@@ -113,12 +117,20 @@ class Expressions(ABC):
                     else:
                         pairs += self.entries(self.evaluate(entry))
                 return (containers.dictionary(pairs),)
-            case ast.Subscript():
-                return self.subscript(node)
+            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
+                return (unordered(*self._generate(node.generators, node.elt)),)
+            case ast.DictComp():
+                keys, values = self._generate(node.generators, node.key, node.value)
+                return (Items([values], [keys], is_ordered=False),)
+        return ()
+
+    def _test(self, node: ast.expr) -> Values:
+        """Evaluate a test, or a choice that one makes. Give nothing for any other node."""
+        match node:
             case ast.IfExp():
                 truth = conditions.truth(self.evaluate(node.test))
-                ways = [node.body, node.orelse] if truth is None else [node.body if truth else node.orelse]
-                return either(value for way in ways for value in self.evaluate(way))
+                taken = [node.body, node.orelse] if truth is None else [node.body if truth else node.orelse]
+                return union(self.evaluate(branch) for branch in taken)
             case ast.BoolOp():
                 return self._short_circuit(node)
             case ast.UnaryOp(op=ast.Not()):
@@ -128,26 +140,25 @@ class Expressions(ABC):
                 left, right = self.evaluate(node.left), self.evaluate(other)
                 self.effects.spend(len(left) * len(right))
                 return conditions.answer(conditions.compared(node, left, right))
+        return ()
+
+    def _with_effect(self, node: ast.expr) -> Values:
+        """Evaluate a node that binds, defines or yields something. Of any other, evaluate the parts."""
+        match node:
             case ast.NamedExpr():
                 self.bind(node.target, values := self.evaluate(node.value))
                 return values
             case ast.Lambda():
                 self.open_branches += 1  # It may never be called.
-                self.enter(node, CallSite("", [], {}), None)
+                self.enter(node, FunctionCall("", [], {}), None)
                 self.open_branches -= 1
                 return (node,)
-            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
-                return (unordered(*self._generate(node.generators, node.elt)),)
-            case ast.DictComp():
-                keys, values = self._generate(node.generators, node.key, node.value)
-                return (Items([values], [keys], is_ordered=False),)
-            case ast.Yield(value=ast.expr() as given):
-                self.emit(self.evaluate(given))
-                return UNSEEN
+            case ast.Yield(value=ast.expr() as yielded):
+                self.emit(self.evaluate(yielded))
             case ast.YieldFrom():
                 self.emit(any_element(self.evaluate(node.value)))
-                return UNSEEN
-        self.evaluate_parts(node)
+            case _:
+                self.evaluate_parts(node)
         return UNSEEN
 
     def _short_circuit(self, node: ast.BoolOp) -> Values:
@@ -206,7 +217,7 @@ class Expressions(ABC):
         for owner in owners:
             self.effects.spend(len(index.values))
             if isinstance(owner, str):
-                found += self.library_call(CallSite(f"{owner}.__getitem__", [index], {}), node)
+                found += self.library_call(FunctionCall(f"{owner}.__getitem__", [index], {}), node)
             elif isinstance(owner, Items):
                 found += containers.element(owner, index)
             else:
@@ -222,33 +233,31 @@ def weight(value: Value) -> int:
 
 
 def _operation(node: ast.BinOp, left: Values, right: Values) -> Values:
-    operator = node.op
-    if isinstance(operator, ast.Div):
-        if any(isinstance(value, String) and value.is_path for value in left + right):
+    match node.op:
+        case ast.Div() if any(isinstance(value, String) and value.is_path for value in left + right):
             return of_texts(joined_paths([left, right]), is_path=True)
-    elif isinstance(operator, ast.Add):
-        if any(isinstance(value, Items) for value in left):
-            starts = (
-                [containers.in_order((each,)) for each in left]
-                if len(left) <= _MOST_LISTS
-                else [containers.in_order(left)]
-            )
-            end = containers.in_order(right)
-            return tuple(
-                Items(start.elements + end.elements, None, start.is_ordered and end.is_ordered)
-                for start in starts
-            )
-        return of_texts(added(texts(left), texts(right)))
-    elif isinstance(operator, ast.Mod):
-        values = right[0].elements if isinstance(right[0], Items) else [right]
-        return strings.formatted(texts(left), r"%()[-#0 +.\d]{0,9}[a-z]", values, {})
-    elif isinstance(operator, ast.Mult):
-        subject, count = (right, node.left) if left == UNSEEN else (left, node.right)
-        if isinstance(subject[0], Items):
-            return (unordered(any_element(subject)),)
-        return of_texts(strings.repeated(text, containers.integer(count)) for text in texts(subject))
-    elif isinstance(operator, ast.BitOr) and isinstance(left[0], Items):
-        if left[0].keys is None:
-            return (unordered(any_element(left + right)),)
-        return (containers.dictionary(containers.entries(left + right)),)
+        case ast.Add():
+            return _sum(left, right)
+        case ast.Mod():
+            values = right[0].elements if isinstance(right[0], Items) else [right]
+            return strings.formatted(texts(left), r"%()[-#0 +.\d]{0,9}[a-z]", values, {})
+        case ast.Mult():
+            subject, count = (right, node.left) if left == UNSEEN else (left, node.right)
+            if isinstance(subject[0], Items):
+                return (unordered(any_element(subject)),)
+            return of_texts(strings.repeated(text, containers.integer(count)) for text in texts(subject))
+        case ast.BitOr() if isinstance(left[0], Items):
+            if left[0].keys is None:
+                return (unordered(any_element(left + right)),)
+            return (containers.dictionary(containers.entries(left + right)),)
     return UNSEEN
+
+
+def _sum(left: Values, right: Values) -> Values:
+    if not any(isinstance(value, Items) for value in left):
+        return of_texts(added(texts(left), texts(right)))
+    starts = map(containers.in_order, zip(left) if len(left) <= _MOST_LISTS else [left])
+    end = containers.in_order(right)
+    return tuple(
+        Items(start.elements + end.elements, None, start.is_ordered and end.is_ordered) for start in starts
+    )

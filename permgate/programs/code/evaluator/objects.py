@@ -4,17 +4,19 @@ import ast
 import posixpath
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 from permgate.programs.code.computed import COMPUTED, LONGEST_TEXT
 from permgate.values import ANY, BELOW, HOLES, NAME
 
-# A hole outside a string would be a syntax error. As a rare letter it is part of a name.
+# A hole outside a string would be a syntax error, so Python is parsed with rare letters in their stead.
 _LETTERS = "".join(chr(0xA000 + index) for index in range(len(HOLES)))
 AS_LETTERS = str.maketrans(HOLES, _LETTERS)
 AS_HOLES = str.maketrans(_LETTERS, HOLES)
 MOST_VALUES = 512
 _MOST_ANCESTORS = 16
+# The usual keywords for the first, second and third argument of a file function.
 _KEYWORDS = (
     ("file", "path", "name", "filename", "src", "top", "base_name", "database", "args", "cmd", "pathname"),
     ("dst", "target", "extract_dir", "pattern", "default", "path", "filename"),
@@ -28,8 +30,8 @@ class String(NamedTuple):
     """Whether it is an object, such as a `pathlib.Path`, and not a plain string."""
 
 
-class Given(String):
-    """An argument or a variable's value. Unlike the code's own strings, it may decide a test."""
+class Preset(String):
+    """A known argument or environment variable. Unlike the code's own strings, it may decide a test."""
 
 
 @dataclass(eq=False)
@@ -40,7 +42,7 @@ class Items:
     keys: "list[Values] | None" = None
     is_ordered: bool = True
     """Whether each of `elements` stands for the one element at its position."""
-    is_given: bool = False
+    is_argv: bool = False
     """Whether it holds the command line's arguments, and no more."""
 
 
@@ -90,7 +92,7 @@ Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Value: TypeAlias = String | Items | Namespace | Method | Super | Partial | Directory | Function | str
 """A plain `str` is the dotted name of something imported or built in."""
 Values: TypeAlias = tuple[Value, ...]
-"""The possibilities."""
+"""All that an expression may be."""
 
 UNSEEN: Values = (String(COMPUTED),)
 MISSING = "<missing>"
@@ -102,7 +104,7 @@ class Argument(NamedTuple):
     node: ast.expr
 
 
-class CallSite(NamedTuple):
+class FunctionCall(NamedTuple):
     name: str
     arguments: list[Argument]
     keywords: dict[str, Argument]
@@ -134,6 +136,10 @@ def either(values: Iterable[Value]) -> Values:
     return (distinct or UNSEEN) if len(distinct) <= MOST_VALUES else (String(ANY),)
 
 
+def union(groups: Iterable[Values]) -> Values:
+    return either(chain.from_iterable(groups))
+
+
 def texts(values: Values) -> list[str]:
     return [value.value if isinstance(value, String) else COMPUTED for value in values]
 
@@ -144,11 +150,10 @@ def of_texts(strings: Iterable[str], *, is_path: bool = False) -> Values:
 
 def any_element(values: Values) -> Values:
     """Give what a loop over `values` may yield."""
-    return either(
-        element
+    return union(
+        group
         for value in values
-        for group in ((value.keys or value.elements) if isinstance(value, Items) else [UNSEEN])
-        for element in group
+        for group in (value.keys or value.elements if isinstance(value, Items) else [UNSEEN])
     )
 
 

@@ -13,10 +13,11 @@ from permgate.programs.code.evaluator.objects import (
     either,
     normalized,
     texts,
+    union,
 )
 
 Key: TypeAlias = str | tuple[Namespace, str]
-"""A name or an attribute. Kept side by side, both are merged after a branch in the same way."""
+"""A name or an attribute. They share a layer, so that one merge after a branch serves both."""
 Layer: TypeAlias = dict[Key, Values]
 
 
@@ -68,7 +69,7 @@ class Scopes:
         return max((depth for depth, layer in enumerate(self.layers, 1) if name in layer), default=1)
 
     def forget_climbs(self, layer: Layer) -> None:
-        """A loop that goes up from directory to directory is a search, whose end is out of sight."""
+        """Forget a name that a loop sets to its own parent directory: where such a search ends is unknown."""
         for key, values in layer.items():
             parents = {directory_of(text) for text in texts(self.look_up(key))}
             self._effects.spend(len(values) + len(parents))
@@ -87,4 +88,4 @@ class Scopes:
             if len(possible) < len(outcomes):
                 possible.append(self.look_up(key))
             self._effects.spend(sum(map(len, possible)))
-            self.assign(key, either(value for values in possible for value in values))
+            self.assign(key, union(possible))

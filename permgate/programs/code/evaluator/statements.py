@@ -9,8 +9,8 @@ from permgate.programs.code.evaluator.effects import CodeEffects, TooMuchWork
 from permgate.programs.code.evaluator.objects import (
     UNSEEN,
     Argument,
-    CallSite,
     Function,
+    FunctionCall,
     Items,
     Namespace,
     String,
@@ -21,6 +21,7 @@ from permgate.programs.code.evaluator.objects import (
     either,
     is_decorated,
     texts,
+    union,
     unordered,
 )
 from permgate.programs.code.evaluator.scopes import Layer
@@ -34,7 +35,7 @@ _STAR_MODULES = {
     "shutil": ("copy", "copy2", "copyfile", "copytree", "move", "rmtree"),
 }
 _WORK_IN_FULL = 40_000
-"""Past this, no function is entered twice with the same strings, so that the rest is reached."""
+"""Past this much work, a function's earlier result is reused, to save steps for the rest of the code."""
 _EXITS = frozenset({"exit", "quit", "sys.exit", "os._exit", "process.exit", "Deno.exit"})
 _REFLECTION = frozenset({"globals", "locals", "vars", "getattr", "eval", "exec", "Fire"})
 
@@ -53,7 +54,7 @@ class _Activation:
 
 class Statements(Calls):
     keeps_locals = False
-    """Whether a function's names outlive it, which gives closures to code in which no two names are alike."""
+    """Whether a function's names outlive it. That models closures, if each variable has a unique name."""
 
     def __init__(self, effects: CodeEffects, argv: list[str]) -> None:
         super().__init__(effects, argv)
@@ -70,7 +71,7 @@ class Statements(Calls):
                 self.effects.spend(len(self._uncalled))
                 for function in reversed(waiting):
                     if function in self._uncalled:
-                        self._follow(function, CallSite("", self._uncalled[function], {}), None)
+                        self._follow(function, FunctionCall("", self._uncalled[function], {}), None)
         except (RecursionError, TooMuchWork):
             self._is_cut_short = True
         self.effects.host.spend(self.effects.work // 2)
@@ -107,7 +108,7 @@ class Statements(Calls):
 
     def _unpack(self, targets: list[ast.expr], values: Values) -> None:
         count = len(targets)
-        star = next((place for place, part in enumerate(targets) if isinstance(part, ast.Starred)), None)
+        star = next((index for index, part in enumerate(targets) if isinstance(part, ast.Starred)), None)
         rows = []
         for row in [value.keys or value.elements for value in values if isinstance(value, Items)]:
             self.effects.spend(count + sum(map(len, row)))
@@ -118,7 +119,7 @@ class Statements(Calls):
                 rows.append(row)
         self.effects.spend(count)
         for position, part in enumerate(targets):
-            self.bind(part, either(value for row in rows for value in row[position]))
+            self.bind(part, union(row[position] for row in rows))
 
     def _store(self, owners: Values, index: Argument, values: Values) -> None:
         self.effects.spend(len(owners))
@@ -133,23 +134,27 @@ class Statements(Calls):
         if self._running:
             next(reversed(self._running.values())).yielded += values
 
-    def enter(self, function: Function, call: CallSite, parent: Super | None) -> Values:
+    def enter(self, function: Function, function_call: FunctionCall, parent: Super | None) -> Values:
         if function in self._running:
             return UNSEEN
         key = (
             function,
-            *(text for each in [*call.arguments, *call.keywords.values()] for text in texts(each.values)),
+            *(
+                text
+                for each in [*function_call.arguments, *function_call.keywords.values()]
+                for text in texts(each.values)
+            ),
         )
         if self.effects.work > _WORK_IN_FULL and key in self._results:
             self._is_cut_short = True
         else:
-            self._results[key] = self._follow(function, call, parent)
+            self._results[key] = self._follow(function, function_call, parent)
         return self._results[key]
 
-    def _follow(self, function: Function, call: CallSite, parent: Super | None) -> Values:
+    def _follow(self, function: Function, function_call: FunctionCall, parent: Super | None) -> Values:
         self._uncalled.pop(function, None)
         frame = _Activation(len(self.scopes.layers))
-        self.scopes.layers.append(self._parameters(function.args, call))
+        self.scopes.layers.append(self._parameters(function.args, function_call))
         if parent:
             self.scopes.assign("super", (parent,))
         self._running[function] = frame
@@ -170,7 +175,7 @@ class Statements(Calls):
         yielded = either(frame.yielded)
         return yielded if is_decorated(function, "contextmanager") else (unordered(yielded),)
 
-    def _parameters(self, signature: ast.arguments, call: CallSite) -> Layer:
+    def _parameters(self, signature: ast.arguments, function_call: FunctionCall) -> Layer:
         positional = [parameter.arg for parameter in signature.posonlyargs + signature.args]
         named = [parameter.arg for parameter in signature.kwonlyargs]
         self.effects.spend(1 + len(positional) + len(named))
@@ -178,16 +183,16 @@ class Statements(Calls):
         defaults = zip(reversed(positional), reversed(signature.defaults), strict=False)
         for name, default in [*defaults, *zip(named, signature.kw_defaults, strict=True)]:
             names[name] = self.evaluate(default) if default else UNSEEN
-        given = [argument.values for argument in call.arguments]
-        names.update(zip(positional, given, strict=False))
-        extra = {name: argument for name, argument in call.keywords.items() if name not in names}
-        for name, argument in call.keywords.items():
+        passed = [argument.values for argument in function_call.arguments]
+        names.update(zip(positional, passed, strict=False))
+        extra = {name: argument for name, argument in function_call.keywords.items() if name not in names}
+        for name, argument in function_call.keywords.items():
             if name not in extra:
                 names[name] = argument.values
         if signature.kwarg:
             names[signature.kwarg.arg] = (containers.dictionary(containers.named(extra)),)
         if signature.vararg:
-            names[signature.vararg.arg] = (Items(given[len(positional) :]),)
+            names[signature.vararg.arg] = (Items(passed[len(positional) :]),)
         return names
 
     def _block(self, statements: Sequence[ast.stmt]) -> bool:
@@ -199,31 +204,11 @@ class Statements(Calls):
         return False
 
     def _statement(self, node: ast.stmt) -> bool:
+        """Follow one statement. Say whether it is sure to end in a return or an exit."""
         match node:
             case ast.Expr(ast.Call(ast.Name() | ast.Attribute(ast.Name()) as callee)):
                 self.evaluate(node.value)
                 return _EXITS.issuperset(self.evaluate(callee))
-            case ast.Assign():
-                values = self.evaluate(node.value)
-                for target in node.targets:
-                    self.bind(target, values)
-            case ast.AnnAssign(value=ast.expr() as value):
-                self.bind(node.target, self.evaluate(value))
-            case ast.AugAssign():
-                self.bind(node.target, self.evaluate(ast.BinOp(node.target, node.op, node.value)))
-            case ast.Import() | ast.ImportFrom():
-                self._import(node)
-            case ast.FunctionDef() | ast.AsyncFunctionDef():
-                self.scopes.assign(node.name, (node,))
-                self._uncalled[node] = []
-            case ast.ClassDef():
-                self._class(node)
-            case ast.Global() | ast.Nonlocal() if self._running:
-                self.effects.spend(len(node.names))
-                outer = next(reversed(self._running.values())).outer
-                outer.update(dict.fromkeys(node.names, isinstance(node, ast.Global)))
-            case ast.Return(value=ast.expr() as value) if self._running:
-                next(reversed(self._running.values())).returned.extend(self.evaluate(value))
             case ast.If():
                 if (truth := conditions.truth(self.evaluate(node.test))) is not None:
                     return self._block(node.body if truth else node.orelse)
@@ -245,8 +230,35 @@ class Statements(Calls):
                 self.evaluate(node.subject)
                 self._branches(*(case.body for case in node.cases), [])
             case _:
-                self.evaluate_parts(node)
+                self._binding(node)
         return False
+
+    def _binding(self, node: ast.stmt) -> None:
+        """Follow a statement that binds a name or a result. Of any other, evaluate the parts."""
+        match node:
+            case ast.Assign():
+                values = self.evaluate(node.value)
+                for target in node.targets:
+                    self.bind(target, values)
+            case ast.AnnAssign(value=ast.expr() as value):
+                self.bind(node.target, self.evaluate(value))
+            case ast.AugAssign():
+                self.bind(node.target, self.evaluate(ast.BinOp(node.target, node.op, node.value)))
+            case ast.Import() | ast.ImportFrom():
+                self._import(node)
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                self.scopes.assign(node.name, (node,))
+                self._uncalled[node] = []
+            case ast.ClassDef():
+                self._class(node)
+            case ast.Global() | ast.Nonlocal() if self._running:
+                self.effects.spend(len(node.names))
+                outer = next(reversed(self._running.values())).outer
+                outer.update(dict.fromkeys(node.names, isinstance(node, ast.Global)))
+            case ast.Return(value=ast.expr() as value) if self._running:
+                next(reversed(self._running.values())).returned.extend(self.evaluate(value))
+            case _:
+                self.evaluate_parts(node)
 
     def _class(self, node: ast.ClassDef) -> None:
         bases = [
@@ -296,7 +308,7 @@ class Statements(Calls):
             for value in self.evaluate(source):
                 if isinstance(value, Namespace):
                     managers.append((value, source))
-                    entered += self.call(self.member(value, "__enter__", source), [], {}, source)
+                    entered += self.call_each(self.member(value, "__enter__", source), [], {}, source)
                 else:
                     entered.append(value)
             if item.optional_vars:
@@ -304,7 +316,7 @@ class Statements(Calls):
         is_moved = self.effects.directories is not before  # by `contextlib.chdir`
         self._block(node.body)
         for manager, source in reversed(managers):
-            self.call(self.member(manager, "__exit__", source), [], {}, source)
+            self.call_each(self.member(manager, "__exit__", source), [], {}, source)
         if is_moved:
             self.effects.directories = before
 

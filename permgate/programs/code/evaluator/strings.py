@@ -8,7 +8,7 @@ from permgate.programs.code.computed import COMPUTED, LONGEST_TEXT
 from permgate.programs.code.evaluator.containers import integer, literal_slice
 from permgate.programs.code.evaluator.objects import (
     UNSEEN,
-    CallSite,
+    FunctionCall,
     Items,
     String,
     Values,
@@ -16,6 +16,7 @@ from permgate.programs.code.evaluator.objects import (
     either,
     of_texts,
     texts,
+    union,
 )
 from permgate.values import HOLES
 
@@ -34,7 +35,7 @@ def sliced(text: str, index: ast.expr) -> str:
         return text[bounds]
     if index.step or (index.lower and integer(index.lower) != 0):
         return COMPUTED
-    # A cut at an unknown place is taken to fall in the last name, as when it drops a suffix.
+    # A slice whose end is unknown is taken to shorten only the last name, as when it drops a suffix.
     return text if has_hole else text[: text.rfind("/") + 1] + COMPUTED
 
 
@@ -44,38 +45,46 @@ def repeated(text: str, count: int | None) -> str:
     return text * count
 
 
-def method(call: CallSite, strings: Values) -> Values:
-    name, subjects = call.name.removeprefix("str."), texts(strings)
-    given = [texts(argument.values) for argument in call.arguments[1:]]
+def method(function_call: FunctionCall, strings: Values) -> Values:
+    name, subjects = function_call.name.removeprefix("str."), texts(strings)
     if name == "format":
-        named = {name: argument.values for name, argument in call.keywords.items()}
-        values = [argument.values for argument in call.arguments[1:]]
+        named = {name: argument.values for name, argument in function_call.keywords.items()}
+        values = [argument.values for argument in function_call.arguments[1:]]
         return formatted(subjects, r"\{(\w*+)[^{}]*+\}", values, named)
     if name == "join" and len(subjects) == 1:
-        lists = [items for items in call.values(1, "") if isinstance(items, Items) and items.elements]
-        return either(value for items in lists for value in joined(subjects, items))
+        lists = [
+            items for items in function_call.values(1, "") if isinstance(items, Items) and items.elements
+        ]
+        return union(joined(subjects, items) for items in lists)
     if "split" in name and sum(map(len, subjects)) > _MOST_TO_SPLIT:
         return UNSEEN
     if name in ("split", "rsplit"):
-        return _split(name, subjects, call)
-    if any(len(choices) != 1 or COMPUTED in choices[0] for choices in given):
+        return _split(name, subjects, function_call)
+    choices = [texts(argument.values) for argument in function_call.arguments[1:]]
+    if any(len(each) != 1 or COMPUTED in each[0] for each in choices):
         return UNSEEN
-    constants = [choices[0] for choices in given]
-    if name in ("strip", "rstrip", "lstrip", "removeprefix", "removesuffix") and len(constants) == 1:
-        return of_texts(getattr(subject, name)(*constants) for subject in subjects)
-    if name in ("strip", "rstrip", "lstrip", "lower", "upper") and not constants:
-        return of_texts(getattr(subject, name)() for subject in subjects)
-    if name == "replace" and len(constants) == 2 and len(constants[1]) < 256:
-        return of_texts(subject.replace(constants[0], constants[1]) for subject in subjects)
-    if name in ("partition", "rpartition") and len(constants) == 1 and all(constants):
-        return either(listed(getattr(subject, name)(*constants)) for subject in subjects)
-    if name == "splitlines":
-        return either(listed(subject.split("\n")) for subject in subjects)
+    return _with_constants(name, subjects, [each[0] for each in choices])
+
+
+def _with_constants(name: str, subjects: list[str], constants: list[str]) -> Values:
+    """Run a method whose arguments are all known."""
+    match name, constants:
+        case ("strip" | "rstrip" | "lstrip" | "removeprefix" | "removesuffix", [_]) | (
+            "strip" | "rstrip" | "lstrip" | "lower" | "upper",
+            [],
+        ):
+            return of_texts(getattr(subject, name)(*constants) for subject in subjects)
+        case "replace", [old, new] if len(new) < 256:
+            return of_texts(subject.replace(old, new) for subject in subjects)
+        case "partition" | "rpartition", [separator] if separator:
+            return either(listed(getattr(subject, name)(separator)) for subject in subjects)
+        case "splitlines", _:
+            return either(listed(subject.split("\n")) for subject in subjects)
     return UNSEEN
 
 
-def _split(name: str, subjects: list[str], call: CallSite) -> Values:
-    separators, limit = texts(call.values(1, "sep")), call.at(2, "maxsplit")
+def _split(name: str, subjects: list[str], function_call: FunctionCall) -> Values:
+    separators, limit = texts(function_call.values(1, "sep")), function_call.at(2, "maxsplit")
     count = integer(limit.node) if limit else -1
     if count is None or len(separators) > 1 or any(not each or COMPUTED in each for each in separators):
         return UNSEEN
