@@ -3,7 +3,7 @@
 import argparse
 
 from permgate.errors import PermgateError
-from permgate.hook import rendezvous, supervisor
+from permgate.hook import ipc, supervisor
 from permgate.printable import printable
 
 EXAMPLES = """\
@@ -20,7 +20,7 @@ def run(options: argparse.Namespace) -> int:
     if options.action == "status":
         print(printable(supervisor.describe()))
         for process in processes:
-            if process.name != rendezvous.installation_name():
+            if process.name != ipc.installation_name():
                 print(printable(f"another installation's is {supervisor.describe_running(process)}"))
         return 0
     left = [process for process in processes if not supervisor.stop(process.name)]

@@ -6,7 +6,7 @@ import shlex
 import sys
 
 from permgate.clients.table import client_named
-from permgate.hook.rendezvous import PACKAGE
+from permgate.hook.ipc import PACKAGE
 from permgate.policy import Action
 
 CRASH_MESSAGE = "permgate: the hook failed, so the call is stopped. Run: permgate doctor"

@@ -9,7 +9,7 @@ import os
 import select
 import sys
 
-from permgate.hook import rendezvous
+from permgate.hook import ipc
 
 _BLOCKED = 2
 _AF_UNIX = _SOCK_STREAM = _SHUT_WR = 1  # on Linux and macOS alike
@@ -19,8 +19,8 @@ def launch(client: str, *, resident_by_default: bool) -> None:
     """Answer the event on standard input, and end the process."""
     # This process is here for one answer. Collecting its garbage and tearing it down would add a fifth.
     gc.disable()
-    rendezvous.limit_lifetime()
-    is_wanted = rendezvous.is_wanted(by_default=resident_by_default)
+    ipc.limit_lifetime()
+    is_wanted = ipc.is_wanted(by_default=resident_by_default)
     if not (is_wanted and sys.stdin and sys.stdout) or sys.stdin.isatty():
         os._exit(_answer_here(client))
     try:
@@ -46,10 +46,10 @@ class _Link:
         self._socket: int = self._libc.socket(_AF_UNIX, _SOCK_STREAM, 0)
         try:
             self._connect()
-            offer = marshal.dumps((rendezvous.identity(), client, os.getcwdb(), dict(os.environb)))
-            self._expect(rendezvous.READY)
+            offer = marshal.dumps((ipc.identity(), client, os.getcwdb(), dict(os.environb)))
+            self._expect(ipc.READY)
             _write(self._socket, offer)
-            self._expect(rendezvous.TAKEN)
+            self._expect(ipc.TAKEN)
         except OSError:
             os.close(self._socket)
             raise
@@ -57,12 +57,12 @@ class _Link:
     def _connect(self) -> None:
         family = _AF_UNIX.to_bytes(2, sys.byteorder) if sys.platform == "linux" else bytes((0, _AF_UNIX))
         # An address holds about 100 bytes, which a home directory may use up, so it is relative.
-        address = family + f"{rendezvous.installation_name()}.sock\0".encode()
+        address = family + f"{ipc.installation_name()}.sock\0".encode()
         here = os.open(".", os.O_RDONLY)
         try:
-            os.chdir(rendezvous.meeting_directory())
+            os.chdir(ipc.meeting_directory())
             os.set_blocking(self._socket, False)  # a stuck listener's queue may be full
-            if not rendezvous.is_private(".") or self._libc.connect(self._socket, address, len(address)):
+            if not ipc.is_private(".") or self._libc.connect(self._socket, address, len(address)):
                 raise ConnectionRefusedError
             os.set_blocking(self._socket, True)
         finally:
@@ -70,7 +70,7 @@ class _Link:
             os.close(here)
 
     def _expect(self, word: bytes) -> None:
-        if not select.select([self._socket], [], [], rendezvous.PATIENCE_SECONDS)[0]:
+        if not select.select([self._socket], [], [], ipc.PATIENCE_SECONDS)[0]:
             raise TimeoutError
         if os.read(self._socket, 1) != word:
             raise ConnectionRefusedError
@@ -123,5 +123,5 @@ def _revive(*, is_stuck: bool) -> None:
         from permgate.hook import supervisor
 
         if is_stuck:
-            supervisor.stop(rendezvous.installation_name())
+            supervisor.stop(ipc.installation_name())
         supervisor.start()

@@ -16,7 +16,7 @@ import time
 from contextlib import suppress
 
 from permgate.errors import PermgateError
-from permgate.hook import rendezvous, warming
+from permgate.hook import ipc, warming
 from permgate.hook.answer import answer
 from permgate.policy import resident_is_on
 
@@ -31,7 +31,7 @@ def reside(lock: int, idle_seconds: float = _IDLE_SECONDS) -> None:
     """Serve from this directory until idle, stale or turned off. `lock` holds the installation's lock."""
     for name in [name for name in os.environ if not name.startswith(("HOME", "XDG_"))]:
         del os.environ[name]  # rehearsals need the user's settings, and nothing of the first caller's project
-    address = f"{rendezvous.installation_name()}.sock"
+    address = f"{ipc.installation_name()}.sock"
     with socket.socket(socket.AF_UNIX) as listener:
         with suppress(FileNotFoundError):
             os.unlink(address)
@@ -49,10 +49,10 @@ class _Installation:
     """The code that this process loads, as it was on the disk before that."""
 
     def __init__(self) -> None:
-        self.identity = rendezvous.identity()
+        self.identity = ipc.identity()
         # Installing any library changes its directory on the search path.
         self._paths = [sys.executable, *filter(os.path.exists, sys.path)]
-        for directory, folders, files in os.walk(rendezvous.PACKAGE):
+        for directory, folders, files in os.walk(ipc.PACKAGE):
             folders[:] = set(folders) - {"__pycache__"}
             self._paths += [f"{directory}/{file}" for file in files]
         self._stamps = self._stamp()
@@ -114,7 +114,7 @@ def _take_one_call(listener: socket.socket, installation: _Installation, parent:
     if not _is_on():
         return
     parent.send(_SERVING)
-    caller.sendall(rendezvous.TAKEN)
+    caller.sendall(ipc.TAKEN)
     _run_hook(client, caller)
 
 
@@ -122,8 +122,8 @@ def _take_on_surroundings(caller: socket.socket, installation: _Installation) ->
     """Give the client's name. Raises an error for a caller that this process can't stand in for."""
     if _user_of(caller) != os.geteuid():
         raise PermissionError
-    caller.settimeout(rendezvous.PATIENCE_SECONDS)
-    caller.sendall(rendezvous.READY)
+    caller.settimeout(ipc.PATIENCE_SECONDS)
+    caller.sendall(ipc.READY)
     with caller.makefile("rb") as messages:
         identity, client, directory, environment = marshal.load(messages)
     caller.settimeout(None)
@@ -149,7 +149,7 @@ def _is_on() -> bool:
 
 
 def _run_hook(client: str, caller: socket.socket) -> None:
-    rendezvous.limit_lifetime()
+    ipc.limit_lifetime()
     sys.stdin = caller.makefile("r")
     sys.stdout, sys.stderr = streams = io.StringIO(), io.StringIO()
     status = answer(client)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from permgate import __version__
 from permgate.errors import PermgateError
-from permgate.hook import rendezvous
+from permgate.hook import ipc
 from permgate.policy import resident_is_on
 from permgate.storage import read_json_object
 
@@ -31,17 +31,17 @@ class Running(NamedTuple):
 
 
 def _file(name: str, extension: str) -> str:
-    return f"{rendezvous.meeting_directory()}/{name}.{extension}"
+    return f"{ipc.meeting_directory()}/{name}.{extension}"
 
 
 def start() -> None:
     """Start this installation's process unless it is off. Raises `OSError` if there is one, or can't be."""
     if not resident_is_on():
         return
-    directory, name = rendezvous.meeting_directory(), rendezvous.installation_name()
+    directory, name = ipc.meeting_directory(), ipc.installation_name()
     for each in (os.path.dirname(directory), directory):
         os.makedirs(each, mode=0o700, exist_ok=True)
-    if not rendezvous.is_private(directory):
+    if not ipc.is_private(directory):
         raise PermissionError(directory)
     with open(_file(name, "lock"), "a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -49,7 +49,7 @@ def start() -> None:
         import subprocess  # slow, and most calls that come this far find the lock taken
 
         process = subprocess.Popen(
-            [sys.executable, "-IS", f"{rendezvous.PACKAGE}/bin/permgate-resident", str(lock.fileno())],
+            [sys.executable, "-IS", f"{ipc.PACKAGE}/bin/permgate-resident", str(lock.fileno())],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -57,14 +57,14 @@ def start() -> None:
             cwd=directory,
             start_new_session=True,
         )
-        record = Running(name, process.pid, time.time(), __version__, rendezvous.PACKAGE, rendezvous.view())
+        record = Running(name, process.pid, time.time(), __version__, ipc.PACKAGE, ipc.view())
         json.dump({"version": _RECORD_VERSION, **record._asdict()}, lock)
 
 
 def running() -> list[Running]:
     """Give the user's resident processes, of every installation."""
     try:
-        files = sorted(os.listdir(rendezvous.meeting_directory()))
+        files = sorted(os.listdir(ipc.meeting_directory()))
     except OSError:
         return []
     return [
@@ -94,11 +94,11 @@ def stop(name: str) -> bool:
     # Without its socket it ends by itself. That is the only way where its number means another process.
     with suppress(FileNotFoundError):
         os.unlink(_file(name, "sock"))
-    if process and process.view == rendezvous.view():
+    if process and process.view == ipc.view():
         with suppress(ProcessLookupError):
             os.kill(process.pid, signal.SIGKILL)
             os.killpg(process.pid, signal.SIGCONT)  # a stopped child must wake to see that
-    until = time.monotonic() + rendezvous.PATIENCE_SECONDS
+    until = time.monotonic() + ipc.PATIENCE_SECONDS
     while _is_alive(name) and time.monotonic() < until:
         time.sleep(0.01)
     return not _is_alive(name)
@@ -106,7 +106,7 @@ def stop(name: str) -> bool:
 
 def describe() -> str:
     """Say in one line what serves this installation's hook."""
-    if process := _find(rendezvous.installation_name()):
+    if process := _find(ipc.installation_name()):
         return describe_running(process)
     return f"not running; {_obstacle() or 'the next call to the registered hook starts it'}"
 
@@ -116,14 +116,14 @@ def describe_running(process: Running) -> str:
     return (
         f"running as pid {process.pid} since {since}, with permgate {process.release} from "
         f"{process.package}; its socket is {_file(process.name, 'sock')}"
-    ) + ("" if process.view == rendezvous.view() else "; it sees other files, so it serves no call from here")
+    ) + ("" if process.view == ipc.view() else "; it sees other files, so it serves no call from here")
 
 
 def _obstacle() -> str | None:
-    directory = existing = rendezvous.meeting_directory()
+    directory = existing = ipc.meeting_directory()
     while not os.path.exists(existing):
         existing = os.path.dirname(existing)
-    if not rendezvous.is_wanted(by_default=True):
+    if not ipc.is_wanted(by_default=True):
         return "PERMGATE_RESIDENT turns it off"
     try:
         if not resident_is_on():
@@ -132,6 +132,6 @@ def _obstacle() -> str | None:
         return "the settings are invalid"
     if not (os.path.isdir(existing) and os.access(existing, os.W_OK)):
         return f"it can't start, because {existing} can't be written"
-    if existing == directory and not rendezvous.is_private(directory):
+    if existing == directory and not ipc.is_private(directory):
         return f"it can't start, because {directory} is open to other users; remove it"
     return None

@@ -92,8 +92,8 @@ gate.decide = lambda *_: {work}"""
 
 def test_a_hook_stuck_in_native_code_ends_before_the_client_gives_up(user):
     code = """
-from permgate.hook import gate, launcher, rendezvous
-rendezvous.LIFETIME_SECONDS = 0.5
+from permgate.hook import gate, launcher, ipc
+ipc.LIFETIME_SECONDS = 0.5
 gate.decide = lambda *_: sum(range(10**12))
 launcher.launch("claude", resident_by_default=False)"""
     run = sabotaged(user, code, input=user.payload("ls"), timeout=60)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from permgate.hook import rendezvous, supervisor
+from permgate.hook import ipc, supervisor
 from permgate.hook.command import hook_command
 from tests.policy.conftest import user
 
@@ -37,7 +37,7 @@ class Hook:
     def __init__(self, user):
         self.user = user
         self.command = hook_command("claude")
-        self.directory = Path(rendezvous.meeting_directory())
+        self.directory = Path(ipc.meeting_directory())
         self.seen = set()
 
     def begin(self, prefix=(), **env):

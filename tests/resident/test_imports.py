@@ -24,7 +24,7 @@ def test_a_warm_launcher_imports_next_to_nothing(hook):
     hook.warm()
     needed = [sys.executable, "-X", "importtime", "-IS", "-c", "import ctypes, faulthandler, gc, select"]
     baseline = modules_in(subprocess.run(needed, capture_output=True, text=True).stderr)
-    own = {"permgate", "permgate.hook", "permgate.hook.launcher", "permgate.hook.rendezvous"}
+    own = {"permgate", "permgate.hook", "permgate.hook.launcher", "permgate.hook.ipc"}
     assert imported(hook, ESCAPE) - baseline == own
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from permgate.clients.client import TIMEOUT_SECONDS
-from permgate.hook import rendezvous, resident
+from permgate.hook import ipc, resident
 from permgate.storage import cache_directory
 from tests.resident.conftest import ESCAPE, eventually, members
 
@@ -112,7 +112,7 @@ def test_a_slow_call_holds_up_no_other(hook):
 def test_a_stale_socket_is_replaced(hook, litter, monkeypatch):
     hook.directory.mkdir(0o700, parents=True)
     monkeypatch.chdir(hook.directory)
-    name = rendezvous.installation_name()
+    name = ipc.installation_name()
     Path(f"{name}.lock").write_text("{damaged")
     if litter == "file":
         Path(f"{name}.sock").touch()
@@ -125,8 +125,8 @@ def test_a_stale_socket_is_replaced(hook, litter, monkeypatch):
 
 def test_an_upgraded_or_moved_installation_is_not_served_by_old_code(hook, tmp_path):
     old, new = tmp_path / "with a space/permgate", tmp_path / "moved/permgate"
-    shutil.copytree(rendezvous.PACKAGE, old)
-    for library in Path(rendezvous.PACKAGE).parent.glob("*__mypyc*"):  # of a compiled build
+    shutil.copytree(ipc.PACKAGE, old)
+    for library in Path(ipc.PACKAGE).parent.glob("*__mypyc*"):  # of a compiled build
         shutil.copy(library, old.parent)
     hook.command = f"'{sys.executable}' -IS '{old}/bin/permgate' hook claude"
     pid, _ = hook.warm()
@@ -136,7 +136,7 @@ def test_an_upgraded_or_moved_installation_is_not_served_by_old_code(hook, tmp_p
     assert '"upgraded"' in hook.begin().communicate("")[0]
     eventually(lambda: not members(pid))
     old.parent.rename(new.parent)
-    (new / "hook/answer.py").write_bytes(Path(rendezvous.PACKAGE, "hook/answer.py").read_bytes())
+    (new / "hook/answer.py").write_bytes(Path(ipc.PACKAGE, "hook/answer.py").read_bytes())
     hook.command = hook.command.replace(str(old), str(new))
     assert not hook.is_served()
 
@@ -187,7 +187,7 @@ def test_a_caller_that_breaks_off_does_no_harm(hook, offer, monkeypatch):
     pid, _ = hook.warm()
     monkeypatch.chdir(hook.directory)
     with socket.socket(socket.AF_UNIX) as caller:
-        caller.connect(f"{rendezvous.installation_name()}.sock")
+        caller.connect(f"{ipc.installation_name()}.sock")
         caller.sendall(offer)
     assert (hook.is_served(), hook.pids()) == (True, [pid])
 
@@ -196,13 +196,13 @@ def test_a_long_cache_path_works(hook, user, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(user.home / ("long " * 40)))
     hook.warm()
     assert hook.is_served()
-    assert rendezvous.meeting_directory() == f"{cache_directory()}/resident"
+    assert ipc.meeting_directory() == f"{cache_directory()}/resident"
 
 
 @pytest.mark.parametrize("cache", ["", "relative"])
 def test_the_socket_lies_in_the_protected_cache(user, cache, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", cache)
-    directory = rendezvous.meeting_directory()
+    directory = ipc.meeting_directory()
     assert directory == f"{cache_directory()}/resident"
     user.configure('outside_write = "pass"')
     assert user.actions(f"rm {directory}/a.sock", f"mv {directory} x", "touch ~/.cache/x") == [
@@ -254,4 +254,4 @@ def test_it_ends_when_idle(tmp_path):
 
 
 def test_the_hook_gives_up_before_the_client_does():
-    assert rendezvous.LIFETIME_SECONDS < TIMEOUT_SECONDS
+    assert ipc.LIFETIME_SECONDS < TIMEOUT_SECONDS
