@@ -11,7 +11,7 @@ PACKAGE = Path(permgate.__file__).parent
 # Each may import only those before it.
 LAYERS = """
     errors text printable limits values results syntax paths programs shell validation analyzer session
-    storage clients policy hook serving transcripts linting report cli __main__
+    storage clients policy gate hook transcripts linting report cli __main__
 """.split()  # noqa: SIM905
 TREES = {
     ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
@@ -67,9 +67,14 @@ def test_only_the_syntax_package_imports_tree_sitter():
     assert set(map(layer, users)) == {"syntax"}
 
 
-def test_no_private_module_is_imported():
-    names = {name for others in IMPORTS.values() for other in others for name in other.split(".")}
-    assert {name for name in names if name.startswith("_") and not name.endswith("__")} == set()
+def test_the_only_private_import_is_the_launchers_socket():
+    private = {
+        (module, other)
+        for module, others in IMPORTS.items()
+        for other in others
+        if any(name.startswith("_") and not name.endswith("__") for name in other.split("."))
+    }
+    assert private == {("permgate.hook.launcher", "_socket")}
 
 
 def test_no_two_public_classes_share_a_name():

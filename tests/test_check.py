@@ -155,7 +155,7 @@ def test_ctrl_c_is_a_quiet_exit(run, monkeypatch):
     def interrupt(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(check, "analyze_in", interrupt)
+    monkeypatch.setattr(check, "check_call", interrupt)
     assert run("check", "ls") == (130, "", "")
 
 

@@ -3,9 +3,9 @@
 import argparse
 import os
 import re
-import sys
 from collections.abc import Iterator
 
+from permgate.cli.output import say, warn
 from permgate.cli.policy import add_root_option, entry_lines, load_policy
 from permgate.errors import PermgateError
 from permgate.paths.git import working_directory
@@ -20,7 +20,6 @@ from permgate.policy.settings.editor import add_allowances, remove_allowances
 from permgate.policy.settings.entries import WILDCARD, Rule, located
 from permgate.policy.settings.merge import ALLOWANCES
 from permgate.policy.settings.schema import check_path
-from permgate.printable import printable
 from permgate.storage import floor_file, settings_file, state_directory
 
 EXAMPLES = """\
@@ -51,12 +50,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     job.add_argument("--remove", action="store_true", help="take the allowance out of your settings")
 
 
-def run(options: argparse.Namespace) -> int:
+def _check_usage(options: argparse.Namespace) -> None:
     if options.list == bool(options.paths):
         problem = "--list takes no PATH" if options.list else "give a PATH, or --list"
         raise PermgateError(f"{problem} (see 'permgate allow --help')")
     if options.session and options.everywhere:
         raise PermgateError("--session is for one project's session, so it doesn't go with --global")
+
+
+def run(options: argparse.Namespace) -> int:
+    _check_usage(options)
     policy = load_policy(options.root)
     if options.list:
         _list(policy)
@@ -73,14 +76,12 @@ def run(options: argparse.Namespace) -> int:
     else:
         added = add_allowances(paths, key, policy.site, everywhere=options.everywhere)
         for path in paths:
-            print(
-                printable(f"{'Allowed' if path in added else 'Already allowed'}: {_USES[key]} {path} {scope}")
-            )
+            say(f"{'Allowed' if path in added else 'Already allowed'}: {_USES[key]} {path} {scope}")
         if added:
-            print(printable(f"Saved in {settings_file()}"))
+            say(f"Saved in {settings_file()}")
     for path in paths:
-        for caution in _cautions(path, policy, key if not options.session else None):
-            print(printable(f"permgate: warning: {path} {caution}"), file=sys.stderr)
+        for caution in _cautions(path, policy, None if options.session else key):
+            warn(f"{path} {caution}")
     return 0
 
 
@@ -91,13 +92,13 @@ def _list(policy: Policy) -> None:
             f"For the {session.client} session {session.session}:",
             *(f"  {described(g)}" for g in grants),
         ]
-    print("\n".join(map(printable, lines or [f"No allowance holds in {policy.site.root}"])))
+    say(*lines or [f"No allowance holds in {policy.site.root}"])
 
 
 def _remove(paths: list[str], keys: tuple[str, ...], site: Site, scope: str, *, everywhere: bool) -> None:
     removed = remove_allowances(paths, keys, site, everywhere=everywhere)
     for path in filter(removed.__contains__, paths):
-        print(printable(f"No longer allowed: {path} {scope}"))
+        say(f"No longer allowed: {path} {scope}")
     if missing := [path for path in paths if path not in removed]:
         hint = "" if everywhere else ", and add --global for an allowance in every project"
         raise PermgateError(
@@ -118,7 +119,7 @@ def _allow_for_session(paths: list[str], key: str, policy: Policy) -> None:
     if not session.add(Grant(path, ALLOWANCES[key], Extent.TREE) for path in paths):
         raise PermgateError(f"{state_directory()}: can't be written")
     for path in paths:
-        print(printable(f"Allowed: {_USES[key]} {path} for the {session.client} session {session.session}"))
+        say(f"Allowed: {_USES[key]} {path} for the {session.client} session {session.session}")
 
 
 def _resolved(path: str, site: Site) -> str:

@@ -1,20 +1,22 @@
 """`permgate check`: explain one command."""
 
 import argparse
-import json
 import os
 import sys
 
-from permgate.analyzer import analyze_in, inherited_variables
-from permgate.cli.script_file import ScriptFile, of_its_code, read_script
+from permgate.cli.output import say_json, warn
+from permgate.cli.script_file import ScriptFile, read_script
+from permgate.clients.call import Call
 from permgate.errors import PermgateError
+from permgate.gate import check_call
 from permgate.limits import SIZE
 from permgate.paths import Disk
 from permgate.paths.git import project_root
 from permgate.policy import Action, Policy
-from permgate.printable import printable
 from permgate.report.check import check_json, check_text
 from permgate.report.finding import wants_colour
+from permgate.text import decoded
+from permgate.validation import inherited_variables
 
 EXAMPLES = """\
 permgate check 'cd src/lib && cd .. && cat ../../notes.txt'
@@ -60,24 +62,23 @@ def _add_options(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
 
 def run(options: argparse.Namespace) -> int:
     script = _script(options)
-    root = _directory("--root", options.root)
-    cwd = _directory("--cwd", options.cwd) or root or _directory("the current directory", ".")
-    assert cwd is not None
-    root = root or project_root(_directory("the current directory", ".") or cwd)
+    root = None if options.root is None else _directory("--root", options.root)
+    cwd = (root or _here()) if options.cwd is None else _directory("--cwd", options.cwd)
+    root = root or project_root(_here())
     env = inherited_variables() | dict(map(_variable, options.env))
     policy = Policy.load(root, strict=options.strict)
-    for warning in policy.warnings:
-        print(f"permgate: warning: {printable(warning)}", file=sys.stderr)
-    command, written = (
-        (script.command, {script.path: script.text}) if script else (_command(options.words), None)
+    warn(*policy.warnings)
+    call = Call(
+        "check", script.command if script else _command(options.words), root, cwd, shell=options.shell
     )
-    analysis = analyze_in(
-        command, root, cwd, env, Disk(), shell=options.shell, catalog=policy.catalog, written=written
-    )
-    analysis = of_its_code(analysis, script) if script else analysis
-    decision = policy.decide(analysis)
+    scripts = {script.path: script.text} if script else None
+    analysis, decision = check_call(call, policy, Disk(), env, scripts=scripts)
+    if script and script.path not in analysis.files:
+        raise PermgateError(
+            f"--file takes a shell, Python or JavaScript file, and this is for {script.interpreter}"
+        )
     if options.format == "json":
-        print(json.dumps(check_json(analysis, decision), indent=2))
+        say_json(check_json(analysis, decision))
     else:
         print(check_text(analysis, decision, colour=wants_colour(sys.stdout)))
     return int(decision.action != Action.PASS)
@@ -101,9 +102,11 @@ def _variable(assignment: str) -> tuple[str, str]:
     return name, value
 
 
-def _directory(name: str, path: str | None) -> str | None:
-    if path is None:
-        return None
+def _here() -> str:
+    return _directory("the current directory", ".")
+
+
+def _directory(name: str, path: str) -> str:
     try:
         absolute = os.path.join(os.getcwd(), path) if not os.path.isabs(path) else path
     except FileNotFoundError:
@@ -123,4 +126,4 @@ def _command(words: list[str]) -> str:
     if sys.stdin is None:
         raise PermgateError("standard input is closed")
     # No character takes more than four bytes, so this is enough to pass the size limit.
-    return sys.stdin.buffer.read(4 * SIZE.most + 4).decode(errors="surrogateescape")
+    return decoded(sys.stdin.buffer.read(4 * SIZE.most + 4))

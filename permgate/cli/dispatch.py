@@ -20,8 +20,8 @@ SUBCOMMANDS = {
     "check": "explain where one command's paths lead",
     "lint": "find escapes in recorded agent sessions",
     "projects": "list the directories that have recorded sessions",
-    "install": "register the hook with your agent clients",
-    "uninstall": "remove the hook from your agent clients",
+    "install": "register the hook with your clients, such as Claude Code",
+    "uninstall": "remove the hook from your clients",
     "doctor": "verify that the registered hooks work",
     "allow": "let commands use a path outside the project",
     "policy": "show the policy in force, and where each rule comes from",
@@ -82,7 +82,7 @@ def _run(arguments: list[str]) -> int:
 
 
 def dispatch(arguments: list[str]) -> int:
-    # Writing to a closed output fails, as it does in other tools. Closed errors are only dropped.
+    # Writing to a closed standard output fails, as in other tools. A closed standard error is ignored.
     sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -109,6 +109,6 @@ def _flush(stream: TextIO, name: str) -> None:
     try:
         stream.flush()
     except OSError as error:
-        # Python flushes again as it exits, and would complain then.
+        # Python flushes again as it exits, and would say_error then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         raise type(error)(f"{name} can't be written: {error.strerror}") from None

@@ -3,14 +3,14 @@
 import argparse
 import os
 
+from permgate.cli.output import say
 from permgate.clients.table import CLIENT_NAMES
 from permgate.errors import PermgateError
 from permgate.hook.diagnosis import Note, examine, passes_escapes
 from permgate.hook.registration import clients_named, is_installed
-from permgate.hook.supervisor import describe
+from permgate.hook.supervisor import describe, unwritable_part
 from permgate.paths.git import project_root
 from permgate.policy import Policy, PolicyMode
-from permgate.printable import printable
 from permgate.storage import cache_directory, log_file, settings_file
 
 EXAMPLES = """\
@@ -41,7 +41,7 @@ def run(options: argparse.Namespace) -> int:
         notes.append(("hooks", Note("problem", "not registered with any client; run: permgate install")))
     notes.append(("resident", Note("ok", describe())))
     for subject, note in notes:
-        print(printable(f"{note.level:8}{subject}: {note.text}"))
+        say(f"{note.level:8}{subject}: {note.text}")
     return int(any(note.level == "problem" for _, note in notes))
 
 
@@ -66,11 +66,5 @@ def _storage_notes() -> list[Note]:
     return [
         Note("warning", f"{folder} can't be written, so {loss}")
         for folder, loss in losses.items()
-        if not _is_writable(folder)
+        if unwritable_part(folder)
     ]
-
-
-def _is_writable(folder: str) -> bool:
-    while not os.path.lexists(folder):
-        folder = os.path.dirname(folder)
-    return os.path.isdir(folder) and os.access(folder, os.W_OK)

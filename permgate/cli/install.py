@@ -2,15 +2,14 @@
 
 import argparse
 import shutil
-import sys
 
+from permgate.cli.output import say, say_error
 from permgate.clients.client import Client
 from permgate.clients.table import CLIENT_NAMES
 from permgate.errors import PermgateError
 from permgate.hook.command import hook_command, portable_command
 from permgate.hook.registration import clients_named, is_installed, open_hook_file
 from permgate.paths.git import project_root
-from permgate.printable import printable
 
 EXAMPLES = """\
 permgate install
@@ -28,14 +27,13 @@ def run(options: argparse.Namespace) -> int:
     project = project_root() if options.project else None
     clients = [each for each in clients_named(options.client) if options.client or is_installed(each)]
     if not clients:
-        raise PermgateError(f"found no agent client; name one: permgate install {'|'.join(CLIENT_NAMES)}")
+        raise PermgateError(f"found no client; name one: permgate install {'|'.join(CLIENT_NAMES)}")
     status = 0
     for client in clients:
         try:
-            for line in _install(client, project, options.dry_run):
-                print(printable(line))
+            say(*_install(client, project, options.dry_run))
         except PermgateError as error:
-            print(f"permgate: {printable(str(error))}", file=sys.stderr)
+            say_error(error)
             status = 2
     if not (status or options.dry_run):
         print("Restart any open sessions, then verify with: permgate doctor")

@@ -5,12 +5,12 @@ import gc
 import sys
 from collections.abc import Iterable
 
+from permgate.cli.output import say_error, warn
 from permgate.errors import PermgateError
 from permgate.linting import Report, lint
 from permgate.linting.exit_status import LEVELS, fails
 from permgate.linting.masking import masked
 from permgate.linting.workers import core_count
-from permgate.printable import printable
 from permgate.report.finding import wants_colour
 from permgate.report.lint_html import lint_html
 from permgate.report.lint_json import lint_json
@@ -75,13 +75,12 @@ def run(options: argparse.Namespace) -> int:
         report = _lint(options)
     finally:
         gc.set_threshold(*thresholds)
-    for warning in (*report.warnings, *map(skip_message, report.skipped)):
-        print(f"permgate: warning: {printable(warning)}", file=sys.stderr)
+    warn(*report.warnings, *map(skip_message, report.skipped))
     if report.error:
-        print(f"permgate: {printable(report.error)}", file=sys.stderr)
+        say_error(report.error)
     sys.stdout.writelines(f"{line}\n" for line in _rendered(report, options))
     if options.update_baseline and not report.error:
-        print(f"permgate: wrote {printable(options.baseline)}", file=sys.stderr)
+        say_error(f"wrote {options.baseline}")
     return 2 if report.error else int(fails(report, options.fail_on or ()))
 
 

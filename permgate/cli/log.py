@@ -1,14 +1,12 @@
 """`permgate log`: show the decision log."""
 
 import argparse
-import json
-import sys
 from datetime import datetime
 from typing import Any
 
+from permgate.cli.output import say, say_json, warn
 from permgate.errors import PermgateError
 from permgate.linting.since import earliest_time
-from permgate.printable import printable
 from permgate.storage import decision_log, log_file
 
 EXAMPLES = """\
@@ -33,23 +31,20 @@ def run(options: argparse.Namespace) -> int:
     earliest = None if options.since is None else earliest_time(options.since)
     records, damaged = decision_log.read()
     if damaged:
-        print(
-            printable(f"permgate: warning: skipped {damaged} damaged line(s) of {log_file()}"),
-            file=sys.stderr,
-        )
+        warn(f"skipped {damaged} damaged line(s) of {log_file()}")
     if earliest is not None:
         # A record whose time can't be read may be a recent one.
         records = [each for each in records if not (time := _time_of(each)) or time.timestamp() >= earliest]
     records = records[-options.limit :] if options.limit else records
     if options.format == "json":
-        print(json.dumps({"version": 1, "calls": records}, indent=2))
+        say_json({"version": 1, "calls": records})
     elif records:
-        print("\n\n".join("\n".join(map(printable, _lines(record))) for record in records))
+        say(*[line for record in records for line in ("", *_lines(record))][1:])
     else:
         when = (
             "yet" if earliest is None else f"since {datetime.fromtimestamp(max(earliest, 0)):%Y-%m-%d %H:%M}"
         )
-        print(printable(f"No call has been flagged {when}. The log is {log_file()}"))
+        say(f"No call has been flagged {when}. The log is {log_file()}")
     return 0
 
 

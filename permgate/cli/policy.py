@@ -1,16 +1,14 @@
 """`permgate policy`: show the policy in force, with each rule's source."""
 
 import argparse
-import json
 import os
-import sys
 from typing import Protocol
 
+from permgate.cli.output import say, say_json, warn
 from permgate.errors import PermgateError
 from permgate.paths.git import project_root
 from permgate.policy import Policy
 from permgate.policy.settings.programs import catalog_of
-from permgate.printable import printable
 
 EXAMPLES = """\
 permgate policy
@@ -46,14 +44,13 @@ def run(options: argparse.Namespace) -> int:
         rules = {key: value._asdict() for key, value in settings.values.items()}
         lists = {key: [entry._asdict() for entry in entries] for key, entries in settings.lists.items()}
         shown = {"root": policy.site.root, "settings": rules | lists, "programs": [*settings.programs]}
-        print(json.dumps({"version": 1, **shown, "warnings": settings.warnings}, indent=2))
+        say_json({"version": 1, **shown, "warnings": settings.warnings})
         return 0
     rows = [(key, str(value).lower(), source) for key, (value, source) in settings.values.items()]
     rows += _entry_rows(policy, tuple(settings.lists))
     rows += [("programs", os.path.basename(path), os.path.dirname(path)) for path in settings.programs]
-    print("\n".join(map(printable, [f"The policy for {policy.site.root}", "", *_table(rows, policy)])))
-    for warning in policy.warnings:
-        print(f"permgate: warning: {printable(warning)}", file=sys.stderr)
+    say(f"The policy for {policy.site.root}", "", *_table(rows, policy))
+    warn(*policy.warnings)
     return 0
 
 

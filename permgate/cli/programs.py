@@ -3,11 +3,11 @@
 import argparse
 
 from permgate.analyzer import analyze_in
+from permgate.cli.output import say
 from permgate.cli.policy import add_root_option, load_policy
 from permgate.errors import PermgateError
 from permgate.paths import Resolver
 from permgate.policy.settings.programs import catalog_of
-from permgate.printable import printable
 from permgate.programs import Catalog
 from permgate.programs.catalog.examples import differences, examples_in
 from permgate.programs.catalog.tables import Table
@@ -54,11 +54,10 @@ def _check(table: Table, catalog: Catalog) -> int:
         analysis = analyze_in(command, _ROOT, _ROOT, {"HOME": _HOME}, Resolver(), catalog=catalog)
         if faults := differences(placeholders, analysis):
             failures += 1
-            lines = [f"{table.name}, line {example.line}: {command}", *(f"  {fault}" for fault in faults)]
-            print("\n".join(map(printable, lines)))
+            say(f"{table.name}, line {example.line}: {command}", *(f"  {fault}" for fault in faults))
     entries = len(set(table.stanzas.values()))
     counts = (
         f"{entries} {'entry' if entries == 1 else 'entries'}, {len(examples) - failures} of {len(examples)}"
     )
-    print(printable(f"{table.name}: {counts} examples hold"))
+    say(f"{table.name}: {counts} examples hold")
     return failures

@@ -1,10 +1,9 @@
 """`permgate projects`: list the directories that have recorded sessions."""
 
 import argparse
-import json
 import sys
 
-from permgate.printable import printable
+from permgate.cli.output import say_json, warn
 from permgate.report.finding import wants_colour
 from permgate.report.projects import duplicates_text, projects_json, projects_text
 from permgate.transcripts.survey import list_projects
@@ -32,15 +31,10 @@ def run(options: argparse.Namespace) -> int:
         include_outside_home=options.include_outside_home,
         match_names=options.duplicates,
     )
-    for warning in listing.unreadable:
-        print(f"permgate: warning: {printable(warning)}", file=sys.stderr)
+    warn(*listing.unreadable)
     colour = wants_colour(sys.stdout)
     if options.format == "json":
-        print(
-            json.dumps(
-                projects_json(listing, everything=options.all, duplicates=options.duplicates), indent=2
-            )
-        )
+        say_json(projects_json(listing, everything=options.all, duplicates=options.duplicates))
     elif options.duplicates:
         print("\n".join(duplicates_text(listing, colour=colour)))
     else:

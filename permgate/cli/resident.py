@@ -2,9 +2,9 @@
 
 import argparse
 
+from permgate.cli.output import say
 from permgate.errors import PermgateError
 from permgate.hook import ipc, supervisor
-from permgate.printable import printable
 
 EXAMPLES = """\
 permgate resident status
@@ -18,10 +18,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     processes = supervisor.running()
     if options.action == "status":
-        print(printable(supervisor.describe()))
+        say(supervisor.describe())
         for process in processes:
             if process.name != ipc.installation_name():
-                print(printable(f"another installation's is {supervisor.describe_running(process)}"))
+                say(f"another installation's is {supervisor.describe_running(process)}")
         return 0
     left = [process for process in processes if not supervisor.stop(process.name)]
     print("\n".join(f"stopped pid {each.pid}" for each in processes if each not in left) or "stopped nothing")

@@ -1,13 +1,13 @@
 """The command that `permgate check --file` analyses: the script's interpreter, run on it."""
 
 import os
+import re
 from typing import NamedTuple
 
 from permgate.errors import PermgateError
 from permgate.limits import SIZE
-from permgate.results import Analysis
 from permgate.shell.files.scripts import shebang_words
-from permgate.shell.record.summary import judged
+from permgate.text import decoded
 from permgate.validation import command_text
 
 _INTERPRETERS = {".py": "python3", ".zsh": "zsh", **dict.fromkeys((".js", ".cjs", ".mjs", ".ts"), "node")}
@@ -24,10 +24,11 @@ class ScriptFile(NamedTuple):
 def read_script(name: str, arguments: list[str], shell: str) -> ScriptFile:
     path = os.path.realpath(name)
     try:
-        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-            text = file.read(SIZE.most + 1)
+        with open(path, "rb") as file:
+            text = decoded(file.read(4 * SIZE.most + 4))  # a character takes at most four bytes
     except OSError as error:
         raise PermgateError(f"--file {name!r} can't be read: {error.strerror}") from None
+    text = re.sub(r"\r\n?", "\n", text)  # it may have been saved on Windows
     if "\0" in text:
         raise PermgateError(
             f"--file {name!r} holds NUL bytes: it is binary, or UTF-16 that needs saving as UTF-8"
@@ -39,14 +40,3 @@ def read_script(name: str, arguments: list[str], shell: str) -> ScriptFile:
     return ScriptFile(
         path, text + "\n", command_text(interpreter), command_text([*interpreter, path, *arguments])
     )
-
-
-def of_its_code(analysis: Analysis, script: ScriptFile) -> Analysis:
-    """Leave out that the script itself is read, which the user asked for wherever it lies."""
-    if script.path not in analysis.files:
-        raise PermgateError(
-            f"--file takes a shell, Python or JavaScript file, and this is for {script.interpreter}"
-        )
-    kept = tuple(access for access in analysis.accesses if access.via or access.paths != (script.path,))
-    verdict, external = judged(kept)
-    return analysis._replace(verdict=verdict, accesses=kept, external_paths=external)

@@ -1,7 +1,6 @@
 """`permgate serve`: `check` for programs in other languages, with one line of JSON each way."""
 
 import argparse
-import codecs
 import json
 import os
 import sys
@@ -13,11 +12,13 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 from pydantic_core import from_json
 
 from permgate import validation
-from permgate.analyzer import analyze_in
+from permgate.cli.output import say_json, warn
+from permgate.clients.call import Call
 from permgate.errors import PermgateError
+from permgate.gate import check_call
 from permgate.policy import Policy
-from permgate.printable import printable
 from permgate.report.check import check_json
+from permgate.text import decoded_strictly
 
 EXAMPLES = """\
 echo '{"id": 1, "command": "cat ../notes.txt", "root": "."}' | permgate serve
@@ -25,7 +26,7 @@ permgate serve --schema"""
 
 _LONGEST_LINE = 16 << 20
 _MOST_PROBLEMS = 3
-_POLICY_SECONDS = 1  # a policy also rests on links and work trees, which aren't watched
+_POLICY_SECONDS = 1  # a policy also depends on symlinks and work trees, whose changes aren't watched
 
 
 class Request(BaseModel):
@@ -52,7 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.schema:
         dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-        print(json.dumps(dialect | Request.model_json_schema(), indent=2))
+        say_json(dialect | Request.model_json_schema())
         return 0
     if sys.stdin is None:
         raise PermgateError("standard input is closed")
@@ -87,18 +88,17 @@ def _reply(line: bytes, policies: "_Policies") -> dict[str, object]:
 def _check(request: Request, policies: "_Policies") -> dict[str, object]:
     command = validation.command_text(request.command)
     root, cwd = validation.root_and_cwd(request.root, request.cwd)
-    resolver, policy = validation.resolver_for(request.filesystem, root), policies.for_root(root)
-    analysis = analyze_in(
-        command, root, cwd, request.env, resolver, shell=request.shell, catalog=policy.catalog
-    )
-    return {"id": request.id, **check_json(analysis, policy.decide(analysis))}
+    resolver = validation.resolver_for(request.filesystem, root)
+    call = Call("serve", command, root, cwd, shell=request.shell)
+    checked = check_call(call, policies.for_root(root), resolver, request.env)
+    return {"id": request.id, **check_json(checked.analysis, checked.decision)}
 
 
 def _parse(line: bytes) -> dict[str, Any]:
     if len(line) > _LONGEST_LINE:
         raise PermgateError(f"the line is over the size limit of {_LONGEST_LINE >> 20} MB")
     try:
-        fields = from_json(line.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
+        fields = from_json(decoded_strictly(line, "standard input"), allow_inf_nan=False)
     except ValueError as error:
         raise PermgateError(
             f"the line is not JSON in UTF-8: {error}" if line.strip() else "the line is empty"
@@ -140,9 +140,8 @@ class _Policies:
         if policy is None or stamps != _stamps(policy):
             policy = Policy.load(root)
             self._kept[root] = policy, _stamps(policy)
-            for warning in (each for each in policy.warnings if each not in self._warned):
-                self._warned.add(warning)
-                print(f"permgate: warning: {printable(warning)}", file=sys.stderr)
+            warn(*(each for each in policy.warnings if each not in self._warned))
+            self._warned.update(policy.warnings)
         return policy
 
 

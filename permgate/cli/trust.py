@@ -1,8 +1,8 @@
 """`permgate trust`: accept the allowances and programs in a project's own settings, until they change."""
 
 import argparse
-import sys
 
+from permgate.cli.output import say, warn
 from permgate.cli.policy import add_root_option, load_policy
 from permgate.errors import PermgateError
 from permgate.policy import Policy
@@ -10,7 +10,6 @@ from permgate.policy.settings.cache import validated_settings
 from permgate.policy.settings.merge import ALLOWANCES
 from permgate.policy.settings.programs import catalog_of
 from permgate.policy.settings.project import PROJECT_FILE, ProjectSettings
-from permgate.printable import printable
 
 EXAMPLES = """\
 permgate trust
@@ -28,21 +27,18 @@ def run(options: argparse.Namespace) -> int:
     if options.remove:
         for project in projects:
             project.set_trust(False)
-        print(printable(f"The settings in {site.root} are not trusted."))
+        say(f"The settings in {site.root} are not trusted.")
         return 0
     projects = [project for project in projects if project.content or project.programs]
     if not projects:
         raise PermgateError(f"there is nothing to trust: {site.root} has no {PROJECT_FILE}")
     for project in projects:
-        lines = _accepted(project)
-        if lines:
+        if lines := _accepted(project):
             project.set_trust(True)
-            lines = [f"Trusted until they change, the settings in {project.folder}:", *lines]
-        print(
-            "\n".join(map(printable, lines or [f"{project.file} has no allowances, so it needs no trust."]))
-        )
-    for warning in Policy.load(site.root).warnings:
-        print(f"permgate: warning: {printable(warning)}", file=sys.stderr)
+            say(f"Trusted until they change, the settings in {project.folder}:", *lines)
+        else:
+            say(f"{project.file} has no allowances, so it needs no trust.")
+    warn(*Policy.load(site.root).warnings)
     return 0
 
 

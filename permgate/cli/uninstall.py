@@ -1,13 +1,12 @@
 """`permgate uninstall`: remove the hook."""
 
 import argparse
-import sys
 
 from permgate.cli import install
+from permgate.cli.output import say, say_error
 from permgate.errors import PermgateError
 from permgate.hook.registration import clients_named, open_hook_file
 from permgate.paths.git import project_root
-from permgate.printable import printable
 
 EXAMPLES = """\
 permgate uninstall
@@ -28,9 +27,9 @@ def run(options: argparse.Namespace) -> int:
                     if not options.dry_run:
                         file.save()
                     done = "would remove" if options.dry_run else "removed"
-                    print(printable(f"{client.title}: {done} the hook from {path}"))
+                    say(f"{client.title}: {done} the hook from {path}")
             except PermgateError as error:
-                print(f"permgate: {printable(str(error))}", file=sys.stderr)
+                say_error(error)
                 status = 2
     if not (found or status):
         print(f"No hook is registered {'in this project' if project else 'for this user; try --project'}.")

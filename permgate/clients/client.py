@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from typing import NamedTuple
 
 from permgate.clients.call import Call
@@ -33,16 +34,18 @@ class Client:
     name: str
     title: str
     programs: tuple[str, ...]
+    """The names under which it is installed."""
     files: ClientFiles
     tools: Toolbox
     event = "PreToolUse"
     post_events: tuple[str, ...] = ()
     """The events that show that a call was let through. They matter only where the client can ask."""
     reuses_call_ids = False
+    """Whether two calls in one session may have the same id."""
     errexit_applies = True
-    """Whether `set -e` is known to end a command there."""
+    """Whether `set -e` is known to end a command, given how this client runs it."""
     project_variable: str | None = None
-    """Where the hook finds the launch directory."""
+    """The environment variable that names the directory in which the client was started."""
     takes_comments = False
     """Whether its hook file may hold comments."""
     after_install = ""
@@ -75,7 +78,7 @@ class Client:
         call = self.tools.call(tool, payload.get("tool_input"), root=root, cwd=cwd, home=home_directory())
         if call and call.command is not None:
             call = call._replace(cwd=self.shell_directory(call.cwd), shell=self.shell(root))
-        return call and call._replace(id=self.call_id(payload))
+        return call and call._replace(id=self.call_id(payload), errexit_applies=self.errexit_applies)
 
     def root_and_cwd(self, payload: Json) -> tuple[str, str]:
         cwd = directory(payload, "cwd")
@@ -166,7 +169,7 @@ class Client:
         return is_found(matcher, tool)
 
     def sample_payload(self, command: str, root: str) -> Json:
-        call = {"tool_name": self.tools.current[0], "tool_input": {"command": command}}
+        call = {"tool_name": self.tools.shell, "tool_input": {"command": command}}
         return {"hook_event_name": self.event, "cwd": root, **call}
 
     def obstacles(self, project: str) -> list[str]:
@@ -174,8 +177,13 @@ class Client:
         return []
 
     def cautions(self, hook: Hook, project: str) -> list[str]:
-        """Say what may keep `hook` from running, as a trust step that is still to be taken."""
+        """Say what may keep `hook` from running, such as a folder that the user hasn't trusted yet."""
         return []
+
+
+def system_folder(on_linux: str, on_macos: str) -> str:
+    """Give where an administrator keeps a client's settings."""
+    return f"/Library/Application Support/{on_macos}" if sys.platform == "darwin" else f"/etc/{on_linux}"
 
 
 def is_found(pattern: str, name: str) -> bool:

@@ -1,4 +1,4 @@
-"""Look into the running session's transcript: the only place where clients note `--add-dir` and its like."""
+"""Look into the running session's transcript, which is the only record of flags such as `--add-dir`."""
 
 import json
 import os
@@ -21,7 +21,7 @@ def _window(path: object, *, at_end: bool) -> bytes:
 
 
 def wait_for_start(path: object) -> None:
-    """Claude Code writes its transcript in batches, so a quick first call can come before the prompt does."""
+    """Claude Code writes its transcript in batches, so a first call may come before any message."""
     deadline = time.monotonic() + _LONGEST_WAIT
     while _is_unstarted(_window(path, at_end=False)) and time.monotonic() < deadline:
         time.sleep(0.02)

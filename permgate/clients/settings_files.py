@@ -2,11 +2,11 @@
 
 import json
 import os
-import sys
 
-from permgate.clients.payload import Json
+from permgate.clients.payload import Json, strings_at, value_at
 from permgate.paths import within
 from permgate.storage import read_file
+from permgate.text import decoded_strictly
 
 
 def read_commented_json(path: str) -> Json:
@@ -23,14 +23,9 @@ def read_toml(path: str) -> Json:
     import tomllib
 
     try:
-        return tomllib.loads((read_file(path) or b"").decode("utf-8-sig"))
+        return tomllib.loads(decoded_strictly(read_file(path) or b"", path))
     except (OSError, ValueError):
         return {}
-
-
-def system_folder(on_linux: str, on_macos: str) -> str:
-    """Give where an administrator keeps a client's settings."""
-    return f"/Library/Application Support/{on_macos}" if sys.platform == "darwin" else f"/etc/{on_linux}"
 
 
 def nearest_rule(rules: dict[str, bool], project: str) -> bool | None:
@@ -39,8 +34,24 @@ def nearest_rule(rules: dict[str, bool], project: str) -> bool | None:
     return rules[max(holding, key=len)] if holding else None
 
 
+# Qwen Code took the format of its settings from Gemini CLI, so the two share what follows.
+
+
+def included_directories(*settings_files: str) -> list[str]:
+    return [
+        os.path.expandvars(path)
+        for file in settings_files
+        for path in strings_at(read_commented_json(file), "context", "includeDirectories")
+    ]
+
+
+def checks_folder_trust(settings_file: str) -> object:
+    """Give the value of that switch, or None if it isn't set."""
+    return value_at(read_commented_json(settings_file), "security", "folderTrust", "enabled")
+
+
 def folder_trust(client_folder: str, project: str) -> bool | None:
-    """Say what `trustedFolders.json` holds for `project`. Qwen Code has the format from Gemini CLI."""
+    """Say whether `trustedFolders.json` trusts `project`, or give None if it has no rule for it."""
     rules = {
         os.path.dirname(folder) if level == "TRUST_PARENT" else folder: level != "DO_NOT_TRUST"
         for folder, level in read_commented_json(f"{client_folder}/trustedFolders.json").items()

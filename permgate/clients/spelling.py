@@ -11,8 +11,8 @@ def with_home(path: str, home: str) -> str:
     return home + path[1:] if path == "~" or path.startswith("~/") else path
 
 
-def either_way(path: str) -> list[str]:
-    """After a symlink, `..` leads to one place if it is collapsed as text, and to another if it isn't."""
+def both_readings(path: str) -> list[str]:
+    """After a symlink, `..` leads to one path if it is collapsed as text, and to another if it isn't."""
     collapsed = os.path.normpath(path)
     return (
         [collapsed] if collapsed.split("/").count("..") == path.split("/").count("..") else [path, collapsed]

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from permgate.clients.call import Call
 from permgate.clients.payload import Json, table, text, texts
-from permgate.clients.spelling import Spelling, either_way
-from permgate.programs.codex_patch import patched_files
-from permgate.results import SHALLOW, Kind, PathUse, Reach
+from permgate.clients.spelling import Spelling, both_readings
+from permgate.results import SHALLOW, WHOLE, Kind, PathUse, Reach
 
 FileTool = Callable[[Json], Iterable[PathUse]]
 """From a tool's input to what it does, with the paths as the model wrote them."""
@@ -32,11 +31,12 @@ class Toolbox:
         tools: Mapping[str, Shell | FileTool],
         *,
         aliases: Mapping[str, Shell | FileTool] = {},
-        spelling: Spelling = lambda path, cwd, home: either_way(path),
+        spelling: Spelling = lambda path, cwd, home: both_readings(path),
     ) -> None:
         """The first tool is the usual shell. `aliases` are the tools of older versions, and other names."""
         self._tools, self._spelling = {**tools, **aliases}, spelling
         self.current, self.names = tuple(tools), tuple(self._tools)
+        self.shell = self.current[0]
 
     def is_shell(self, name: str) -> bool:
         return isinstance(self._tools.get(name), Shell)
@@ -75,26 +75,24 @@ def _required(arguments: Json, fields: tuple[str, ...]) -> list[str]:
     return texts(arguments, *fields) or [text(arguments, fields[0])]
 
 
+def _using(fields: tuple[str, ...], kind: Kind, reach: Reach = _ONE_FILE, removes: bool = False) -> FileTool:
+    return lambda arguments: [PathUse(path, kind, removes, reach) for path in _required(arguments, fields)]
+
+
 def reads(*fields: str) -> FileTool:
-    return lambda arguments: [
-        PathUse(path, Kind.READ, reach=_ONE_FILE) for path in _required(arguments, fields)
-    ]
+    return _using(fields, Kind.READ)
 
 
 def writes(*fields: str) -> FileTool:
-    return lambda arguments: [
-        PathUse(path, Kind.WRITE, reach=_ONE_FILE) for path in _required(arguments, fields)
-    ]
+    return _using(fields, Kind.WRITE)
 
 
 def deletes(*fields: str) -> FileTool:
-    return lambda arguments: [
-        PathUse(path, Kind.WRITE, removes=True) for path in _required(arguments, fields)
-    ]
+    return _using(fields, Kind.WRITE, WHOLE, removes=True)
 
 
 def may_use(field: str, kind: Kind) -> FileTool:
-    """A tool that has other ways to work than on a path."""
+    """A tool whose path is optional."""
     return lambda arguments: [PathUse(path, kind, reach=_ONE_FILE) for path in texts(arguments, field)]
 
 
@@ -117,6 +115,9 @@ class Patch:
         self._fields = (*fields, "patch")
 
     def __call__(self, arguments: Json) -> Iterable[PathUse]:
+
+        from permgate.programs.codex_patch import patched_files
+
         return [
             PathUse(file.path, Kind.WRITE, file.is_removed, _ONE_FILE)
             for patch in _required(arguments, self._fields)

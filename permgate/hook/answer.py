@@ -6,7 +6,6 @@ from typing import TextIO
 from permgate.errors import PermgateError
 from permgate.hook.deadline import Deadline, Overdue
 from permgate.hook.event import Event
-from permgate.printable import printable
 
 _LARGEST_PAYLOAD = 64 << 20
 _READING = Deadline("waiting for the payload", seconds=5, processor_seconds=1)
@@ -19,7 +18,7 @@ def answer(client: str) -> int:
     try:
         event = Event(client)
     except PermgateError as error:
-        _write(sys.stderr, f"permgate: {printable(str(error))}")
+        _write(sys.stderr, f"permgate: {error}")
         return _BLOCKED
     try:
         with _READING:

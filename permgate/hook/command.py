@@ -11,7 +11,7 @@ from permgate.policy import Action
 
 CRASH_MESSAGE = "permgate: the hook failed, so the call is stopped. Run: permgate doctor"
 _MISSING_MESSAGE = "permgate is not installed or not on PATH, and this project needs it to check tool calls"
-# Those that make Python load other code, or keep it from starting or ending.
+# These variables make Python load other code, or keep it from starting or ending.
 _PYTHON_VARIABLES = (
     "PYTHONPATH PYTHONHOME PYTHONUSERBASE PYTHONPLATLIBDIR PYTHONPYCACHEPREFIX PYTHONWARNINGS "
     "PYTHONIOENCODING PYTHONINSPECT"

@@ -7,7 +7,7 @@ _TIMERS = ((signal.SIGALRM, signal.ITIMER_REAL), (signal.SIGPROF, signal.ITIMER_
 
 
 class Overdue(BaseException):
-    """Not an `Exception`, so that no handler on the way up takes it for a fault of its own."""
+    """Not an `Exception`, so that no `except Exception` in the interrupted code swallows it."""
 
 
 class Deadline:

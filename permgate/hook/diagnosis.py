@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple
 
 from permgate.analyzer import analyze
 from permgate.clients.client import TIMEOUT_SECONDS, Client, Hook
-from permgate.clients.payload import value_at
 from permgate.errors import PermgateError
 from permgate.hook.command import CRASH_GUARD, CRASH_MESSAGE, hook_command, is_isolated, portable_command
 from permgate.hook.registration import open_hook_file
@@ -20,6 +19,7 @@ from permgate.policy import Action, Policy, PolicyMode
 _HARMLESS = "echo ok"
 _ESCAPE = "cat /permgate-doctor/in > /permgate-doctor/out"
 _ALWAYS_FLAGGED = "permgate uninstall"
+_JSON_STRING = r'"(?:[^"\\]|\\.)*"'
 
 
 class Note(NamedTuple):
@@ -52,32 +52,37 @@ def _notes(
     hooks: list[Hook], client: Client, project: str, policy: Policy | None, *, is_own: bool
 ) -> Iterator[Note]:
     repair = f"run: permgate install {client.name}{'' if is_own else ' --project'}"
-    gates = [hook for hook in hooks if hook.event not in client.post_events]
-    unseen = [
-        tool for tool in client.tools.current if not any(tool in client.seen_by(hook) for hook in gates)
-    ]
-    if client.tools.current[0] in unseen:
+    before_call = [hook for hook in hooks if hook.event not in client.post_events]
+    seen = {tool for hook in before_call for tool in client.seen_by(hook)}
+    if client.tools.shell not in seen:
         yield Note("problem", f"its event or matcher leaves out shell calls; {repair}")
-    for command in dict.fromkeys(hook.command for hook in gates):
+    for command in dict.fromkeys(hook.command for hook in before_call):
         if policy is None:
             yield Note("warning", "it stops every call until the settings are mended, so it was not tried")
-        elif not (is_own or _is_safe_to_run(command, client, project)):
-            yield Note("problem", f"the project supplies this command, so it was not tried; {repair}")
-        elif fault := _fault(command, client, project, policy):
-            remedy = "put permgate on PATH" if command == portable_command(client.name) else repair
-            yield Note("problem", f"{fault}; {remedy}")
+        elif is_own or _is_safe_to_run(command, client, project):
+            yield _trial(command, client, project, policy, repair)
         else:
-            does = "logs" if policy.mode is PolicyMode.AUDIT else "stops"
-            what = "a change to permgate itself" if passes_escapes(policy, project) else "an escape"
-            yield Note("ok", f"passes a harmless call and {does} {what}")
-    if client.tools.current[0] not in unseen and (gaps := list(_gaps(hooks, unseen, client))):
+            yield Note("problem", f"the project supplies this command, so it was not tried; {repair}")
+    if client.tools.shell in seen and (gaps := list(_gaps(hooks, seen, client))):
         yield Note("warning", f"{'; '.join(gaps)}; {repair}")
-    yield from (Note("warning", caution) for hook in gates[:1] for caution in client.cautions(hook, project))
+    if before_call:
+        yield from (Note("warning", caution) for caution in client.cautions(before_call[0], project))
 
 
-def _gaps(hooks: list[Hook], unseen: list[str], client: Client) -> Iterator[str]:
+def _trial(command: str, client: Client, project: str, policy: Policy, repair: str) -> Note:
+    """Send the hook a harmless call and one that it must flag."""
+    is_lax, is_audit = passes_escapes(policy, project), policy.mode is PolicyMode.AUDIT
+    if fault := _fault(command, client, project, _ALWAYS_FLAGGED if is_lax else _ESCAPE, is_audit=is_audit):
+        remedy = "put permgate on PATH" if command == portable_command(client.name) else repair
+        return Note("problem", f"{fault}; {remedy}")
+    what = "a change to permgate itself" if is_lax else "an escape"
+    return Note("ok", f"passes a harmless call and {'logs' if is_audit else 'stops'} {what}")
+
+
+def _gaps(hooks: list[Hook], seen: set[str], client: Client) -> Iterator[str]:
     """Say what an older or edited registration lacks."""
-    if unseen and all(tool in unseen for tool in client.tools.current if not client.tools.is_shell(tool)):
+    unseen = [tool for tool in client.tools.current if tool not in seen]
+    if unseen and all(map(client.tools.is_shell, seen)):
         yield "it sees only the shell, not the file tools"
     elif unseen:
         yield f"its matcher leaves out {', '.join(unseen)}"
@@ -99,14 +104,11 @@ def _is_safe_to_run(command: str, client: Client, project: str) -> bool:
     return plain is not None and not (plain[1] and within(project, os.path.realpath(plain[1])))
 
 
-def _fault(command: str, client: Client, project: str, policy: Policy) -> str | None:
+def _fault(command: str, client: Client, project: str, flagged: str, *, is_audit: bool) -> str | None:
     # These calls are not the agent's, so they stay out of the decision log.
     with tempfile.TemporaryDirectory() as state:
         try:
-            harmless, escape = (
-                _send(each, command, client, project, state)
-                for each in (_HARMLESS, _ALWAYS_FLAGGED if passes_escapes(policy, project) else _ESCAPE)
-            )
+            harmless, escape = (_send(each, command, client, project, state) for each in (_HARMLESS, flagged))
         except subprocess.TimeoutExpired:
             return f"the hook gave no answer in {TIMEOUT_SECONDS} s"
         is_logged = os.path.exists(f"{state}/permgate/decisions.jsonl")
@@ -115,7 +117,7 @@ def _fault(command: str, client: Client, project: str, policy: Policy) -> str | 
         return f"the hook fails on a harmless call: {said.splitlines()[-1] if said else 'it says nothing'}"
     if harmless.stdout.strip():
         return f"the hook is not silent on a harmless call: {harmless.stdout.strip()[:200]}"
-    if not (is_logged if policy.mode is PolicyMode.AUDIT else _stops(escape, client)):
+    if not (is_logged if is_audit else _stops(escape, client)):
         return "the hook lets an escape through, or answers in a shape that this client ignores"
     return None
 
@@ -144,9 +146,8 @@ def _stops(run: subprocess.CompletedProcess[str], client: Client) -> bool:
         answer = json.loads(run.stdout)
     except ValueError:
         return False
-    places = [("hookSpecificOutput", "permissionDecisionReason"), ("permissionDecisionReason",)]
-    places += [("reason",), ("agent_message",)]
-    reason = next((str(found) for keys in places if (found := value_at(answer, *keys))), "")
     can_ask = client.can_ask(client.sample_payload(_ESCAPE, "/"))
     actions = (Action.DENY, Action.ASK) if can_ask else (Action.DENY,)
-    return bool(reason) and any(answer == client.answer(action, reason) for action in actions)
+    # Only the client knows where its answers hold the reason, so each string is tried as the reason.
+    strings = filter(None, map(json.loads, re.findall(_JSON_STRING, run.stdout)))
+    return any(answer == client.answer(action, reason) for reason in strings for action in actions)

@@ -1,17 +1,21 @@
-"""From one event of a client to one reply. Whatever goes wrong, the call is stopped with the cause."""
+"""From one event of a client to one reply. Most calls pass, so what the others need is imported late."""
 
 import contextlib
 import json
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from permgate.clients.call import Call
 from permgate.clients.payload import Json, malformed
 from permgate.clients.table import client_named
 from permgate.errors import PermgateError
 from permgate.hook.deadline import Overdue
+from permgate.paths import Disk
 from permgate.policy import Action, Decision, Policy, PolicyMode
-from permgate.policy.approvals.store import Approvals
 from permgate.printable import printable
+
+if TYPE_CHECKING:
+    from permgate.policy.approvals.store import Approvals
 
 _IF_HEADLESS = "If nobody can be asked, find another way inside the project."
 
@@ -31,39 +35,47 @@ class Event:
         self._registered = self._sender = client_named(client)
         self._session: str | None = None
         self._call: Call | None = None
+        self._policy: Policy | None = None
         self._record: Json | None = None
 
     def answer(self, content: bytes) -> Reply:
-        """Pass whatever this raises to `stop`."""
+        """Give the reply to a payload. If this raises anything, `stop` gives the reply."""
         payload = _parse(content)
         self._sender = sender = client_named(self._registered.sender(payload))
         payload = sender.standardized(payload)
         self._session = session if isinstance(session := payload.get("session_id"), str) else None
-        approvals = Approvals(sender.name, self._session) if self._session else None
         if sender.let_through(payload):
-            if approvals and (call_id := sender.call_id(payload)):
-                approvals.note_ran(call_id)
+            if self._approvals and (call_id := sender.call_id(payload)):
+                self._approvals.note_ran(call_id)
             return Reply()
         self._call = call = sender.read(payload)
         if call is None:
             return Reply()
-        if approvals and sender.reuses_call_ids:
-            approvals.note_asked(call.id, ())  # lest this call's run be taken for a yes to an earlier one
+        if sender.reuses_call_ids and self._approvals:
+            # Otherwise, running this call would count as a yes to an earlier call with the same id.
+            self._approvals.note_asked(call.id, ())
         # Imported here, so that a broken installation stops the call like any other fault.
-        from permgate.hook.gate import decide
+        from permgate.gate import check_call
 
-        decision = decide(sender, payload, call, approvals)
+        disk = Disk()
+        self._policy = Policy.load(call.root, client=sender.name, filesystem=disk)
+        decision = check_call(
+            call,
+            self._policy,
+            disk,
+            added_directories=partial(sender.added_directories, payload, call.root),
+            approvals=lambda: self._approvals.grants() if self._approvals else (),
+        ).decision
         if decision.action is Action.PASS:
             return Reply()
-        return self._ask_or_refuse(call, decision, approvals, can_ask=sender.can_ask(payload))
+        return self._ask_or_refuse(call, decision, can_ask=sender.can_ask(payload))
 
     def stop(self, error: BaseException) -> Reply:
         is_expected = isinstance(error, PermgateError | Overdue)
         cause = str(error) if is_expected else f"internal error: {type(error).__name__}: {error}"
         reason = f"the call is stopped: {printable(cause[:2000])}"
-        if self._note(Decision(Action.DENY, reason)) is PolicyMode.AUDIT:
-            return Reply()
-        return self._reply(Action.DENY, reason)._replace(failed=True)
+        self._prepare_record(Decision(Action.DENY, reason))
+        return Reply() if self._is_audit else self._reply(Action.DENY, reason)._replace(failed=True)
 
     def record(self) -> None:
         """Log a flagged call. This comes last, so that the reply never waits for it."""
@@ -72,24 +84,38 @@ class Event:
 
             decision_log.append(self._record)
 
-    def _ask_or_refuse(
-        self, call: Call, decision: Decision, approvals: Approvals | None, *, can_ask: bool
-    ) -> Reply:
+    @cached_property
+    def _approvals(self) -> "Approvals | None":
+        from permgate.policy.approvals.store import Approvals
+
+        return Approvals(self._sender.name, self._session) if self._session else None
+
+    @cached_property
+    def _is_audit(self) -> bool:
+        # After a fault, the policy may not be loaded. If the project's settings are invalid, the user's
+        # own give the mode. If those are invalid too, calls are stopped.
+        for root in (self._call.root if self._call else "/", "/"):
+            with contextlib.suppress(Exception):
+                return (self._policy or Policy.load(root)).mode is PolicyMode.AUDIT
+        return False
+
+    def _ask_or_refuse(self, call: Call, decision: Decision, *, can_ask: bool) -> Reply:
         asks = can_ask and decision.action is Action.ASK
         action = Action.ASK if asks else Action.DENY
-        if self._note(decision._replace(action=action)) is PolicyMode.AUDIT:
+        self._prepare_record(decision._replace(action=action))
+        if self._is_audit:
             return Reply()
-        if approvals and asks and call.id:
-            approvals.note_asked(call.id, decision.grants)
+        prompt = decision.reason
+        if asks and call.id and self._approvals:
+            self._approvals.note_asked(call.id, decision.grants)
+            prompt = decision.prompt  # which also says what a yes covers
         if asks and (is_attended := self._sender.is_attended()) is not False:
-            prompt = decision.prompt if approvals and call.id else decision.reason
             return self._reply(action, prompt if is_attended else f"{prompt}\n{_IF_HEADLESS}")
-        if approvals and decision.action is Action.ASK:
-            approvals.note_refused(call.root)
+        if decision.action is Action.ASK and self._approvals:
+            self._approvals.note_refused(call.root)
         return self._reply(action, decision.refusal)
 
-    def _note(self, decision: Decision) -> PolicyMode:
-        """Prepare the log's record, and give the mode that it is made in."""
+    def _prepare_record(self, decision: Decision) -> None:
         call = self._call
         paths = [path for access in decision.flagged for path in access.outside_paths or access.paths]
         self._record = {
@@ -104,23 +130,14 @@ class Event:
         }
         if call and call.command is None:
             self._record["tool"] = call.tool
-        if (mode := _mode(call.root if call else "/")) is PolicyMode.AUDIT:
-            self._record["mode"] = mode
-        return mode
+        if self._is_audit:
+            self._record["mode"] = PolicyMode.AUDIT
 
     def _reply(self, action: Action, reason: str) -> Reply:
         reason = f"permgate: {reason}"
-        # A client that runs another's hook may read either one's shape, so it gets both.
-        shapes = self._registered.answer(action, reason) | self._sender.answer(action, reason)
-        return Reply(json.dumps(shapes), reason)
-
-
-def _mode(root: str) -> PolicyMode:
-    """If the project's file is at fault, the user's settings decide alone. If they are, calls are stopped."""
-    for each in (root, "/"):
-        with contextlib.suppress(Exception):
-            return Policy.load(each).mode
-    return PolicyMode.ENFORCE
+        # A client that runs another client's hook may expect either one's format, so it gets both.
+        answer = self._registered.answer(action, reason) | self._sender.answer(action, reason)
+        return Reply(json.dumps(answer), reason)
 
 
 def _parse(content: bytes) -> Json:

@@ -8,6 +8,7 @@ from permgate.clients.payload import Json
 from permgate.errors import PermgateError
 from permgate.storage import read_file, replace_file
 from permgate.syntax.jsonc import edited, without_comments
+from permgate.text import decoded, decoded_strictly
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
@@ -27,16 +28,12 @@ class JsonDocument:
     def __init__(self, path: str, client: Client) -> None:
         self.path = path
         self._text = read_file(path, megabytes=8) or b""
+        text = decoded_strictly(self._text, path)
         try:
-            self._text.decode()
-            if not without_comments(self._text).decode("utf-8-sig").strip():
-                self._text += b"\n{}\n" if self._text.decode("utf-8-sig").strip() else b"{}\n"
+            if not decoded(without_comments(self._text)).strip():  # it is empty, or has only comments
+                self._text += b"\n{}\n" if text.strip() else b"{}\n"
             bare = without_comments(self._text)
-            content = json.loads(
-                bare.decode("utf-8-sig"), object_pairs_hook=_without_repeats, parse_constant=_not_json
-            )
-        except UnicodeDecodeError:
-            raise self.refusal("it is not UTF-8 text") from None
+            content = json.loads(decoded(bare), object_pairs_hook=_without_repeats, parse_constant=_not_json)
         except json.JSONDecodeError as error:
             raise self.refusal(f"it is not valid JSON: {error}") from None
         except (ValueError, RecursionError) as error:

@@ -1,101 +1,77 @@
 """The hook's process: it hands the call to the resident process, or else answers by itself.
 
-Nearly all of a warm call's time is Python's start and the imports here, so each import must earn its place.
+Nearly all of a warm call's time is Python's start and the imports here, so it imports only what it must.
 """
 
 import gc
 import marshal
 import os
-import select
 import sys
 
 from permgate.hook import ipc
 
+TYPE_CHECKING = False  # `typing` is too slow to import
+if TYPE_CHECKING:
+    from _socket import socket
+
 _BLOCKED = 2
-_AF_UNIX = _SOCK_STREAM = _SHUT_WR = 1  # on Linux and macOS alike
 
 
 def launch(client: str, *, resident_by_default: bool) -> None:
     """Answer the event on standard input, and end the process."""
-    # This process is here for one answer. Collecting its garbage and tearing it down would add a fifth.
+    # This process gives one answer. Garbage collection and a normal exit would add a fifth to its time.
     gc.disable()
     ipc.limit_lifetime()
     is_wanted = ipc.is_wanted(by_default=resident_by_default)
     if not (is_wanted and sys.stdin and sys.stdout) or sys.stdin.isatty():
         os._exit(_answer_here(client))
     try:
-        link = _Link(client)
-    except (OSError, ImportError) as error:
+        connection = _hand_over(client)
+    except OSError as error:
         status = _answer_here(client)
-        _revive(is_stuck=isinstance(error, TimeoutError))
+        _start_resident(is_stuck=isinstance(error, TimeoutError))
         os._exit(status)
-    os._exit(_pass_on(link))
+    os._exit(_relay(connection))
 
 
-class _Link:
-    """A call that the resident process has taken.
+def _hand_over(client: str) -> "socket":
+    """Offer the call to the resident process. Raises `OSError` unless it is taken. No input is read yet."""
+    import _socket  # `socket` wraps this module, and takes half as long to import as Python takes to start
 
-    It uses the C library, because importing `socket` takes half as long as Python's whole start.
-    """
-
-    def __init__(self, client: str) -> None:
-        """Raises `OSError` unless the call is taken. Either way, standard input is still unread."""
-        import ctypes
-
-        self._libc = ctypes.CDLL(None)
-        self._socket: int = self._libc.socket(_AF_UNIX, _SOCK_STREAM, 0)
-        try:
-            self._connect()
-            offer = marshal.dumps((ipc.identity(), client, os.getcwdb(), dict(os.environb)))
-            self._expect(ipc.READY)
-            _write(self._socket, offer)
-            self._expect(ipc.TAKEN)
-        except OSError:
-            os.close(self._socket)
-            raise
-
-    def _connect(self) -> None:
-        family = _AF_UNIX.to_bytes(2, sys.byteorder) if sys.platform == "linux" else bytes((0, _AF_UNIX))
-        # An address holds about 100 bytes, which a home directory may use up, so it is relative.
-        address = family + f"{ipc.installation_name()}.sock\0".encode()
-        here = os.open(".", os.O_RDONLY)
-        try:
-            os.chdir(ipc.meeting_directory())
-            os.set_blocking(self._socket, False)  # a stuck listener's queue may be full
-            if not ipc.is_private(".") or self._libc.connect(self._socket, address, len(address)):
-                raise ConnectionRefusedError
-            os.set_blocking(self._socket, True)
-        finally:
-            os.fchdir(here)
-            os.close(here)
-
-    def _expect(self, word: bytes) -> None:
-        if not select.select([self._socket], [], [], ipc.PATIENCE_SECONDS)[0]:
-            raise TimeoutError
-        if os.read(self._socket, 1) != word:
-            raise ConnectionRefusedError
-
-    def exchange(self) -> tuple[int, bytes, bytes]:
-        """Send standard input, and give the hook's status, output and errors."""
-        try:
-            while select.select([0, self._socket], [], [])[0] == [0] and (chunk := os.read(0, 1 << 16)):
-                _write(self._socket, chunk)
-            self._libc.shutdown(self._socket, _SHUT_WR)
-        except ConnectionError:
-            pass  # the answer comes early if the payload is too large or too slow
-        with open(self._socket, "rb") as replies:
-            status, output, errors = marshal.load(replies)
-        return status, output, errors
-
-
-def _write(descriptor: int, data: bytes) -> None:
-    while data:
-        data = data[os.write(descriptor, data) :]
-
-
-def _pass_on(link: _Link) -> int:
+    connection = _socket.socket(_socket.AF_UNIX)
     try:
-        status, output, errors = link.exchange()
+        connection.settimeout(ipc.HANDSHAKE_SECONDS)
+        _connect(connection)
+        connection.sendall(marshal.dumps((ipc.identity(), client, os.getcwdb(), dict(os.environb))))
+        if connection.recv(1) != ipc.TAKEN:
+            raise ConnectionRefusedError
+    except OSError:
+        connection.close()
+        raise
+    connection.settimeout(None)
+    return connection
+
+
+def _connect(connection: "socket") -> None:
+    # A socket's address holds about 100 bytes, which a home directory may use up. So it is a relative path.
+    here = os.open(".", os.O_RDONLY)
+    try:
+        os.chdir(ipc.socket_directory())
+        if not ipc.is_private("."):
+            raise PermissionError
+        connection.connect(f"{ipc.installation_name()}.sock")
+    finally:
+        os.fchdir(here)
+        os.close(here)
+
+
+def _relay(connection: "socket") -> int:
+    """Send the payload, write the answer, and give the exit status."""
+    status: int
+    try:
+        _send_payload(connection)
+        with open(connection.detach(), "rb") as replies:
+            status, output, errors = marshal.load(replies)
         _write(1, output)
     except (OSError, EOFError, ValueError, TypeError) as error:
         is_silent = isinstance(error, EOFError | ConnectionResetError)
@@ -103,6 +79,24 @@ def _pass_on(link: _Link) -> int:
         status, errors = _BLOCKED, f"permgate: the call is stopped: {cause}\n".encode()
     _write(2, errors)
     return status
+
+
+def _send_payload(connection: "socket") -> None:
+    """Stop early if the answer comes first, as it does for a payload that is too large or too slow."""
+    from _socket import SHUT_WR
+    from select import select
+
+    try:
+        while select([0, connection.fileno()], [], [])[0] == [0] and (chunk := os.read(0, 1 << 16)):
+            connection.sendall(chunk)
+        connection.shutdown(SHUT_WR)
+    except ConnectionError:
+        return
+
+
+def _write(descriptor: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]
 
 
 def _answer_here(client: str) -> int:
@@ -115,8 +109,8 @@ def _answer_here(client: str) -> int:
     return answer(client)
 
 
-def _revive(*, is_stuck: bool) -> None:
-    """Provide for the next call. This one has its answer, which no failure here may change."""
+def _start_resident(*, is_stuck: bool) -> None:
+    """Start one for the next call. This call is answered already, so a failure here is ignored."""
     from contextlib import suppress
 
     with suppress(Exception):

@@ -14,6 +14,7 @@ from permgate.errors import PermgateError
 from permgate.hook.command import is_hook_command
 from permgate.hook.json_document import JsonDocument
 from permgate.storage import read_file, replace_file
+from permgate.text import decoded
 
 
 class HookList:
@@ -42,14 +43,14 @@ class HookList:
         ]
 
     def add(self, command: str) -> bool:
-        """Say whether that is a change. Codex ties trust to positions, so no other entry is moved."""
+        """Say whether that changes the file. Codex trusts a hook by its position, so no other one moves."""
         for event, wanted in self._client.hook_entries(command).items():
             entries, found = self._entries[event], self.hooks(event)
             self._drop(found[1:])
-            if found and len(_handlers(entries[found[0].position[0]])) == 1:
-                entries[found[0].position[0]] = wanted
+            index, inner = found[0].position if found else (0, 0)
+            if found and len(_handlers(entries[index])) == 1:
+                entries[index] = wanted
             elif found and len(self._client.seen_by(found[0])) == len(self._client.tools.current):
-                index, inner = found[0].position
                 entries[index]["hooks"][inner] = _handlers(wanted)[0]
             else:
                 # A wider matcher on a shared entry would send other people's hooks more tools.
@@ -108,7 +109,7 @@ class Extension:
 
     def __init__(self, client: Client, path: str) -> None:
         self._client, self._path = client, path
-        self._source = (read_file(path) or b"").decode(errors="replace")
+        self._source = decoded(read_file(path) or b"")
 
     def hooks(self) -> list[Hook]:
         constants = {
@@ -126,11 +127,9 @@ class Extension:
     def add(self, command: str) -> bool:
         if self._source and not self.hooks():
             raise PermgateError(f"{self._path}: permgate didn't write this file; move it away and try again")
-        agents, constants = (
-            resources.files("permgate.clients"),
-            {"COMMAND": command, "MATCHER": self._client.matcher},
-        )
-        parts = (agents / "bridge.js", agents / self._client.name / "extension.js")
+        clients = resources.files("permgate.clients")
+        constants = {"COMMAND": command, "MATCHER": self._client.matcher}
+        parts = (clients / "bridge.js", clients / self._client.name / "extension.js")
         before, template = self._source, "\n".join(part.read_text("utf-8") for part in parts)
         self._source = self._CONSTANT.sub(
             lambda line: f"const {line[1]} = {json.dumps(constants[line[1]])};", template

@@ -1,6 +1,6 @@
 """The resident process: it imports the hook once, and keeps a forked child waiting for the next call.
 
-The child takes on the caller's directory and environment, runs the ordinary hook and ends.
+The child adopts the caller's directory and environment, runs the ordinary hook and ends.
 """
 
 import gc
@@ -22,15 +22,17 @@ from permgate.policy import resident_is_on
 
 _IDLE_SECONDS = 600
 _WATCH_SECONDS = 1
-_HEAD_START_SECONDS = 0.005  # most calls end in this time, without sharing a processor with the next fork
-# What a child tells its parent. If it ends without a word, so does the parent.
+# Most calls end within this time. The next fork waits for that, so as not to compete for a processor.
+_FORK_DELAY_SECONDS = 0.005
+# What a child tells its parent. If it ends and has sent neither, the parent ends too.
 _SERVING, _DECLINED = b"s", b"d"
 
 
-def reside(lock: int, idle_seconds: float = _IDLE_SECONDS) -> None:
+def run_resident(lock: int, idle_seconds: float = _IDLE_SECONDS) -> None:
     """Serve from this directory until idle, stale or turned off. `lock` holds the installation's lock."""
+    # The dry runs need the user's settings, and must not depend on the first caller's project.
     for name in [name for name in os.environ if not name.startswith(("HOME", "XDG_"))]:
-        del os.environ[name]  # rehearsals need the user's settings, and nothing of the first caller's project
+        del os.environ[name]
     address = f"{ipc.installation_name()}.sock"
     with socket.socket(socket.AF_UNIX) as listener:
         with suppress(FileNotFoundError):
@@ -38,7 +40,7 @@ def reside(lock: int, idle_seconds: float = _IDLE_SECONDS) -> None:
         listener.bind(address)
         installation = _Installation()
         warming.load()
-        listener.listen()  # until now callers were refused, and so didn't wait
+        listener.listen()  # only now, so that no launcher waits while the modules load
         _keep_a_child_waiting(listener, installation, lock, idle_seconds)
         with suppress(FileNotFoundError):
             os.unlink(address)
@@ -46,7 +48,7 @@ def reside(lock: int, idle_seconds: float = _IDLE_SECONDS) -> None:
 
 
 class _Installation:
-    """The code that this process loads, as it was on the disk before that."""
+    """The code that this process loads, and how its files looked just before it loaded them."""
 
     def __init__(self) -> None:
         self.identity = ipc.identity()
@@ -87,27 +89,27 @@ def _keep_a_child_waiting(
             while not select.select([ours], [], [], _WATCH_SECONDS)[0]:
                 if time.monotonic() > idle_at or not os.path.exists(listener.getsockname()):
                     return
-            news = ours.recv(1)
-            select.select([ours, listener], [], [], _HEAD_START_SECONDS)
-        if not news:
+            message = ours.recv(1)
+            select.select([ours, listener], [], [], _FORK_DELAY_SECONDS)
+        if not message:
             return
-        if news == _SERVING:
+        if message == _SERVING:
             idle_at = time.monotonic() + idle_seconds
 
 
 def _take_one_call(listener: socket.socket, installation: _Installation, parent: socket.socket) -> None:
     if not select.select([listener], [], [], 0)[0]:
-        warming.rehearse()
-        installation.has_changed()  # a rehearsal too
+        warming.dry_run()
+        installation.has_changed()  # a dry run too
     os.environ.clear()
     if parent in select.select([listener, parent], [], [])[0]:
-        return  # it has ended
+        return  # the parent has ended
     caller, _ = listener.accept()
     listener.close()
     if installation.has_changed():
         return
     try:
-        client = _take_on_surroundings(caller, installation)
+        client = _adopt_caller(caller, installation)
     except (OSError, EOFError, ValueError, TypeError):
         parent.send(_DECLINED)
         return
@@ -118,12 +120,11 @@ def _take_one_call(listener: socket.socket, installation: _Installation, parent:
     _run_hook(client, caller)
 
 
-def _take_on_surroundings(caller: socket.socket, installation: _Installation) -> str:
-    """Give the client's name. Raises an error for a caller that this process can't stand in for."""
+def _adopt_caller(caller: socket.socket, installation: _Installation) -> str:
+    """Adopt its directory and environment, and give its client. Raises an error if it can't be served."""
     if _user_of(caller) != os.geteuid():
         raise PermissionError
-    caller.settimeout(ipc.PATIENCE_SECONDS)
-    caller.sendall(ipc.READY)
+    caller.settimeout(ipc.HANDSHAKE_SECONDS)
     with caller.makefile("rb") as messages:
         identity, client, directory, environment = marshal.load(messages)
     caller.settimeout(None)

@@ -31,14 +31,14 @@ class Running(NamedTuple):
 
 
 def _file(name: str, extension: str) -> str:
-    return f"{ipc.meeting_directory()}/{name}.{extension}"
+    return f"{ipc.socket_directory()}/{name}.{extension}"
 
 
 def start() -> None:
-    """Start this installation's process unless it is off. Raises `OSError` if there is one, or can't be."""
+    """Start this installation's process unless it is off. Raises `OSError` if it runs or can't start."""
     if not resident_is_on():
         return
-    directory, name = ipc.meeting_directory(), ipc.installation_name()
+    directory, name = ipc.socket_directory(), ipc.installation_name()
     for each in (os.path.dirname(directory), directory):
         os.makedirs(each, mode=0o700, exist_ok=True)
     if not ipc.is_private(directory):
@@ -64,7 +64,7 @@ def start() -> None:
 def running() -> list[Running]:
     """Give the user's resident processes, of every installation."""
     try:
-        files = sorted(os.listdir(ipc.meeting_directory()))
+        files = sorted(os.listdir(ipc.socket_directory()))
     except OSError:
         return []
     return [
@@ -91,14 +91,14 @@ def _is_alive(name: str) -> bool:
 def stop(name: str) -> bool:
     """End a resident process, and say whether it has gone. Calls that it has taken are still answered."""
     process = _find(name)
-    # Without its socket it ends by itself. That is the only way where its number means another process.
+    # Without its socket it ends by itself. If it is in a container, its pid means another process here.
     with suppress(FileNotFoundError):
         os.unlink(_file(name, "sock"))
     if process and process.view == ipc.view():
         with suppress(ProcessLookupError):
             os.kill(process.pid, signal.SIGKILL)
-            os.killpg(process.pid, signal.SIGCONT)  # a stopped child must wake to see that
-    until = time.monotonic() + ipc.PATIENCE_SECONDS
+            os.killpg(process.pid, signal.SIGCONT)  # a stopped child must run to notice, and then ends
+    until = time.monotonic() + ipc.HANDSHAKE_SECONDS
     while _is_alive(name) and time.monotonic() < until:
         time.sleep(0.01)
     return not _is_alive(name)
@@ -119,10 +119,15 @@ def describe_running(process: Running) -> str:
     ) + ("" if process.view == ipc.view() else "; it sees other files, so it serves no call from here")
 
 
+def unwritable_part(directory: str) -> str | None:
+    """Give the path that keeps `directory` from being made or written to, if there is one."""
+    while not os.path.lexists(directory):
+        directory = os.path.dirname(directory)
+    return None if os.path.isdir(directory) and os.access(directory, os.W_OK) else directory
+
+
 def _obstacle() -> str | None:
-    directory = existing = ipc.meeting_directory()
-    while not os.path.exists(existing):
-        existing = os.path.dirname(existing)
+    directory = ipc.socket_directory()
     if not ipc.is_wanted(by_default=True):
         return "PERMGATE_RESIDENT turns it off"
     try:
@@ -130,8 +135,8 @@ def _obstacle() -> str | None:
             return "the settings turn it off"
     except PermgateError:
         return "the settings are invalid"
-    if not (os.path.isdir(existing) and os.access(existing, os.W_OK)):
-        return f"it can't start, because {existing} can't be written"
-    if existing == directory and not ipc.is_private(directory):
+    if blocked := unwritable_part(directory):
+        return f"it can't start, because {blocked} can't be written"
+    if os.path.exists(directory) and not ipc.is_private(directory):
         return f"it can't start, because {directory} is open to other users; remove it"
     return None

@@ -31,11 +31,11 @@ def load() -> None:
     for table in catalog.tables:
         for name in table.stanzas:
             catalog.find(name)
-    rehearse()
+    dry_run()
 
 
-def rehearse() -> None:
-    """A forked child copies each page of memory as it first uses it. This has it do so while it waits."""
+def dry_run() -> None:
+    """Answer a made-up call. A forked child then has copied the pages of memory that a real one will use."""
     payload = client_named(CLIENT_NAMES[0]).sample_payload(_SAMPLE, os.getcwd())
     with suppress(PermgateError):  # the settings may be invalid
         Event(CLIENT_NAMES[0]).answer(json.dumps(payload).encode())

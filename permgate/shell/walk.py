@@ -137,8 +137,8 @@ class Walk:
             self.ledger.doubt(self.span, error.limit.reason(), Doubt.LIMIT)
             succeeded = failed = worlds
         if succeeded is failed:
-            either_way = with_status(succeeded, TOKEN)
-            return either_way, either_way
+            both_readings = with_status(succeeded, TOKEN)
+            return both_readings, both_readings
         return with_status(succeeded, "0"), with_status(failed, NONZERO)
 
     def builtin(self, world: World, name: str) -> Callable[[Any], Flow] | None:

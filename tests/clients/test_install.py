@@ -123,7 +123,7 @@ def test_a_projects_entry_says_so_where_permgate_is_missing(user, client):
 
 
 def test_with_no_name_it_finds_clients_by_folder_or_program(user):
-    assert "found no agent client" in user.run("install").stderr
+    assert "found no client" in user.run("install").stderr
     (user.home / "moved").mkdir()
     user.write("bin/gemini").chmod(0o755)
     before = files_in(user.home)

@@ -84,17 +84,18 @@ def test_a_broken_grammar_stops_the_call(user):
 )
 def test_a_run_past_the_deadline_stops_the_call(user, limits, work):
     code = f"""
-from permgate.hook import gate
+from permgate import gate
 hook._DECIDING = hook.Deadline("checking", *{limits})
-gate.decide = lambda *_: {work}"""
+gate.check_call = lambda *_, **__: {work}"""
     assert cause(sabotaged(user, code)) == "checking ran past the hook's deadline of 0.2 s"
 
 
 def test_a_hook_stuck_in_native_code_ends_before_the_client_gives_up(user):
     code = """
-from permgate.hook import gate, launcher, ipc
+from permgate import gate
+from permgate.hook import ipc, launcher
 ipc.LIFETIME_SECONDS = 0.5
-gate.decide = lambda *_: sum(range(10**12))
+gate.check_call = lambda *_, **__: sum(range(10**12))
 launcher.launch("claude", resident_by_default=False)"""
     run = sabotaged(user, code, input=user.payload("ls"), timeout=60)
     assert (run.returncode, run.stderr.startswith("Timeout")) == (1, True)

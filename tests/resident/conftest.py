@@ -37,7 +37,7 @@ class Hook:
     def __init__(self, user):
         self.user = user
         self.command = hook_command("claude")
-        self.directory = Path(ipc.meeting_directory())
+        self.directory = Path(ipc.socket_directory())
         self.seen = set()
 
     def begin(self, prefix=(), **env):

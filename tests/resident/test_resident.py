@@ -179,7 +179,7 @@ def test_another_user_is_not_spoken_to(monkeypatch):
         assert resident._user_of(ours) == os.geteuid()
         monkeypatch.setattr(os, "geteuid", lambda: os.getuid() + 1)
         with pytest.raises(PermissionError):
-            resident._take_on_surroundings(ours, None)
+            resident._adopt_caller(ours, None)
 
 
 @pytest.mark.parametrize("offer", [b"", b"nonsense", marshal.dumps((1, 2))])
@@ -196,13 +196,13 @@ def test_a_long_cache_path_works(hook, user, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(user.home / ("long " * 40)))
     hook.warm()
     assert hook.is_served()
-    assert ipc.meeting_directory() == f"{cache_directory()}/resident"
+    assert ipc.socket_directory() == f"{cache_directory()}/resident"
 
 
 @pytest.mark.parametrize("cache", ["", "relative"])
 def test_the_socket_lies_in_the_protected_cache(user, cache, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", cache)
-    directory = ipc.meeting_directory()
+    directory = ipc.socket_directory()
     assert directory == f"{cache_directory()}/resident"
     user.configure('outside_write = "pass"')
     assert user.actions(f"rm {directory}/a.sock", f"mv {directory} x", "touch ~/.cache/x") == [
@@ -245,7 +245,7 @@ def test_it_ends_when_its_socket_is_removed(hook):
 
 
 def test_it_ends_when_idle(tmp_path):
-    code = "import sys; from permgate.hook.resident import reside; reside(int(sys.argv[1]), idle_seconds=0)"
+    code = "import sys, permgate.hook.resident as it; it.run_resident(int(sys.argv[1]), idle_seconds=0)"
     with tempfile.TemporaryFile() as lock:
         argv = [sys.executable, "-c", code, str(lock.fileno())]
         # The output ends only when the waiting child has gone too.

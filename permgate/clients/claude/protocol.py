@@ -4,10 +4,8 @@ import os
 
 from permgate.clients.claude import FILES
 from permgate.clients.claude.tools import TOOLS
-from permgate.clients.client import Client, Hook, dialect_of
+from permgate.clients.client import Client, Hook, dialect_of, system_folder
 from permgate.clients.payload import Json, directory, strings_at, value_at
-from permgate.clients.session_records import records_with, wait_for_start
-from permgate.clients.settings_files import system_folder
 from permgate.paths.git import project_root
 from permgate.storage import read_json_object
 
@@ -18,7 +16,7 @@ class Claude(Client):
     programs = ("claude",)
     files, tools = FILES, TOOLS
     post_events = ("PostToolUse", "PostToolUseFailure")
-    errexit_applies = False  # it runs `eval '...' && pwd`
+    errexit_applies = False  # it runs `eval '...' && pwd`, where the shell ignores `set -e`
     project_variable = "CLAUDE_PROJECT_DIR"
     managed_folder = system_folder("claude-code", "ClaudeCode")
     after_project_install = "Start Claude Code in this very directory: from a subdirectory it skips the hook."
@@ -41,6 +39,8 @@ class Claude(Client):
         return "zsh" if any(os.access(f"{folder}/zsh", os.X_OK) for folder in folders) else "bash"
 
     def added_directories(self, payload: Json, root: str) -> list[str]:
+        from permgate.clients.session_records import records_with, wait_for_start
+
         wait_for_start(transcript := payload.get("transcript_path"))
         added = [
             path

@@ -9,7 +9,6 @@ from permgate.clients.client import Client, Hook, dialect_of
 from permgate.clients.codex import FILES
 from permgate.clients.codex.tools import TOOLS
 from permgate.clients.payload import Json, directory, strings_at, value_at
-from permgate.clients.session_records import records_with
 from permgate.clients.settings_files import read_toml
 from permgate.errors import PermgateError
 from permgate.storage import read_json_object
@@ -44,6 +43,8 @@ class Codex(Client):
         return dialect_of(login_shell) or ("zsh" if sys.platform == "darwin" else "bash")
 
     def added_directories(self, payload: Json, root: str) -> list[str]:
+        from permgate.clients.session_records import records_with
+
         for record in records_with(payload.get("transcript_path"), b'"runtime_workspace_roots"'):
             if value_at(record, "type") == "session_meta":
                 return strings_at(record, "payload", "runtime_workspace_roots")

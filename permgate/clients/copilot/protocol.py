@@ -22,7 +22,7 @@ class Copilot(Client):
     files, tools = FILES, TOOLS
     event = "preToolUse"
     post_events = ("postToolUse", "postToolUseFailure")
-    reuses_call_ids = True  # it gives none, so a call is known by what it says
+    reuses_call_ids = True  # it gives no ids, so a call's id is the hash of its tool and arguments
     after_project_install = "Copilot CLI silently skips a repository's hooks until you trust the folder."
 
     def standardized(self, payload: Json) -> Json:
@@ -79,7 +79,8 @@ class Copilot(Client):
         return {"cwd": root, "toolName": "bash", "toolArgs": {"command": command}}
 
     def obstacles(self, project: str) -> list[str]:
-        # The key doesn't work in the user's `settings.json`, but does in a trusted project's for Claude Code.
+        # Copilot ignores this key in the user's `settings.json`. In a trusted project, it also obeys the
+        # key in Claude Code's settings.
         folders = [
             f"{self.folder(project)}/copilot",
             *([f"{project}/.claude"] if self._trusts(project) else []),

@@ -1,4 +1,4 @@
-"""Cursor's hook. In its default mode it may run a call that a hook asks about, so it is never asked."""
+"""Cursor's hook. In its default mode it may run a call that a hook asks about, so the hook never asks."""
 
 import os
 
@@ -30,8 +30,8 @@ class Cursor(Client):
         if (call := super().read(payload)) is None:
             return None
         # The hook's own directory says nothing: a user's hook starts in ~/.cursor.
-        place = os.path.realpath(os.path.join(call.cwd, *(use.path for use in call.uses[:1])))
-        holding = (root for root in self._roots(payload) if within(os.path.realpath(root), place))
+        target = os.path.realpath(os.path.join(call.cwd, *(use.path for use in call.uses[:1])))
+        holding = (root for root in self._roots(payload) if within(os.path.realpath(root), target))
         return call._replace(root=next(holding, call.root))
 
     def root_and_cwd(self, payload: Json) -> tuple[str, str]:
@@ -60,7 +60,7 @@ class Cursor(Client):
         return {self.event: entry, "preToolUse": {**entry, "matcher": file_tools}}
 
     def seen_by(self, hook: Hook) -> list[str]:
-        if hook.event == self.event:  # whose matcher tests the command's text
+        if hook.event == self.event:  # for this event, a matcher is tested against the command's text
             return ["Shell"] if hook.matcher in ("", "*", ".*") else []
         return super().seen_by(hook)
 

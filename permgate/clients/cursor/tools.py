@@ -1,7 +1,7 @@
 """Cursor's tools. Its hook is given `file_path`, and its transcripts have `path` and more names."""
 
 from permgate.clients.searches import finds, greps
-from permgate.clients.spelling import either_way, with_home
+from permgate.clients.spelling import both_readings, with_home
 from permgate.clients.toolbox import Patch, Shell, Toolbox, deletes, lists, reads, writes
 
 _SHELL = Shell(("cwd", "working_directory"))
@@ -24,5 +24,5 @@ TOOLS = Toolbox(
         "LS": lists("path", "target_directory"),
         "Glob": finds("target_directory", "path"),
     },
-    spelling=lambda path, cwd, home: either_way(with_home(path, home)),
+    spelling=lambda path, cwd, home: both_readings(with_home(path, home)),
 )

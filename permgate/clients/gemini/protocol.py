@@ -1,4 +1,4 @@
-"""Gemini CLI's hook. Headless, it hangs on a hook that asks, and nothing tells a hook whether it is."""
+"""Gemini CLI's hook. It never asks: a headless Gemini hangs on that, and a hook can't tell if it is one."""
 
 import os
 import re
@@ -6,17 +6,22 @@ from collections.abc import Iterator
 from itertools import islice
 
 from permgate.clients.call import Call
-from permgate.clients.client import TIMEOUT_SECONDS, Client, Hook, is_found
+from permgate.clients.client import TIMEOUT_SECONDS, Client, Hook, is_found, system_folder
 from permgate.clients.gemini import FILES
 from permgate.clients.gemini.tools import TOOLS
 from permgate.clients.payload import Json, strings_at, value_at
 from permgate.clients.session_records import records_with
-from permgate.clients.settings_files import folder_trust, read_commented_json, system_folder
+from permgate.clients.settings_files import (
+    checks_folder_trust,
+    folder_trust,
+    included_directories,
+    read_commented_json,
+)
 from permgate.paths import Disk
 
 _WORKSPACE_LIST = r"(?s)<session_context>.*?\n- \*\*Workspace Directories:\*\*\n((?:  - /[^\n]*\n)+)"
 _MOST_DIRECTORIES = 2000
-"""Gemini looks in 50, but doesn't count those that are ignored."""
+"""For `replace`, Gemini searches 50 directories, but doesn't count those that git ignores."""
 
 
 class Gemini(Client):
@@ -34,15 +39,13 @@ class Gemini(Client):
         call = super().read(payload)
         if call is None or call.tool != "replace" or value_at(payload, "tool_input", "old_string") == "":
             return call
-        found = [use._replace(path=path) for use in call.uses for path in _namesakes(use.path, call.cwd)]
+        found = [
+            use._replace(path=path) for use in call.uses for path in _same_name_below(use.path, call.cwd)
+        ]
         return call._replace(uses=(*call.uses, *found))
 
     def added_directories(self, payload: Json, root: str) -> list[str]:
-        added = [
-            os.path.expandvars(path)
-            for file in (self.hook_file(), self.hook_file(root))
-            for path in strings_at(read_commented_json(file), "context", "includeDirectories")
-        ]
+        added = included_directories(self.hook_file(), self.hook_file(root))
         # Only the client's opening message counts: later text may come from the model or from a file.
         opening = next(records_with(payload.get("transcript_path"), b'"content"'), None)
         parts = value_at(opening, "content") if value_at(opening, "type") == "user" else None
@@ -71,7 +74,7 @@ class Gemini(Client):
         return switched_off + listed
 
     def cautions(self, hook: Hook, project: str) -> list[str]:
-        checks_trust = value_at(read_commented_json(self.hook_file()), "security", "folderTrust", "enabled")
+        checks_trust = checks_folder_trust(self.hook_file())
         if checks_trust is False or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
             return []
         # With no rule for the folder, it asks when it starts.
@@ -83,8 +86,8 @@ class Gemini(Client):
         return []
 
 
-def _namesakes(path: str, cwd: str) -> Iterator[str]:
-    """Given a relative name that isn't there, `replace` edits a file of that name deeper down."""
+def _same_name_below(path: str, cwd: str) -> Iterator[str]:
+    """For a relative name that isn't there, `replace` edits a file of that name deeper down."""
     if path.startswith("/") or os.path.exists(os.path.join(cwd, path)):
         return
     disk, folders = Disk(), [cwd]

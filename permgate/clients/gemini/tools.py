@@ -1,4 +1,4 @@
-"""Gemini CLI's tools. The later fields of each are those of older versions."""
+"""Gemini CLI's tools. Where a tool has several fields, all but the first are from older versions."""
 
 import os
 

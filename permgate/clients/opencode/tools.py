@@ -3,7 +3,7 @@
 import os
 
 from permgate.clients.searches import finds, greps
-from permgate.clients.spelling import either_way
+from permgate.clients.spelling import both_readings
 from permgate.clients.toolbox import Patch, Shell, Toolbox, may_use, reads, writes
 from permgate.results import Kind
 
@@ -20,5 +20,7 @@ TOOLS = Toolbox(
     },
     aliases={"list": finds("path"), "multiedit": writes("filePath"), "patch": Patch("patchText")},
     # Joining a relative path to the directory collapses its `..`. Some tools open an absolute one as it is.
-    spelling=lambda path, cwd, home: either_way(path) if path.startswith("/") else [os.path.normpath(path)],
+    spelling=lambda path, cwd, home: (
+        both_readings(path) if path.startswith("/") else [os.path.normpath(path)]
+    ),
 )

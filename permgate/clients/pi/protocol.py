@@ -29,7 +29,7 @@ class Pi(Client):
         return payload.get("has_ui") is True
 
     def is_attended(self) -> bool:
-        return True  # or it couldn't ask
+        return True  # this matters only after `can_ask`, which needs a user interface
 
     def answer(self, action: str, reason: str) -> Json:
         return {"decision": action, "reason": reason}

@@ -1,12 +1,15 @@
 """Qwen Code's hook. It has Gemini CLI's tools and settings, and Claude Code's protocol."""
 
-import os
-
-from permgate.clients.client import Client, Hook, is_found
-from permgate.clients.payload import Json, strings_at, value_at
+from permgate.clients.client import Client, Hook, is_found, system_folder
+from permgate.clients.payload import Json
 from permgate.clients.qwen import FILES
 from permgate.clients.qwen.tools import TOOLS
-from permgate.clients.settings_files import folder_trust, read_commented_json, system_folder
+from permgate.clients.settings_files import (
+    checks_folder_trust,
+    folder_trust,
+    included_directories,
+    read_commented_json,
+)
 
 _MATCHER_ALIASES = {
     "run_shell_command": ("Shell", "Bash"),
@@ -30,11 +33,7 @@ class Qwen(Client):
     after_project_install = "Start Qwen Code in this very directory: from a subdirectory it skips the hook."
 
     def added_directories(self, payload: Json, root: str) -> list[str]:
-        return [
-            os.path.expandvars(path)
-            for file in (self.hook_file(), self.hook_file(root))
-            for path in strings_at(read_commented_json(file), "context", "includeDirectories")
-        ]
+        return included_directories(self.hook_file(), self.hook_file(root))
 
     def selects(self, matcher: str, tool: str) -> bool:
         listed = {each.strip() for each in matcher.split("|")}
@@ -47,7 +46,7 @@ class Qwen(Client):
         return []
 
     def cautions(self, hook: Hook, project: str) -> list[str]:
-        checks_trust = value_at(read_commented_json(self.hook_file()), "security", "folderTrust", "enabled")
+        checks_trust = checks_folder_trust(self.hook_file())
         if checks_trust and hook.file != self.hook_file() and not folder_trust(self.folder(), project):
             return ["Qwen Code skips a project's hooks until you trust the folder."]
         return []

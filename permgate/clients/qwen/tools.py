@@ -3,7 +3,7 @@
 import re
 
 from permgate.clients.searches import globs, greps
-from permgate.clients.spelling import either_way, with_home
+from permgate.clients.spelling import both_readings, with_home
 from permgate.clients.toolbox import Shell, Toolbox, lists, may_use, reads, writes
 from permgate.results import Kind
 
@@ -11,8 +11,8 @@ _GREP = greps("path", glob=("glob", "include"), skips_hidden=True)
 
 
 def _spelled(path: str, cwd: str, home: str) -> list[str]:
-    """It undoes the backslashes with which a shell would need the path."""
-    return either_way(with_home(re.sub(r"""\\([][ \t(){};|*?$`'"#&<>!~,])""", r"\1", path.strip()), home))
+    """Qwen Code removes a backslash that would escape the next character in a shell."""
+    return both_readings(with_home(re.sub(r"""\\([][ \t(){};|*?$`'"#&<>!~,])""", r"\1", path.strip()), home))
 
 
 TOOLS = Toolbox(

@@ -7,7 +7,7 @@ from permgate.clients.history.chat import ChatReader
 from permgate.clients.history.lenient import Record, absolute, directory, text
 from permgate.clients.history.model import RecordedCall
 from permgate.clients.searches import finds, greps
-from permgate.clients.spelling import either_way, with_home
+from permgate.clients.spelling import both_readings, with_home
 from permgate.clients.toolbox import (
     FileTool,
     Patch,
@@ -57,7 +57,7 @@ _TOOLS: dict[str, Shell | FileTool] = {
 class HarnessReader(ChatReader):
     tools = Toolbox(
         {name: tool for names, tool in _TOOLS.items() for name in names.split()},
-        spelling=lambda path, cwd, home: either_way(with_home(path, home)),
+        spelling=lambda path, cwd, home: both_readings(with_home(path, home)),
     )
     may_be_shell = re.compile("")  # Nothing is known of the harness's other tools.
     has_seen_tools = False

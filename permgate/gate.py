@@ -1,0 +1,74 @@
+"""From a call and a policy to a decision. The hook, lint, `check` and `serve` all go through here."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from permgate.analyzer import analyze_in, analyze_uses
+from permgate.clients.call import Call
+from permgate.paths import Resolver
+from permgate.policy import Action, Decision, Grant, Policy
+from permgate.results import Analysis
+from permgate.shell.record.summary import judged
+
+if TYPE_CHECKING:
+    from permgate.session import Session
+
+
+class CheckedCall(NamedTuple):
+    analysis: Analysis
+    decision: Decision
+
+
+def check_call(
+    call: Call,
+    policy: Policy,
+    resolver: Resolver,
+    env: Mapping[str, str] | None = None,
+    *,
+    lasting_shell: "Session | None" = None,
+    scripts: Mapping[str, str] | None = None,
+    added_directories: Callable[[], Sequence[str]] = tuple,
+    approvals: Callable[[], Sequence[Grant]] = tuple,
+) -> CheckedCall:
+    """Analyse a call and decide it.
+
+    A command starts in a new shell with the variables of `env`, unless it runs in a `lasting_shell`.
+    `scripts` holds, by resolved path, the text of each file that the user asked to have checked.
+
+    `added_directories` and `approvals` give what the user has opened for this session, in the client and by
+    saying yes. Both are read from the disk, so they are called only when they could change the decision.
+    """
+    if call.command is None:
+        analysis = analyze_uses(call.uses, call.root, call.cwd, resolver)
+    elif lasting_shell:
+        analysis = lasting_shell.analyze(call.command)
+    else:
+        analysis = analyze_in(
+            call.command,
+            call.root,
+            call.cwd,
+            env,
+            resolver,
+            errexit_applies=call.errexit_applies,
+            shell=call.shell,
+            catalog=policy.catalog,
+            written=scripts,
+        )
+    for script in scripts or ():
+        analysis = _without_reading(script, analysis)
+
+    decision = policy.decide(analysis)
+    leaves_root = any(access.outside_paths for access in decision.flagged)
+    if leaves_root and policy.settings.is_on("added_directories") and (added := added_directories()):
+        policy = policy.allowing(write=added)
+        decision = policy.decide(analysis)
+    if decision.action is Action.ASK and (grants := approvals()):
+        decision = policy.approving(grants).decide(analysis)
+    return CheckedCall(analysis, decision)
+
+
+def _without_reading(script: str, analysis: Analysis) -> Analysis:
+    """The user asked what the script does, so it doesn't count that the script itself may lie outside."""
+    kept = tuple(access for access in analysis.accesses if access.via or access.paths != (script,))
+    verdict, external_paths = judged(kept)
+    return analysis._replace(verdict=verdict, accesses=kept, external_paths=external_paths)
