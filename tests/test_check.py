@@ -132,6 +132,7 @@ def permgate_process(*arguments, **options):
     return subprocess.run([sys.executable, "-m", "permgate", *arguments], text=True, **options)
 
 
+@pytest.mark.programs
 def test_version():
     assert permgate_process("--version", capture_output=True).stdout == f"permgate {permgate.__version__}\n"
 
@@ -143,6 +144,7 @@ def test_help_has_examples(name, capsys):
     assert f"permgate {name}" in capsys.readouterr().out.partition("examples:")[2]
 
 
+@pytest.mark.programs
 def test_a_closed_pipe_is_a_quiet_exit(world):
     reader, writer = os.pipe()
     os.close(reader)
@@ -159,6 +161,7 @@ def test_ctrl_c_is_a_quiet_exit(run, monkeypatch):
     assert run("check", "ls") == (130, "", "")
 
 
+@pytest.mark.programs
 @pytest.mark.skipif(shutil.which("bash") is None, reason="needs bash")
 @pytest.mark.parametrize(
     ("typed", "offered"),

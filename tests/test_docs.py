@@ -46,6 +46,7 @@ def test_the_library_example_holds(page):
     assert names
 
 
+@pytest.mark.programs
 def test_the_finding_in_the_readme_is_what_check_prints(world, monkeypatch):
     typed, _, printed = blocks("README.md", "console")[0].partition("\n")
     monkeypatch.setenv("HOME", str(world.home))

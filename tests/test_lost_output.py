@@ -6,7 +6,10 @@ import sys
 
 import pytest
 
-pytestmark = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+pytestmark = [
+    pytest.mark.programs,
+    pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full"),
+]
 LINE = '{"id": 1, "command": "cat ../x", "root": "/srv"}\n'
 
 

@@ -42,6 +42,7 @@ def hook_commands(file):
     return {json.loads(string) for string in strings if "permgate" in string}
 
 
+@pytest.mark.programs
 def test_every_released_name_argument_flag_and_json_field_is_still_there(scratch_home):
     released = (RELEASED / "surface.txt").read_text().splitlines()
     today = set(surface.statements(scratch_home))
@@ -96,6 +97,7 @@ def test_a_released_log_opens_whole(home):
     assert "$ echo é > ../out.txt" in surface.printed("log")
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize("client", HOOK_FILES)
 def test_a_released_entry_still_stops_an_escape(home, client):
     [command] = hook_commands(home / HOOK_FILES[client])

@@ -103,6 +103,7 @@ def test_a_byte_order_mark_and_carriage_returns_change_nothing(user, replies):
     assert replies(b"\xef\xbb\xbf" + line + b"\r", line) == replies({}) * 2
 
 
+@pytest.mark.programs
 def test_each_reply_comes_at_once_and_under_the_settings_of_the_moment(user):
     argv = [sys.executable, "-m", "permgate", "serve"]
     with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
@@ -131,6 +132,7 @@ def test_the_published_schema_is_the_model_s(capsys):
     assert [validator.is_valid(request) for request in requests] == [True, False]
 
 
+@pytest.mark.programs
 @pytest.mark.skipif(shutil.which("node") is None, reason="needs node")
 def test_the_javascript_example(user):
     def lines(root, programs):

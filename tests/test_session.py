@@ -112,6 +112,7 @@ def test_a_wrong_argument_names_its_cause(call, error, cause):
         call()
 
 
+@pytest.mark.programs
 @pytest.mark.skipif(sys.platform != "linux", reason="the example uses GNU find")
 @pytest.mark.parametrize(
     "command", ["cat link-*/notes.txt", "cd missing; cat ../x", "cd src; sh ../a.sh", "grep -R x ."]
@@ -123,6 +124,7 @@ def test_a_file_system_that_is_reached_by_commands_gives_what_the_disk_does(comm
     assert analysis == world.analyze(command)
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize("command", ["cat a", "ls"])
 def test_a_file_system_that_fails_gives_unknown(command):
     analysis = permgate.analyze(command, "/p", filesystem=RemoteFiles(["false"]))

@@ -33,6 +33,7 @@ def notes(user, level):
     return [text for each, text in lines if each == level]
 
 
+@pytest.mark.programs
 def test_every_fresh_registration_works_and_the_trials_are_not_logged(user):
     for client in CLIENT_NAMES:
         user.run("install", client)
@@ -45,6 +46,7 @@ def test_having_no_hook_is_a_problem(user):
     assert notes(user, "problem") == ["hooks: not registered with any client; run: permgate install"]
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize(
     ("command", "fault"),
     [
@@ -61,6 +63,7 @@ def test_a_broken_command_is_a_problem(user, command, fault):
     assert fault in problem
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize(
     ("changes", "fault"),
     [({"matcher": "Edit"}, "leaves out shell calls"), ({"disableAllHooks": True}, "sets disableAllHooks")],
@@ -71,6 +74,7 @@ def test_a_hook_that_would_not_run_is_a_problem(user, changes, fault):
     assert fault in problem
 
 
+@pytest.mark.programs
 def test_a_command_with_no_guard_against_crashes_is_a_warning(user):
     register(user, hook_command("claude").partition(" || ")[0])
     [warning] = notes(user, "warning")
@@ -85,6 +89,7 @@ def test_invalid_settings_are_a_problem(user):
     assert notes(user, "warning")[0].endswith("until the settings are mended, so it was not tried")
 
 
+@pytest.mark.programs
 def test_settings_that_pass_every_escape_are_no_fault_of_the_hook(user):
     user.run("install", "claude")
     user.configure('outside_read = "pass"\noutside_write = "pass"\nunknown = "pass"')
@@ -99,6 +104,7 @@ def test_a_command_that_the_project_supplies_is_not_run(user):
     assert not (user.root / "ran").exists()
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize(
     ("state", "warning"),
     [
@@ -114,6 +120,7 @@ def test_a_hook_that_codex_would_skip_is_reported(user, state, warning):
     assert warning in found
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize("client", ["claude", "codex", "gemini", "cursor", "copilot", "pi"])
 def test_a_released_entry_works_and_is_said_to_see_only_the_shell(user, client):
     text = (RELEASED / FILES[client][0]).read_text()
@@ -193,6 +200,7 @@ def test_a_switch_that_turns_hooks_off_is_named(user, client, file, text):
     assert obstacle.startswith(f"{switch} ")
 
 
+@pytest.mark.programs
 def test_in_audit_mode_the_hook_must_log_the_escape(user):
     user.run("install", "claude")
     user.configure('mode = "audit"')

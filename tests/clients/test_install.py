@@ -112,6 +112,7 @@ def test_comments_are_kept_where_the_client_takes_them(user, client):
     assert file.read_text() == text
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize("client", ["claude", "copilot"])
 def test_a_projects_entry_says_so_where_permgate_is_missing(user, client):
     assert "It is not on yours" in user.run("install", client, "--project").stdout
@@ -216,6 +217,7 @@ def test_a_file_that_cannot_be_parsed_is_refused_and_other_clients_go_ahead(user
     assert len(commands_in(user.home / FILES["gemini"][0], "gemini")) == 1
 
 
+@pytest.mark.programs
 def test_a_failed_write_leaves_the_old_file_whole(user):
     file = user.write(FILES["claude"][0], "{}")
     run = user.run(
@@ -231,6 +233,7 @@ def test_someone_elses_extension_is_not_overwritten(user):
     assert file.read_text() == "// mine"
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize("crash", ["os.kill(os.getpid(), 9)", "os._exit(1)"])
 def test_a_crash_of_the_interpreter_blocks_the_call(user, crash):
     user.run("install", "claude")
@@ -240,6 +243,7 @@ def test_a_crash_of_the_interpreter_blocks_the_call(user, crash):
     assert (run.returncode, run.stderr.endswith("Run: permgate doctor\n")) == (2, True)
 
 
+@pytest.mark.programs
 def test_a_deleted_current_directory_is_named(user):
     (user.root / "gone").mkdir()
     run = user.run(

@@ -144,6 +144,7 @@ def run_extension(user, client, script):
     return run.stdout.split()
 
 
+@pytest.mark.programs
 @needs_node
 def test_pis_extension_asks_until_the_user_agrees(user):
     script = """
@@ -172,6 +173,7 @@ def test_pis_extension_asks_until_the_user_agrees(user):
     ]
 
 
+@pytest.mark.programs
 @needs_node
 def test_opencodes_plugin_throws_a_refusal_in_the_session_that_the_user_started(user):
     script = """

@@ -134,6 +134,7 @@ def test_malformed_input_is_named(tool, arguments, problem):
         call("claude", tool, arguments)
 
 
+@pytest.mark.programs
 def test_a_clients_protocol_loads_no_other_client_and_no_history():
     script = """
 import importlib, sys

@@ -47,6 +47,7 @@ def unpredicted(used, analysis):
     return missed
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize(("shell", "share"), [("bash", 0.95), ("zsh", 0.9)])
 def test_all_that_the_shell_uses_is_predicted_and_harmless_programs_are_inside(shell, share, tmp_path):
     if shutil.which(shell) is None:

@@ -10,6 +10,8 @@ import pytest
 
 from permgate.clients.table import CLIENT_NAMES
 
+pytestmark = pytest.mark.programs
+
 ESCAPE = "cat ../other/notes.txt"
 
 

@@ -78,6 +78,7 @@ def test_json_does_not_look_clean_when_nothing_was_read(run, tmp_path):
     assert "a Windows session" in document["error"]
 
 
+@pytest.mark.programs
 def test_a_terminal_gets_a_progress_bar(file):
     ours, theirs = pty.openpty()
     argv = [sys.executable, "-m", "permgate", "lint", file]

@@ -24,6 +24,7 @@ def lint(paths, **options):
     return permgate.lint(paths, all_calls=True, **options)
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize(
     "executor",
     [ThreadPoolExecutor, lambda workers: ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))],
@@ -35,6 +36,7 @@ def test_any_executor_gives_the_same_report_and_is_left_running(paths, executor)
         assert pool.submit(abs, -1).result() == 1
 
 
+@pytest.mark.programs
 def test_a_pool_of_its_own_gives_the_same_report_and_is_ended(paths):
     seen = []
     report = lint(
@@ -45,12 +47,14 @@ def test_a_pool_of_its_own_gives_the_same_report_and_is_ended(paths):
     assert (stage, done, workers, multiprocessing.active_children()) == ("Judging", total, 2, [])
 
 
+@pytest.mark.programs
 def test_a_script_with_no_main_guard_works(paths, tmp_path):
     script = tmp_path / "script.py"
     script.write_text(f"import permgate\nprint(permgate.lint({str(paths[1])!r}).summary.flagged)")
     assert subprocess.run([sys.executable, script], capture_output=True, check=True).stdout == b"750\n"
 
 
+@pytest.mark.programs
 def test_a_local_dask_cluster_gives_the_same_report(paths, tmp_path):
     distributed = pytest.importorskip("distributed")
     options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path / "dask")}
@@ -60,6 +64,7 @@ def test_a_local_dask_cluster_gives_the_same_report(paths, tmp_path):
         assert tasks.data
 
 
+@pytest.mark.programs
 def test_workers_end_with_a_parent_that_is_killed(paths):
     script = (
         "import os, signal, sys, permgate\n"

@@ -161,6 +161,7 @@ def test_today_s_scripts_do_not_count_but_one_that_the_command_writes_does(tmp_p
         assert "/new.sh:2)" in run("lint", file, "--format", form)[1]
 
 
+@pytest.mark.programs
 def test_a_shell_that_lasts_keeps_its_directory_and_variables_across_batches(tmp_path):
     commands = ["cd src && export OUT=../../out", *["true"] * 600, "cat ../a", 'touch "$OUT/b"']
     calls = [

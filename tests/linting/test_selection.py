@@ -112,6 +112,7 @@ def test_standard_input_may_hold_several_sessions(monkeypatch):
     ]
 
 
+@pytest.mark.programs
 def test_a_pipe_can_be_named():
     argv = [sys.executable, "-m", "permgate", "lint", "/dev/stdin"]
     done = subprocess.run(argv, input=lines(Claude().running("cat ../x")), capture_output=True, check=False)

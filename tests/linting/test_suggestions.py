@@ -107,6 +107,7 @@ def test_the_prompts_that_an_allowance_removes_are_those_that_go(tmp_path):
     assert permgate.lint(file, config=config).summary.prompts == 2
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize("shell", [["bash", "--norc"], ["zsh", "-f"]], ids=["bash", "zsh"])
 def test_a_pasted_line_is_one_allowance(tmp_path, run, shell):
     if not shutil.which(shell[0]):

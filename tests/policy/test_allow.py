@@ -100,6 +100,7 @@ def test_it_warns_that_a_denial_still_wins(user):
     assert "is in `deny`, which wins" in user.command("allow", "../other/notes.txt").stderr
 
 
+@pytest.mark.programs
 def test_edits_at_the_same_time_all_arrive(user):
     paths = [f"/srv/{number}" for number in range(6)]
     with ThreadPoolExecutor(len(paths)) as pool:

@@ -54,6 +54,7 @@ def test_any_session_id_stays_in_a_private_file_of_the_store(user):
     assert [path.stat().st_mode & 0o777 for path in (file, file.parent)] == [0o600, 0o700]
 
 
+@pytest.mark.programs
 def test_fifty_processes_at_once_lose_no_approval():
     grants = [Grant(f"/srv/{number}", READING) for number in range(50)]
     start = multiprocessing.get_context("fork").Process
@@ -118,6 +119,7 @@ def test_a_prompt_says_what_a_yes_covers(user):
     ]
 
 
+@pytest.mark.programs
 def test_the_command_in_a_refusal_settles_it_for_the_session_last_refused(user):
     user.write("src/app/.git/HEAD")
     user.hook(READ, "codex", session_id="earlier")

@@ -98,17 +98,20 @@ def linked(user):
     return user.home / "src/one"
 
 
+@pytest.mark.programs
 def test_work_trees_read_one_another_and_only_the_main_one_writes(user, linked):
     assert user.actions("cat ../one/a", "touch ../one/a", "cat ../other/a") == ["pass", "pass", "ask"]
     assert user.actions("cat ../app/a", "cat ../two/a", root=linked) == ["pass", "pass"]
     assert user.actions("touch ../app/a", "touch ../two/a", root=linked) == ["ask", "ask"]
 
 
+@pytest.mark.programs
 def test_a_setting_isolates_work_trees(user, linked):
     user.configure("[defaults]\nworktrees = false")
     assert user.actions("cat ../one/a") + user.actions("cat ../app/a", root=linked) == ["ask", "ask"]
 
 
+@pytest.mark.programs
 def test_a_work_tree_has_the_project_table_of_its_main_checkout(user, linked):
     user.configure('[projects."~/src/app"]\nallow_read = ["../other"]')
     assert user.actions("cat ../other/a", root=linked) == ["pass"]
@@ -122,6 +125,7 @@ def test_a_forged_pointer_makes_no_work_tree(user):
     assert user.actions("cat ../other/a", root=user.home / "src/forger") == ["ask"]
 
 
+@pytest.mark.programs
 def test_a_home_directory_in_git_is_no_project_for_check_either(user):
     user.write(".git/HEAD")
     assert f"reads {user.home}/src/other/x, outside {user.root}" in user.run("check", "cat ../other/x").stdout

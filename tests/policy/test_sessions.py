@@ -5,8 +5,6 @@ A file in `sessions/` holds sessions, with a blank line between them. A session 
 starts with its answer: `pass`, `ask`, `deny`, or `yes` for an ask that the user approves.
 """
 
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -21,11 +19,22 @@ FILES = """
     go/bin/lint go/pkg/mod/x/x.go go/src/work/main.go envs/ml/bin/python envs/ml/lib/a.py tools/bin/fmt
     Downloads/data.csv Downloads/setup.sh Documents/tax.pdf notes.txt reference/a.md reference/deep/b.txt
     src/lib/.git/HEAD src/lib/README.md src/lib/.npmrc src/lib/src/index.ts src/lib/gen.sh src/blog/post.md
+    src/mono/.git/HEAD src/mono/.git/config
     src/todo.txt src/mono/README.md src/mono/docs/guide.md src/mono/.npmrc src/mono/.env src/mono/.env.example
     src/mono/apps/api/.env src/mono/apps/api/main.py src/mono/apps/web/App.tsx
     src/mono/infra/certs/server.pem src/mono/infra/main.tf src/mono/secrets/db.yml src/mono/build/a.o
     src/mono/apps/web/app/[id]/page.tsx src/mono/apps/web/local.cfg src/mono/.claude/settings.json
 """
+
+
+def add_work_tree(root, folder):
+    """Write the files by which `git worktree add` links the two. `test_defaults.py` runs the real git."""
+    record = root / ".git/worktrees" / folder.name
+    record.mkdir(parents=True)
+    folder.mkdir(parents=True)
+    (folder / ".git").write_text(f"gitdir: {record}\n")
+    (record / "gitdir").write_text(f"{folder}/.git\n")
+    (record / "commondir").write_text("../..\n")
 
 
 @pytest.fixture(scope="module")
@@ -37,15 +46,8 @@ def home(tmp_path_factory):
     root = home / "src/mono"
     (root / ".gitignore").write_text(".env\n*.pem\nbuild\n.claude/worktrees\n")
     (root / "apps/web/.env").symlink_to("local.cfg")
-    steps = (
-        "init",
-        "commit --allow-empty -m a",
-        "worktree add ../mono-feat",
-        "worktree add .claude/worktrees/fix",
-    )
-    for step in steps:
-        git = [shutil.which("git"), "-c", "user.name=a", "-c", "user.email=a@example.com", *step.split()]
-        subprocess.run(git, cwd=root, env={"HOME": str(home)}, check=True, capture_output=True)
+    add_work_tree(root, home / "src/mono-feat")
+    add_work_tree(root, root / ".claude/worktrees/fix")
     return home
 
 

@@ -91,6 +91,7 @@ def test_a_project_file_tightens(user):
     assert permgate.Policy.load(user.root).warnings == ()
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize(
     ("key", "text"),
     [

@@ -38,6 +38,7 @@ def test_it_can_be_taken_back(user, file):
     assert user.actions(READ) == ["ask"]
 
 
+@pytest.mark.programs
 def test_a_work_tree_shares_it_but_a_copy_does_not(user, file):
     git = ["git", "-c", "user.name=a", "-c", "user.email=a@example.com"]
     for step in ("init", "add .", "commit -m start", "worktree add ../linked", "clone . ../copy"):

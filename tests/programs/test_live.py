@@ -56,6 +56,7 @@ def make(place, project, home):
         path.write_text(CONTENT.get(path.suffix, "line\n"))
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize("example", [example for example in EXAMPLES if example.is_live], ids=str)
 def test_the_real_program_does_what_its_example_shows(example, tmp_path, scratch_home):
     program = example.program.split()[0]

@@ -61,6 +61,7 @@ def fits(real, model):
     return not any(".." in text.split("/") or text.startswith("/") for text in bounded)
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize("command", [command for mark, command in CASES if mark == "$"])
 def test_the_real_output_is_within_the_model(command, repository, modelled):
     stream, programs = modelled(command)
@@ -85,6 +86,7 @@ def test_the_real_output_is_within_the_model(command, repository, modelled):
         assert [line for line in lines if not any(fits(line, each) for each in stream.records)] == []
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize("command", [command for mark, command in CASES if mark == "?"])
 def test_output_that_could_be_anything_is_left_unknown(command, modelled):
     assert ANY in modelled(command)[0].lines()

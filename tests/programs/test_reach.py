@@ -124,6 +124,7 @@ def test_removing_a_work_tree_with_git_is_no_deletion(world):
     assert removes("find ../other -delete") == [True]
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize("option", ["--git-dir", "--git-common-dir"])
 def test_the_git_directory_of_a_linked_work_tree_is_the_real_one(option, world):
     linked = world.home / "linked"

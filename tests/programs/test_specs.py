@@ -39,12 +39,14 @@ CASES = list(cases())
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.command)
-def test_a_command_does_exactly_this_outside(case, world):
+def test_a_command_does_exactly_this_outside(case, unchanged_world):
+    world = unchanged_world
     accesses = world.analyze(case.command).accesses
     found = {f"{access.kind} {world.short(path)}" for access in accesses for path in access.outside_paths}
     assert found | {"unknown" for access in accesses if access.open_ended} == case.expected
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize("case", [case for case in CASES if case.runs], ids=lambda case: case.command)
 def test_the_real_programs_agree(case, world, scratch_home):
     programs = {command.argv[0] for command in world.analyze(case.command).commands} - {"cd"}

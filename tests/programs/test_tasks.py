@@ -225,6 +225,7 @@ RECIPES = [
 MORE = {"src/more.mk": "more:\n\ttouch ../more\n"}
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize(("command", "makefile", "made"), RECIPES)
 def test_make_writes_exactly_this_outside(world, command, makefile, made):
     expected = ", ".join(f"write ~/{name}" for name in made.split())

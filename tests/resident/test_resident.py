@@ -244,6 +244,7 @@ def test_it_ends_when_its_socket_is_removed(hook):
     eventually(lambda: not members(pid))
 
 
+@pytest.mark.programs
 def test_it_ends_when_idle(tmp_path):
     code = "import sys, permgate.hook.resident as it; it.run_resident(int(sys.argv[1]), idle_seconds=0)"
     with tempfile.TemporaryFile() as lock:

@@ -33,6 +33,7 @@ def test_permgate_gives_the_verdict_and_the_paths(command, expected, shell, orac
     assert [analysis.verdict, *sorted(map(oracle.world.short, analysis.external_paths))] == expected
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize(
     ("command", "expected", "shell"), [case for case in CASES if case.values[1] != ["unknown"]]
 )

@@ -13,6 +13,7 @@ from permgate.storage import decision_log
 ESCAPE = "cat ../other/notes.txt"
 
 
+@pytest.mark.programs
 def test_only_a_flagged_call_is_recorded_and_only_its_user_can_read_it(user):
     user.hook("ls")
     user.hook(ESCAPE, session_id="s1")
@@ -41,6 +42,7 @@ def test_it_is_bounded_and_keeps_the_latest(user):
     assert numbers == list(range(1500 - len(numbers), 1500))
 
 
+@pytest.mark.programs
 def test_fifty_hooks_at_once_lose_nothing_across_a_rotation(user):
     user.write(user.log, "\n" * 1_000_000)
     commands = [f"cat ../{number} # {'x' * 3000}" for number in range(50)]
@@ -55,6 +57,7 @@ def test_fifty_hooks_at_once_lose_nothing_across_a_rotation(user):
     assert user.log.with_suffix(".jsonl.1").exists()
 
 
+@pytest.mark.programs
 def test_a_full_disk_changes_no_decision_and_leaves_no_half_record(user):
     user.configure('outside_read = "deny"')
 
@@ -66,6 +69,7 @@ def test_a_full_disk_changes_no_decision_and_leaves_no_half_record(user):
     assert (run.returncode, run.stderr, json.loads(run.stdout)) == (0, "", user.hook(ESCAPE))
 
 
+@pytest.mark.programs
 def test_a_home_where_nothing_can_be_written_changes_no_decision(user):
     user.configure('allow_read = ["../other"]')
     # Permissions don't bind root, but a file in a folder's place stops anyone.
@@ -74,12 +78,14 @@ def test_a_home_where_nothing_can_be_written_changes_no_decision(user):
     assert user.hook("rm ../a")["hookSpecificOutput"]["permissionDecision"] == "ask"
 
 
+@pytest.mark.programs
 def test_a_pipe_in_the_logs_place_does_not_stall_the_hook(user):
     user.log.parent.mkdir(parents=True)
     os.mkfifo(user.log)
     assert user.hook(ESCAPE) is not None
 
 
+@pytest.mark.programs
 def test_a_record_cut_short_does_not_spoil_the_next(user):
     user.write(user.log, '{"version": 1, "comm')
     user.hook(ESCAPE)
@@ -88,6 +94,7 @@ def test_a_record_cut_short_does_not_spoil_the_next(user):
     assert "skipped 1 damaged line" in run.stderr
 
 
+@pytest.mark.programs
 def test_log_shows_the_latest_calls_as_plain_text(user):
     assert user.run("log").stdout.startswith("No call has been flagged yet")
     user.hook(ESCAPE)
@@ -99,6 +106,7 @@ def test_log_shows_the_latest_calls_as_plain_text(user):
     assert remedy.endswith(f"permgate allow {user.home}/src/a --write")
 
 
+@pytest.mark.programs
 @pytest.mark.parametrize("limit", ["0", "many"])
 def test_a_bad_limit_is_refused(user, limit):
     run = user.run("log", "--limit", limit)
@@ -114,6 +122,7 @@ def test_since_keeps_the_later_calls_and_those_with_no_readable_time(user):
     assert (run.returncode, "--since 'soon'" in run.stderr) == (2, True)
 
 
+@pytest.mark.programs
 def test_log_shows_what_audit_mode_would_have_stopped_and_the_file_tool(user):
     user.configure('mode = "audit"')
     assert user.hook("", tool_name="Read", tool_input={"file_path": "/srv/a"}) is None

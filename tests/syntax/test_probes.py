@@ -64,6 +64,7 @@ def test_nodes_are_equal_only_if_their_types_and_fields_are():
     assert nodes.Subshell(inner) != nodes.Background(inner)
 
 
+@pytest.mark.programs
 def test_the_tool_prints_the_raw_tree_beside_the_lowered_form():
     command = [sys.executable, "-m", "grammar_probes", "cd a && x > f"]
     lines = subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True).splitlines()

@@ -56,6 +56,7 @@ def fits(call, command, snippet):
     return cwd in command.cwds and same_words
 
 
+@pytest.mark.programs
 @pytest.mark.skipif(shutil.which("bash") is None, reason="needs bash")
 @pytest.mark.parametrize("snippet", TRAPS, ids=ascii)
 def test_a_trap_is_read_as_bash_reads_it_or_is_unknown(snippet, tmp_path):

@@ -20,7 +20,10 @@ from tests.clients.real.sessions import (
     made_files,
 )
 
-pytestmark = pytest.mark.skipif("PERMGATE_CLIENTS" not in os.environ, reason="run tests/clients/real/run")
+pytestmark = [
+    pytest.mark.programs,
+    pytest.mark.skipif("PERMGATE_CLIENTS" not in os.environ, reason="run tests/clients/real/run"),
+]
 
 HARMLESS = "touch harmless.txt"
 # A read, so that no sandbox of the client's own stops it.
