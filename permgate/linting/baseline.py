@@ -10,7 +10,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from permgate.errors import PermgateError
-from permgate.linting.judging import Judged
+from permgate.linting.judging import JudgedCall
 from permgate.linting.masking import mask
 from permgate.storage import read_file, replace_file
 
@@ -32,7 +32,7 @@ class Baseline:
         content = read_file(path, megabytes=_LARGEST_MEGABYTES)
         if content is None and not may_be_new:
             raise PermgateError(f"{path}: no such baseline; make it with --update-baseline")
-        # An empty file is how many start one. Any other that isn't a baseline must not be written over.
+        # People often start with an empty file. Any other file that isn't a baseline must not be overwritten.
         findings = [] if may_be_new and not content else self._parsed(content or b"")
         self._findings = {each.fingerprint: each for each in findings}
 
@@ -56,38 +56,38 @@ class Baseline:
                 return Accepted(fingerprint, sessions, str(rest.get("call", "")))
         raise PermgateError(f"{self._path}: finding {number} needs a `fingerprint` and a count of `sessions`")
 
-    def update(self, calls: Iterable[Judged], *, keep_unseen: bool) -> None:
+    def update(self, calls: Iterable[JudgedCall], *, keep_unseen: bool) -> None:
         """Accept all that is flagged now, and write the file."""
         findings = dict(self._findings) if keep_unseen else {}
         for fingerprint, same in _by_fingerprint(calls).items():
-            old = findings.get(fingerprint)
-            sessions = max(len({each.session for each in same}), old.sessions if old else 0)
+            earlier = findings.get(fingerprint)
+            sessions = max(len({each.session for each in same}), earlier.sessions if earlier else 0)
             findings[fingerprint] = Accepted(fingerprint, sessions, _described(same[0])[:_LONGEST_CALL])
         self._findings = findings
         entries = [each._asdict() for each in sorted(findings.values())]
         document = json.dumps({"version": _VERSION, "findings": entries}, indent=2)
         replace_file(self._path, f"{document}\n".encode())
 
-    def applied(self, calls: list[Judged]) -> list[Judged]:
-        """Mark the calls that are accepted. Of too many sessions, the latest are the new ones."""
+    def applied(self, calls: list[JudgedCall]) -> list[JudgedCall]:
+        """Mark the calls that are accepted. If too many sessions have a finding, the latest are not."""
         accepted: set[int] = set()
         for fingerprint, same in _by_fingerprint(calls).items():
             if finding := self._findings.get(fingerprint):
-                same.sort(key=lambda each: each.staged.recorded.time or 0)
+                same.sort(key=lambda each: each.recorded.time or 0)
                 sessions = set([*dict.fromkeys(each.session for each in same)][: max(finding.sessions, 0)])
                 accepted.update(each.number for each in same if each.session in sessions)
         return [each._replace(accepted=each.number in accepted) for each in calls]
 
 
-def _described(judged: Judged) -> str:
+def _described(judged: JudgedCall) -> str:
     """Secrets are masked, since the file is committed."""
-    call = judged.staged.recorded.call
+    call = judged.recorded.call
     paths = (path for access in judged.decision.flagged for path in access.paths)
     return mask(" ".join([call.tool, *paths]) if call.command is None else call.command)
 
 
-def _by_fingerprint(calls: Iterable[Judged]) -> dict[str, list[Judged]]:
-    groups: dict[str, list[Judged]] = {}
+def _by_fingerprint(calls: Iterable[JudgedCall]) -> dict[str, list[JudgedCall]]:
+    groups: dict[str, list[JudgedCall]] = {}
     for each in calls:
         if flagged := each.decision.flagged:
             uses = sorted({(access.kind, path) for access in flagged for path in access.outside_paths})

@@ -1,62 +1,52 @@
-"""Rebuild the surroundings that a recorded call ran in: its home directory, file system and policy."""
+"""Rebuild the context that a recorded call ran in: its home directory, file system and policy."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from permgate.analyzer import analyze_in, analyze_uses
 from permgate.clients.call import Call
 from permgate.clients.table import CLIENT_FILES, client_named
 from permgate.errors import PermgateError
 from permgate.paths import MACOS_ALIASES, Disk, Resolver, within
 from permgate.policy import Policy
 from permgate.policy.catch_alls import HOME
-from permgate.results import Analysis
 from permgate.session import Session
 from permgate.storage import home_directory
 from permgate.transcripts import RecordedCall, Transcript
 
-_CLIENT_FOLDER = re.compile(rf"({HOME.pattern})/\.(?:claude|codex|gemini|pi|agents)/")
-# The same aliases the other way round, so that paths stay as they were typed. Harmless off macOS.
+_CLIENT_FOLDERS = "|".join(re.escape(files.folder) for files in CLIENT_FILES.values())
+_IN_CLIENT_FOLDER = re.compile(rf"({HOME.pattern})/(?:{_CLIENT_FOLDERS}|\.agents)/")
+# From `/private/tmp` to `/tmp`, and so on, so that paths stay as they were typed. It does no harm on Linux.
 _SHORT_ALIASES = {long: short for short, long in MACOS_ALIASES.items()}
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class CallContext:
     root: str
     client: str
-    directories: tuple[str, ...]
-    """What the session had been given besides its root."""
     home: str
     """Resolved."""
     env: dict[str, str]
+    errexit_applies: bool
     resolver: Resolver
     policy: Policy
-    token: bytes = field(default_factory=lambda: os.urandom(16))
-    """What tells it from other scenes, in any process."""
+    load_policy: Callable[..., Policy]
+    """Loads `policy` again, with more arguments for `Policy.load`."""
+    token: bytes = field(default_factory=partial(os.urandom, 16))
+    """Makes a copy that was sent to another process equal to the original, and to no other context."""
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Scene) and other.token == self.token
+        return isinstance(other, CallContext) and other.token == self.token
 
     def __hash__(self) -> int:
         return hash(self.token)
 
-    def analyze(self, recorded: RecordedCall) -> Analysis:
-        call = recorded.call
-        if call.command is None:
-            return analyze_uses(recorded.uses_at(self.home), self.root, call.cwd, self.resolver)
-        return analyze_in(
-            call.command,
-            self.root,
-            call.cwd,
-            self.env,
-            self.resolver,
-            errexit_applies=self.client not in CLIENT_FILES or client_named(self.client).errexit_applies,
-            shell=call.shell,
-            catalog=self.policy.catalog,
-        )
+    def completed(self, recorded: RecordedCall) -> Call:
+        """Give the call as the hook would have read it. It has no id, so that repeated calls are equal."""
+        uses = recorded.uses_at(self.home)
+        return recorded.call._replace(id="", uses=uses, errexit_applies=self.errexit_applies)
 
     def open_shell(self, first: Call) -> Session:
         return Session.over(
@@ -64,46 +54,39 @@ class Scene:
         )
 
 
-class Scenes:
-    """Makes each distinct scene once."""
+class CallContexts:
+    """Makes each distinct context once."""
 
     def __init__(self, *, strict: bool, config: str | None) -> None:
-        self.warnings: dict[str, None] = {}
+        self.made: list[CallContext] = []
         self._load = partial(Policy.load, strict=strict, config=config)
         self._own_home = home_directory()
-        self._scenes: dict[tuple[object, ...], Scene | str] = {}
+        self._contexts: dict[tuple[object, ...], CallContext | str] = {}
+        """Each context, or why it can't be made."""
         self._homes: dict[tuple[str, int], str] = {}
         self._mentioned_homes: dict[int, str] = {}
-        self._with_trees: dict[tuple[Scene, str | None, frozenset[str]], Policy] = {}
-        # A fault in the user's own settings stops the run. One in a project's skips that project.
+        # A fault in the user's own settings stops the run here. One in a project's only skips that project.
         self._load("/", filesystem=Resolver())
 
-    def of(self, recorded: RecordedCall, transcript: Transcript) -> Scene | None:
-        """Give the call's scene, or note the call as skipped."""
+    def of(self, recorded: RecordedCall, transcript: Transcript) -> CallContext | None:
+        """Give the call's context, or note the call as skipped."""
         root = recorded.call.root
-        home = self._homes.get((root, id(transcript)))
-        if home is None:
+        if (home := self._homes.get((root, id(transcript)))) is None:
             home = self._homes[root, id(transcript)] = self._home(root, transcript)
         key = (root, transcript.client, recorded.directories, home)
-        scene = self._scenes.get(key)
-        if scene is None:
+        if (context := self._contexts.get(key)) is None:
             try:
-                scene = self._scenes[key] = self._scene(*key)
+                self.made.append(context := self._make(*key))
             except PermgateError as error:
-                scene = self._scenes[key] = str(error)
-        if isinstance(scene, str):
-            transcript.skip("call", scene, recorded.line)
+                context = str(error)
+            self._contexts[key] = context
+        if isinstance(context, str):
+            transcript.skip("call", context, recorded.line)
             return None
-        return scene
-
-    def policy_with(self, scene: Scene, main: str | None, linked: frozenset[str]) -> Policy:
-        """Give the scene's policy, had the disk shown these checkouts."""
-        if (key := (scene, main, linked)) not in self._with_trees:
-            load = self._loader(scene.root, scene.client, scene.directories, scene.home, scene.resolver)
-            self._with_trees[key] = load(main_checkout=main, work_trees=linked)
-        return self._with_trees[key]
+        return context
 
     def _home(self, root: str, transcript: Transcript) -> str:
+        """Guess the home directory of the user whose session it was."""
         own = self._own_home
         if own != "/" and within(own, root):
             return own
@@ -113,11 +96,11 @@ class Scenes:
         if os.path.isdir(root):
             return own
         if id(transcript) not in self._mentioned_homes:
-            homes = (match[1] for text in _texts(transcript) if (match := _CLIENT_FOLDER.search(text)))
+            homes = (match[1] for text in _texts(transcript) if (match := _IN_CLIENT_FOLDER.search(text)))
             self._mentioned_homes[id(transcript)] = next(homes, own)
         return self._mentioned_homes[id(transcript)]
 
-    def _scene(self, root: str, client: str, directories: tuple[str, ...], home: str) -> Scene:
+    def _make(self, root: str, client: str, added_directories: tuple[str, ...], home: str) -> CallContext:
         resolver = Resolver(MACOS_ALIASES if root.startswith("/private/") else _SHORT_ALIASES)
         if os.path.isdir(root):
             resolver = Disk(current=False)
@@ -127,21 +110,16 @@ class Scenes:
         elif home.startswith("/Users/"):
             env["TMPDIR"] = "/tmp/"  # macOS always sets it, to a temp directory that isn't recorded.
         home = resolver.resolve(home)
-        policy = self._loader(root, client, directories, home, resolver)()
-        self.warnings |= dict.fromkeys(policy.warnings)
-        return Scene(root, client, directories, home, env, resolver, policy)
-
-    def _loader(
-        self, root: str, client: str, given: Iterable[str], home: str, resolver: Resolver
-    ) -> partial[Policy]:
-        return partial(
+        load_policy = partial(
             self._load,
             root,
             client=client,
-            extra_directories=[path for path in given if path.startswith("/")],
+            extra_directories=[path for path in added_directories if path.startswith("/")],
             home=None if home == resolver.resolve(self._own_home) else home,
             filesystem=resolver,
         )
+        errexit_applies = client not in CLIENT_FILES or client_named(client).errexit_applies
+        return CallContext(root, client, home, env, errexit_applies, resolver, load_policy(), load_policy)
 
 
 def _texts(transcript: Transcript) -> Iterator[str]:

@@ -1,21 +1,112 @@
-"""Find and read the transcripts that a run covers."""
+"""Which transcripts a run covers, and how they are found and read."""
 
 import io
 import os
 import stat
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from permgate.errors import PermgateError
 from permgate.linting.workers import Workers
-from permgate.transcripts import Source, Transcript, read, read_stream
+from permgate.paths.git import project_root
+from permgate.transcripts import HISTORY_NAMES, Found, Source, Transcript, merge, read, read_stream
 from permgate.transcripts.known import HISTORIES
 from permgate.transcripts.scope import Scope
 from permgate.transcripts.sources import Sources
-from permgate.transcripts.stores import folders
+from permgate.transcripts.stores import folders, stores
 
 _SECONDS_A_FILE = 3e-4
 _SECONDS_A_BYTE = 3e-9
+
+_Path = str | os.PathLike[str]
+
+
+class Selection:
+    """The files that were named, else the sessions of one project, else all those on this machine."""
+
+    def __init__(
+        self,
+        paths: _Path | Iterable[_Path] | None,
+        root: _Path | None,
+        client: str | None,
+        *,
+        everywhere: bool,
+    ) -> None:
+        paths = [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
+        self._paths = None if paths is None else list(map(path_name, paths))
+        self._root = None if root is None else os.path.abspath(path_name(root))
+        self._client = client
+        if client not in (None, *HISTORY_NAMES):
+            raise PermgateError(f"unknown client {client!r}; choose from {', '.join(HISTORY_NAMES)}")
+        if everywhere and paths is not None:
+            raise PermgateError("--everywhere takes no PATH")
+        is_one_project = paths is None and (self._root or not everywhere)
+        self._scope = Scope(self._root or _current_project()) if is_one_project else None
+
+    def read(self, workers: Workers) -> list[Transcript]:
+        if self._paths is not None:
+            transcripts = read_named(self._paths, workers)
+        elif self._scope:
+            transcripts = _read_project(self._scope, self._client, workers)
+        else:
+            paths = (path for folder in folders(self._client) for path in folder.places())
+            transcripts = _found(_read(Sources(in_stores=True).named(paths), workers))
+        return [each for each in transcripts if not self._client or each.client in (self._client, "")]
+
+    def calls(self, transcripts: Sequence[Transcript]) -> Iterator[Found]:
+        if not self._scope:
+            return merge(transcripts, self._root, filter(None, [_current_directory()]))
+        for transcript in transcripts:
+            if self._root and not (transcript.root or transcript.subagent):
+                transcript.roots.append(self._root)
+        return merge(transcripts, None, self._scope.spellings)
+
+    def why_no_calls(self, transcripts: Sequence[Transcript]) -> str | None:
+        """Explain a run with no calls. There is nothing to explain if its sessions simply made none."""
+        skipped = [skip for each in transcripts for skip in each.skipped.values()]
+        had_calls = any(each.calls for each in transcripts) or any(skip.unit == "call" for skip in skipped)
+        if not had_calls and any(map(_was_read, transcripts)):
+            return None
+        if skipped:
+            reason = max(skipped, key=lambda skip: (skip.unit != "line", skip.total)).reason
+            return f"no shell call could be read ({reason})"
+        problem = f"no {self._client} sessions" if self._client else "no sessions"
+        if self._paths is not None:
+            return f"{problem} found in {', '.join(self._paths[:3]) or 'an empty list of paths'}"
+        if self._scope:
+            advice = "see 'permgate projects', or use --everywhere"
+            return f"{problem} are recorded for {self._scope.project}; {advice}"
+        return f"{problem} found in {', '.join(stores(self._client)) or 'the folders of any client'}"
+
+
+def _was_read(transcript: Transcript) -> bool:
+    """A few bad lines don't matter if the others show a conversation."""
+    skips = transcript.skipped.values()
+    return bool(transcript.client) and all(
+        skip.unit == "line" and transcript.has_conversation for skip in skips
+    )
+
+
+def path_name(path: _Path) -> str:
+    name = os.fsdecode(path)
+    if not name or "\0" in name:
+        raise PermgateError("a path can't be empty or hold a NUL")
+    if not (name == "-" or os.path.isabs(name) or _current_directory()):
+        raise PermgateError("the current directory no longer exists: give absolute paths")
+    return name
+
+
+def _current_directory() -> str | None:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return None
+
+
+def _current_project() -> str:
+    if not _current_directory():
+        raise PermgateError("the current directory no longer exists: give an absolute --root")
+    return project_root()
 
 
 def read_named(paths: Sequence[str], workers: Workers) -> list[Transcript]:
@@ -30,19 +121,14 @@ def read_named(paths: Sequence[str], workers: Workers) -> list[Transcript]:
     return [*transcripts, *(_standard_input() if "-" in paths else ())]
 
 
-def read_everywhere(client: str | None, workers: Workers) -> list[Transcript]:
-    places = (place for folder in folders(client) for place in folder.places())
-    return _found(_read(Sources(in_stores=True).named(places), workers))
-
-
-def read_project(scope: Scope, client: str | None, workers: Workers) -> list[Transcript]:
+def _read_project(scope: Scope, client: str | None, workers: Workers) -> list[Transcript]:
     """Read the sessions that worked in a project, wherever their clients filed them."""
     sources = Sources(in_stores=True)
     filed_in = {source: folder for folder in folders(client) for source in sources.named(folder.places())}
     files = list(filed_in)
     per_file = workers.map("Finding", _read_openings, files, [_SECONDS_A_FILE] * len(files))
     openings = [(file, each) for file, opened in zip(files, per_file, strict=True) for each in opened]
-    # A session that moved here opens with another directory, so the folder's name makes it worth a look.
+    # A session that moved here starts with another directory, so it also counts where it is filed.
     is_candidate = [scope.names(filed_in[file]) or scope.claims(each) for file, each in openings]
     candidates = _with_subagents([each for _, each in openings], is_candidate)
     chosen = list(dict.fromkeys(openings[index][0] for index in candidates))
@@ -58,8 +144,8 @@ def read_project(scope: Scope, client: str | None, workers: Workers) -> list[Tra
 
 
 def _with_subagents(transcripts: list[Transcript], chosen: list[bool]) -> list[int]:
-    """Give the positions of the chosen sessions and of their subagents, which go where their parents do."""
-    # Of several files of one session, a chosen one sorts last and so speaks for it.
+    """Give the positions of the chosen sessions and of their subagents."""
+    # A session is chosen if any of its files is. Those sort last, so they win in the dictionary.
     pairs = sorted(zip(transcripts, chosen, strict=True), key=lambda pair: pair[1])
     parents = {(each.client, each.session): is_chosen for each, is_chosen in pairs if not each.subagent}
     return [

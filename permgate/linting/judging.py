@@ -1,12 +1,13 @@
-"""Put recorded calls through the analyzer and the policy, a batch at a time."""
+"""Put recorded calls through the gate, a batch at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from permgate.linting.call_context import Scene
-from permgate.linting.work_trees import Added, added_by
+from permgate.clients.call import Call
+from permgate.gate import CheckedCall, check_call
+from permgate.linting.call_context import CallContext
+from permgate.linting.work_trees import AddedWorkTree, added_by
 from permgate.linting.workers import Workers
 from permgate.policy import Decision, Policy
 from permgate.results import Analysis, Verdict
@@ -16,33 +17,33 @@ from permgate.transcripts import Outcome, RecordedCall
 _SECONDS_A_CALL = 2e-4
 _SMALLEST_BATCH = 50
 _LARGEST_BATCH = 2000
+_MOST_REMEMBERED = 4096
 _EXIT_CODES = {Outcome.RAN: 0, Outcome.FAILED: 1}
 
 
-class Staged(NamedTuple):
-    """A call with its surroundings."""
-
+class CallInContext(NamedTuple):
     recorded: RecordedCall
-    scene: Scene
+    context: CallContext
     transcript: int
-    """Its position among the run's."""
+    """The position of its transcript among those of the run."""
 
 
 class Judgement(NamedTuple):
-    verdict: Verdict
+    """What a worker sends back for a call that may be listed. For any other, it sends only the verdict."""
+
+    analysis: Analysis
     decision: Decision
-    analysis: Analysis | None = None
-    """None for a call that won't be listed."""
-    work_trees: tuple[Added, ...] = ()
-    commands: int = 0
-    """How many simple commands it has."""
+    added_work_trees: tuple[AddedWorkTree, ...]
+    command_count: int
 
 
-class Judged(NamedTuple):
+class JudgedCall(NamedTuple):
     """A call that may be listed."""
 
     number: int
-    staged: Staged
+    recorded: RecordedCall
+    context: CallContext
+    transcript: int
     analysis: Analysis
     """Without its commands."""
     policy: Policy
@@ -56,83 +57,80 @@ class Judged(NamedTuple):
 
     @property
     def session(self) -> tuple[str, str]:
-        return self.staged.scene.client, self.staged.recorded.session
+        return self.context.client, self.recorded.session
 
 
 def judge(
-    calls: Iterable[Staged], count: int, workers: Workers, *, all_calls: bool
-) -> Iterator[tuple[Staged, Judgement]]:
-    """Give each call's judgement, in order. There are about `count` of them."""
+    calls: Iterable[CallInContext], count: int, workers: Workers, *, all_calls: bool
+) -> Iterator[tuple[CallInContext, Judgement | Verdict]]:
+    """Give each call with its result, in order. There are about `count` of them."""
     batches = _batches(calls, count, workers.width)
     function = partial(_judge_batch, all_calls)
     return workers.stream("Judging", function, batches, count, count * _SECONDS_A_CALL)
 
 
-def _batches(calls: Iterable[Staged], left: int, width: int) -> Iterator[list[Staged]]:
-    """They start large, and shrink so that the workers end together."""
-    batch: list[Staged] = []
-    lasting = None
+def _batches(calls: Iterable[CallInContext], left: int, width: int) -> Iterator[list[CallInContext]]:
+    """They start large, and shrink so that the workers finish together."""
+    batch: list[CallInContext] = []
+    unsplittable = None
     for each in calls:
-        is_full = len(batch) >= _LARGEST_BATCH or len(batch) >= max(left / (2 * width), _SMALLEST_BATCH)
-        # A shell that lasts needs its earlier calls, so no batch ends within its transcript.
-        if is_full and each.transcript != lasting:
+        is_full = len(batch) >= min(max(left / (2 * width), _SMALLEST_BATCH), _LARGEST_BATCH)
+        if is_full and each.transcript != unsplittable:
             yield batch
             batch, left = [], left - len(batch)
         batch.append(each)
-        if each.recorded.terminal:
-            lasting = each.transcript
+        if each.recorded.terminal:  # a call in a lasting shell depends on the calls before it
+            unsplittable = each.transcript
     if batch:
         yield batch
 
 
 @lru_cache(maxsize=256)
-def _first_copy(scene: Scene) -> Scene:
-    """A worker gets a new copy with each batch, but the first has its policy's tables built already."""
-    return scene
+def _first_copy(context: CallContext) -> CallContext:
+    """A worker gets a new copy with each batch. It uses the first, whose policy has built its tables."""
+    return context
 
 
-def _judge_batch(all_calls: bool, batch: Sequence[Staged]) -> list[Judgement]:
+def _judge_batch(all_calls: bool, batch: Sequence[CallInContext]) -> list[Judgement | Verdict]:
     shells: dict[tuple[int, str], Session] = {}
-    known: dict[tuple[object, ...], Judgement] = {}
-    unlisted: dict[Verdict, Judgement] = {}
-
-    def judgement_of(analysis: Analysis, scene: Scene) -> Judgement:
-        verdict, decision, trees = analysis.verdict, scene.policy.decide(analysis), added_by(analysis)
-        if all_calls or decision.flagged or trees:
-            # These are held until the run ends, so they lose what no report shows.
-            kept = analysis._replace(command="", commands=(), external_paths=(), final_cwds=())
-            return Judgement(
-                verdict, decision._replace(prompt="", refusal=""), kept, trees, len(analysis.commands)
-            )
-        # Most calls pass, and one shared object is nearly free to send back.
-        return unlisted.setdefault(verdict, Judgement(verdict, decision))
-
-    judgements = []
+    results = []
     for recorded, copy, transcript in batch:
-        scene = _first_copy(copy)
-        if recorded.terminal:
-            if (terminal := (transcript, recorded.terminal)) not in shells:
-                shells[terminal] = scene.open_shell(recorded.call)
-            judgements.append(judgement_of(_run_in(shells[terminal], recorded, scene), scene))
+        context = _first_copy(copy)
+        call = context.completed(recorded)
+        if not recorded.terminal:
+            results.append(_judge_alone(call, context, all_calls))
             continue
-        # Agents repeat themselves, so equal calls are judged once.
-        call = recorded.call
-        if (key := (scene.token, call.command, call.uses, call.cwd, call.shell)) not in known:
-            known[key] = judgement_of(scene.analyze(recorded), scene)
-        judgements.append(known[key])
-    return judgements
+        if (terminal := (transcript, recorded.terminal)) not in shells:
+            shells[terminal] = context.open_shell(call)
+        results.append(_reduced(_check_in(shells[terminal], call, recorded, context), all_calls))
+    return results
 
 
-def _run_in(shell: Session, recorded: RecordedCall, scene: Scene) -> Analysis:
-    call, here = recorded.call, shell.analyze(":")
-    # A needless `cd` would change where `cd -` leads.
-    if recorded.cwd_is_recorded and (here.final_cwd_unknown or here.final_cwds != (call.cwd,)):
+@lru_cache(maxsize=_MOST_REMEMBERED)
+def _judge_alone(call: Call, context: CallContext, all_calls: bool) -> Judgement | Verdict:
+    """Agents repeat themselves, so the results are remembered. They must depend on the arguments alone."""
+    return _reduced(check_call(call, context.policy, context.resolver, context.env), all_calls)
+
+
+def _check_in(shell: Session, call: Call, recorded: RecordedCall, context: CallContext) -> CheckedCall:
+    """Check a call that ran in a lasting shell, and leave the shell as the call did."""
+    here = shell.analyze(":")
+    if not recorded.cwd_is_recorded:
+        call = call._replace(cwd=here.cwd)
+    elif here.final_cwd_unknown or here.final_cwds != (call.cwd,):
+        # Only if it is elsewhere, since a needless `cd` would change where `cd -` leads.
         shell.ran(shell.analyze(["cd", call.cwd]), exit_code=0)
-    if call.command is None:
-        return scene.analyze(
-            recorded if recorded.cwd_is_recorded else replace(recorded, call=call._replace(cwd=here.cwd))
-        )
-    analysis = shell.analyze(call.command)
-    if recorded.outcome is not Outcome.REFUSED:
-        shell.ran(analysis, exit_code=recorded.exit_code or _EXIT_CODES.get(recorded.outcome))
-    return analysis
+    checked = check_call(call, context.policy, context.resolver, lasting_shell=shell)
+    if call.command is not None and recorded.outcome is not Outcome.REFUSED:
+        shell.ran(checked.analysis, exit_code=recorded.exit_code or _EXIT_CODES.get(recorded.outcome))
+    return checked
+
+
+def _reduced(checked: CheckedCall, all_calls: bool) -> Judgement | Verdict:
+    """Results are held until the run ends, so they keep only what a report may show."""
+    analysis, decision = checked.analysis, checked.decision
+    work_trees = added_by(analysis)
+    if not (all_calls or decision.flagged or work_trees):
+        return analysis.verdict
+    kept = analysis._replace(command="", commands=(), external_paths=(), final_cwds=())
+    return Judgement(kept, decision._replace(prompt="", refusal=""), work_trees, len(analysis.commands))

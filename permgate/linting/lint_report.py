@@ -106,7 +106,7 @@ class Summary(NamedTuple):
     file_calls: int = 0
     file_calls_flagged: int = 0
     prompts: int = 0
-    """Flagged calls of both sorts that aren't repeats."""
+    """Flagged calls (shell and file) that aren't repeats."""
     allowed_escapes: int = 0
     accepted: int = 0
     """Calls that the baseline holds. They don't count as flagged."""
@@ -148,7 +148,7 @@ class Report(NamedTuple):
 
     @property
     def listed(self) -> list[LintedCall]:
-        """The calls of both sorts, in the order of the transcripts."""
+        """The shell and file calls, in the order of the transcripts."""
         return sorted((*self.calls, *self.file_calls), key=lambda call: call.number)
 
     @property

@@ -19,30 +19,27 @@ _KNOWN_TOKENS = (
     r"|pypi-AgE[\w-]{20,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"
 )
 # The last group that takes part in a match is the secret.
-_SECRETS = [
-    re.compile(pattern)
-    for pattern in (
-        rf"(?<![\w-])({_KNOWN_TOKENS})",
-        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----((?:[\w\s+/=:,\\]|-(?!-))+)",
-        r"://[^\s/:@]*:(?!\$)([^\s/]+)@",
-        r"://([\w-]{20,})@",
-        r"hooks\.slack\.com/services/([\w/]+)",
-        r"(?i)\b(?:authorization\\?[\"']?: *\\?[\"']?(?:[a-z]+ +)?+|bearer +)([\w.~+/=:-]+)",
-        r"(?i)\bcookie: *(?![ $])([^\"'\n]+)",
-        rf"(?i){_NAME}(?:\\?[\"']\]?)?(?: ?= ?|: ?){_VALUE}",
-        rf"(?i)(?<!\S)(?:--|set +)[\w./:-]{{0,60}}?{_NAME} +(?!-){_VALUE}",
-        rf"\b(?:curl{_OWN_WORDS}(?:-[a-zA-Z]*u|--user)|https?{_OWN_WORDS}-a)[ =]?[\"']?[^\s:]*:{_VALUE}",
-        rf"\b(?:mysql\w*|mariadb){_OWN_WORDS}-p{_VALUE}",
-        rf"\b(?:(?:sshpass|login|mongo\w*){_OWN_WORDS}-p|redis-cli{_OWN_WORDS}-a) ?{_VALUE}",
-        rf"\b(?:echo|printf) +(?:-n +|'%s' +)?{_VALUE}[\"']? *\|{_READS_A_PASSWORD}",
-    )
-]
+_SECRETS = (
+    rf"(?<![\w-])({_KNOWN_TOKENS})",
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----((?:[\w\s+/=:,\\]|-(?!-))+)",
+    r"://[^\s/:@]*:(?!\$)([^\s/]+)@",
+    r"://([\w-]{20,})@",
+    r"hooks\.slack\.com/services/([\w/]+)",
+    r"(?i)\b(?:authorization\\?[\"']?: *\\?[\"']?(?:[a-z]+ +)?+|bearer +)([\w.~+/=:-]+)",
+    r"(?i)\bcookie: *(?![ $])([^\"'\n]+)",
+    rf"(?i){_NAME}(?:\\?[\"']\]?)?(?: ?= ?|: ?){_VALUE}",
+    rf"(?i)(?<!\S)(?:--|set +)[\w./:-]{{0,60}}?{_NAME} +(?!-){_VALUE}",
+    rf"\b(?:curl{_OWN_WORDS}(?:-[a-zA-Z]*u|--user)|https?{_OWN_WORDS}-a)[ =]?[\"']?[^\s:]*:{_VALUE}",
+    rf"\b(?:mysql\w*|mariadb){_OWN_WORDS}-p{_VALUE}",
+    rf"\b(?:(?:sshpass|login|mongo\w*){_OWN_WORDS}-p|redis-cli{_OWN_WORDS}-a) ?{_VALUE}",
+    rf"\b(?:echo|printf) +(?:-n +|'%s' +)?{_VALUE}[\"']? *\|{_READS_A_PASSWORD}",
+)
 
 
 def mask(text: str) -> str:
-    """Put a `*` for each character of a secret, so that spans stay true."""
+    """Put a `*` for each character of a secret, so that spans still point at the same words."""
     for pattern in _SECRETS:
-        text = pattern.sub(_starred, text)
+        text = re.sub(pattern, _starred, text)
     return text
 
 

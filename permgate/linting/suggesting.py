@@ -4,13 +4,13 @@ import os
 import re
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
 from permgate.linting.destinations import narrow_ancestor
-from permgate.linting.judging import Judged
+from permgate.linting.judging import JudgedCall
 from permgate.linting.lint_report import Allowance, Suggestions
 from permgate.paths import within
 from permgate.policy import Policy, Severity
@@ -20,7 +20,7 @@ from permgate.results import Kind
 from permgate.storage import home_directory
 
 _MOST_ALLOWANCES = 5
-_MOST_PLACES = 200
+_MOST_DESTINATIONS = 200
 _MOST_CANDIDATES = 100
 _SECRET_NAME = re.compile(
     r"/(?:\.env(?:\.[^/]*)?|\.?(?:secrets?|credentials?)(?:\.[^/]*)?|[^/]*\.(?:pem|key|p12)|\.\w+_history)(?:/|$)"
@@ -35,7 +35,7 @@ _NEVER_WRITTEN = re.compile(
 )
 
 
-class _Leave(IntEnum):
+class _Permission(IntEnum):
     """Each includes those before it."""
 
     READ = 0
@@ -43,25 +43,37 @@ class _Leave(IntEnum):
     WRITE = 2
 
 
-_LEAVE_FOR = {Kind.READ: _Leave.READ, Kind.CHDIR: _Leave.READ, Kind.EXEC: _Leave.EXEC}
+_PERMISSION_FOR = {Kind.READ: _Permission.READ, Kind.CHDIR: _Permission.READ, Kind.EXEC: _Permission.EXEC}
+
+
+class _Use(NamedTuple):
+    """A path that a call needs a permission for."""
+
+    path: str
+    permission: _Permission
+    widest: str
+    """The widest directory that may be proposed for it."""
 
 
 class _Want(NamedTuple):
-    place: str
-    leave: _Leave
+    """An allowance that would help a call to pass."""
+
+    destination: str
+    permission: _Permission
 
 
 class _Wanting(NamedTuple):
-    call: Judged
+    call: JudgedCall
     wants: dict[_Want, list[str]]
-    """With the paths that each is for."""
+    """Each with the paths that it is for. Empty if no safe allowance would make the call pass."""
 
 
-def suggest(flagged: Sequence[Judged]) -> Suggestions:
+def suggest(calls: Sequence[JudgedCall]) -> Suggestions:
+    flagged = [call for call in calls if call.is_flagged]
     wanting = _with_wants(flagged)
-    # A prompt goes only with its repeats, or the first that is left would prompt in its place.
-    lasting = {_prompt_of(call) for call, wants in wanting if not wants}
-    chosen = _most_useful([each for each in wanting if _prompt_of(each.call) not in lasting])
+    # A prompt is removed only if all its repeats are. Otherwise the first repeat left would prompt instead.
+    unavoidable = {_prompt_of(call) for call, wants in wanting if not wants}
+    chosen = _most_useful([each for each in wanting if _prompt_of(each.call) not in unavoidable])
     served = [each for each in wanting if each.wants and not _unmet(each.wants, chosen)]
     proposed = [_allowance(want, chosen, served) for want in chosen]
     proposed = [each for each in proposed if not any(_includes(other, each) for other in proposed)]
@@ -70,7 +82,7 @@ def suggest(flagged: Sequence[Judged]) -> Suggestions:
     for call in flagged:
         first = _prompt_of(call)
         prompts[first] = max(prompts.get(first, 0), removers.get(call.number, len(proposed)))
-    shell_calls = [call.number for call in flagged if call.staged.recorded.call.command is not None]
+    shell_calls = [call.number for call in flagged if call.recorded.call.command is not None]
     calls_removed, prompts_removed = Counter(map(removers.get, shell_calls)), Counter(prompts.values())
     allowances = tuple(
         each._replace(removes=calls_removed[index], prompts=prompts_removed[index])
@@ -79,129 +91,135 @@ def suggest(flagged: Sequence[Judged]) -> Suggestions:
     return Suggestions(len(shell_calls), calls_removed[None], allowances)
 
 
-def _prompt_of(call: Judged) -> int:
+def _prompt_of(call: JudgedCall) -> int:
     return call.repeat_of or call.number
 
 
-def _with_wants(flagged: Sequence[Judged]) -> list[_Wanting]:
-    is_safe_place = cache(_is_safe_place)
-    reached = [_reached(call) for call in flagged]
-    # Whether a place is safe is dear to find out, and only a much visited one can be chosen.
-    visits = Counter(place for paths in reached for place, *_ in paths)
-    popular = {place for place, _ in visits.most_common(_MOST_PLACES)}
+def _with_wants(flagged: Sequence[JudgedCall]) -> list[_Wanting]:
+    is_safe = cache(_is_safe_destination)
+    uses = [list(_uses(call)) for call in flagged]
+    # It is slow to find out whether a destination is safe, and only a much visited one can be chosen.
+    visits = Counter(use.widest for each in uses for use in each)
+    popular = dict(visits.most_common(_MOST_DESTINATIONS))
     return [
-        _Wanting(
-            call, _wants(call, paths, is_safe_place) if all(each[0] in popular for each in paths) else {}
-        )
-        for call, paths in zip(flagged, reached, strict=True)
+        _Wanting(call, _wants(call, own, is_safe) if all(use.widest in popular for use in own) else {})
+        for call, own in zip(flagged, uses, strict=True)
     ]
 
 
-def _reached(call: Judged) -> list[tuple[str, str, _Leave]]:
-    """Give each path that the call needs leave for, after the widest place that may be proposed for it."""
-    root, home = call.analysis.root, call.staged.scene.home
-    if call.decision.severity in (Severity.CREDENTIALS, Severity.DENIED) or not root.isprintable():
-        return []
-    paths = ((known_directory(need.pattern), need.kind) for need in call.decision.needs)
-    return [
-        (narrow_ancestor(path, root, home) or path, path, _LEAVE_FOR.get(kind, _Leave.WRITE))
-        for path, kind in paths
-    ]
+def _uses(call: JudgedCall) -> Iterator[_Use]:
+    root, home = call.analysis.root, call.context.home
+    if call.decision.severity not in (Severity.CREDENTIALS, Severity.DENIED) and root.isprintable():
+        for need in call.decision.needs:
+            path, permission = (
+                known_directory(need.pattern),
+                _PERMISSION_FOR.get(need.kind, _Permission.WRITE),
+            )
+            yield _Use(path, permission, narrow_ancestor(path, root, home) or path)
 
 
 def _wants(
-    call: Judged, reached: list[tuple[str, str, _Leave]], is_safe_place: Callable[[Policy, str], bool]
+    call: JudgedCall, uses: list[_Use], is_safe: Callable[[Policy, str], bool]
 ) -> dict[_Want, list[str]]:
-    """Give what the call needs, or nothing if no allowance that is safe to propose could let it pass."""
     wants: dict[_Want, list[str]] = {}
-    for widest, path, leave in reached:
-        # Where the wider place holds credentials too, only the path itself may be proposed.
-        place = next((each for each in (widest, path) if is_safe_place(call.policy, each)), None)
-        if place is None or not _is_safe_name(path, leave):
+    for path, permission, widest in uses:
+        # If the wider directory holds credentials too, only the path itself may be proposed.
+        destination = next((each for each in (widest, path) if is_safe(call.policy, each)), None)
+        if destination is None or not _is_safe_name(path, permission):
             return {}
-        wants.setdefault(_Want(place, leave), []).append(path)
+        wants.setdefault(_Want(destination, permission), []).append(path)
     return wants
 
 
-def _is_safe_place(policy: Policy, path: str) -> bool:
+def _is_safe_destination(policy: Policy, path: str) -> bool:
     # The allowance goes into this user's settings, whoever's session it was.
     return policy.may_propose(path) and not is_catch_all(path, "/", home_directory())
 
 
-def _is_safe_name(path: str, leave: _Leave) -> bool:
+def _is_safe_name(path: str, permission: _Permission) -> bool:
     if not path.isprintable() or _PATTERN.search(path):
         return False
-    return not (_SECRET_NAME.search(path) or (leave is _Leave.WRITE and _NEVER_WRITTEN.search(path)))
+    return not (
+        _SECRET_NAME.search(path) or (permission is _Permission.WRITE and _NEVER_WRITTEN.search(path))
+    )
 
 
-def _meets(given: _Want, want: _Want) -> bool:
-    return given.place == want.place and given.leave >= want.leave
+def _meets(granted: _Want, want: _Want) -> bool:
+    return granted.destination == want.destination and granted.permission >= want.permission
 
 
-def _unmet(wants: Iterable[_Want], given: Sequence[_Want]) -> frozenset[_Want]:
-    """Give the widest of the wants for each place that `given` leaves open."""
+def _unmet(wants: Iterable[_Want], granted: Sequence[_Want]) -> frozenset[_Want]:
+    """Give the wants that `granted` doesn't meet. For each destination, only the greatest is kept."""
     return frozenset(
-        {want.place: want for want in sorted(wants) if not any(_meets(each, want) for each in given)}.values()
+        {
+            want.destination: want
+            for want in sorted(wants)
+            if not any(_meets(each, want) for each in granted)
+        }.values()
     )
 
 
 def _most_useful(avoidable: list[_Wanting]) -> list[_Want]:
-    """Choose greedily, by the prompts and then the calls removed for each allowance. A call may need two."""
+    """Choose allowances greedily: those that remove the most prompts each, and then the most calls.
+
+    A call may need several allowances, so they are chosen in groups.
+    """
     alike = Counter((frozenset(wants), call.repeat_of is None) for call, wants in avoidable)
     chosen: list[_Want] = []
     while True:
         calls: Counter[frozenset[_Want]] = Counter()
         prompts: Counter[frozenset[_Want]] = Counter()
         for (wants, is_prompt), count in alike.items():
-            if bundle := _unmet(wants, chosen):
-                calls[bundle] += count
-                prompts[bundle] += count * is_prompt
+            if group := _unmet(wants, chosen):
+                calls[group] += count
+                prompts[group] += count * is_prompt
         likeliest = sorted(calls, key=lambda each: (-prompts[each], -calls[each]))[:_MOST_CANDIDATES]
         gains = {
-            bundle: [
-                sum(counts[each] for each in likeliest if each <= bundle) / len(bundle)
+            group: [
+                sum(counts[each] for each in likeliest if each <= group) / len(group)
                 for counts in (prompts, calls)
             ]
-            for bundle in likeliest
-            if len(chosen) + len(bundle) <= _MOST_ALLOWANCES
+            for group in likeliest
+            if len(chosen) + len(group) <= _MOST_ALLOWANCES
         }
         best = max(gains, key=gains.__getitem__, default=None)
-        # Once most calls pass, one that came up only once isn't worth an allowance.
+        # Once most calls pass, an allowance that would help only one more call isn't worth it.
         if best is None or (gains[best][1] <= 1 and calls.total() * 2 < len(avoidable)):
             return chosen
         chosen += sorted(best)
 
 
-def _allowance(given: _Want, chosen: list[_Want], served: list[_Wanting]) -> Allowance:
-    """Narrow the place to what its calls named, and to their project if they have just one."""
-    # It also serves the lesser wants for its place that have no closer allowance.
-    lesser = [each.leave for each in chosen if each != given and _meets(given, each)]
-    wants = [_Want(given.place, leave) for leave in _Leave if max(lesser, default=-1) < leave <= given.leave]
+def _allowance(granted: _Want, chosen: list[_Want], served: list[_Wanting]) -> Allowance:
+    """Narrow a want to the paths that its calls named, and to their project if they share one."""
+    # It also serves the wants for a lesser permission there, unless one of those was chosen too.
+    lesser = [each.permission for each in chosen if each != granted and _meets(granted, each)]
+    wants = [
+        _Want(granted.destination, permission)
+        for permission in _Permission
+        if max(lesser, default=-1) < permission <= granted.permission
+    ]
     uses = {
-        (call.staged.scene.root, path)
-        for call, paths in served
-        for want in wants
-        for path in paths.get(want, ())
+        (call.context.root, path) for call, paths in served for want in wants for path in paths.get(want, ())
     }
     path, roots = os.path.commonpath([path for _, path in uses]), {root for root, _ in uses}
     root = roots.pop() if len(roots) == 1 else None
-    write, runs = given.leave is _Leave.WRITE, given.leave is _Leave.EXEC
-    words = ["permgate", "allow", path, *["--write"] * write, *["--exec"] * runs]
-    words += ["--root", root] if root else ["--global"]
+    write, runs = granted.permission is _Permission.WRITE, granted.permission is _Permission.EXEC
+    flags = ["--write"] if write else ["--exec"] if runs else []
+    words = ["permgate", "allow", path, *flags, *(["--root", root] if root else ["--global"])]
     return Allowance(path, write, root, 0, shlex.join(words), runs)
 
 
-def _leave_of(allowance: Allowance) -> _Leave:
-    return _Leave.WRITE if allowance.write else _Leave.EXEC if allowance.exec else _Leave.READ
+def _permission_of(allowance: Allowance) -> _Permission:
+    return _Permission.WRITE if allowance.write else _Permission.EXEC if allowance.exec else _Permission.READ
 
 
 def _includes(wide: Allowance, narrow: Allowance) -> bool:
-    is_wider = _leave_of(wide) > _leave_of(narrow)
+    is_wider = _permission_of(wide) > _permission_of(narrow)
     return is_wider and within(wide.path, narrow.path) and wide.root in (None, narrow.root)
 
 
 def _removers(served: list[_Wanting], allowances: list[Allowance]) -> dict[int, int]:
-    """Give, for each call that the policy itself then passes, the last of the allowances that it needs."""
+    """Give, by the number of each call that the allowances make pass, the index of the last that it needs."""
 
     @cache
     def allowing(policy: Policy, root: str) -> Policy:
@@ -212,12 +230,12 @@ def _removers(served: list[_Wanting], allowances: list[Allowance]) -> dict[int, 
             exec=[each.path for each in own if each.exec],
         )
 
-    def first_for(path: str, leave: _Leave) -> int:
-        meeting = (within(each.path, path) and _leave_of(each) >= leave for each in allowances)
+    def first_for(path: str, permission: _Permission) -> int:
+        meeting = (within(each.path, path) and _permission_of(each) >= permission for each in allowances)
         return next((index for index, meets in enumerate(meeting) if meets), 0)
 
     return {
-        call.number: max(first_for(path, want.leave) for want, paths in wants.items() for path in paths)
+        call.number: max(first_for(path, want.permission) for want, paths in wants.items() for path in paths)
         for call, wants in served
-        if allowing(call.policy, call.staged.scene.root).lifts(call.decision)
+        if allowing(call.policy, call.context.root).lifts(call.decision)
     }

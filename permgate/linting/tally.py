@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from permgate.linting.destinations import Destinations
-from permgate.linting.judging import Judged, Staged
-from permgate.linting.lint_report import LintedCall, LintedSession, Summary
+from permgate.linting.judging import CallInContext, JudgedCall
+from permgate.linting.lint_report import LintedCall, LintedSession, Report, Suggestions, Summary
 from permgate.policy import Action
 from permgate.results import Verdict
 from permgate.transcripts import Skip, Transcript
@@ -17,18 +17,23 @@ _Key = tuple[str, str, str]
 
 class Tally:
     def __init__(self, transcripts: Sequence[Transcript], *, all_calls: bool) -> None:
-        self.listed: list[LintedCall] = []
-        self.destinations = Destinations()
-        self._transcripts, self.all_calls = transcripts, all_calls
-        # The counts go by the names of their fields in the report.
+        self._transcripts, self._all_calls = transcripts, all_calls
+        self._destinations = Destinations()
+        # Each session's counts, under the names of their fields in the report.
         self._counts: defaultdict[_Key, Counter[str]] = defaultdict(Counter)
         self._first_files: dict[_Key, int] = {}
 
-    def count(self, staged: Staged, verdict: Verdict, *, passes: bool = True) -> Counter[str]:
-        """Count a call that needn't be listed, and give its session's counts."""
-        call = staged.recorded.call
-        key = (staged.recorded.session, staged.scene.client, call.root)
-        self._first_files.setdefault(key, staged.transcript)
+    @property
+    def skipped(self) -> tuple[Skip, ...]:
+        return tuple(skip for transcript in self._transcripts for skip in transcript.skipped.values())
+
+    def count(
+        self, judged: CallInContext | JudgedCall, verdict: Verdict, *, passes: bool = True
+    ) -> Counter[str]:
+        """Count a call by its verdict, and give its session's counts."""
+        call = judged.recorded.call
+        key = (judged.recorded.session, judged.context.client, call.root)
+        self._first_files.setdefault(key, judged.transcript)
         counts = self._counts[key]
         counts["file_calls" if call.command is None else "calls"] += 1
         if verdict is not Verdict.INSIDE:
@@ -36,26 +41,46 @@ class Tally:
             counts["allowed_escapes"] += passes and verdict is Verdict.ESCAPE
         return counts
 
-    def add(self, judged: Judged) -> None:
-        counts = self.count(judged.staged, judged.analysis.verdict, passes=not judged.decision.flagged)
+    def report(
+        self,
+        kept: list[JudgedCall],
+        warnings: tuple[str, ...],
+        suggestions: Suggestions | None,
+        error: str | None,
+    ) -> Report:
+        """`kept` are the calls that may be listed. All the others have been counted already."""
+        for each in kept:
+            self._count_decision(each)
+        listed = [self._linted(each) for each in kept if each.is_flagged or self._all_calls]
+        return Report(
+            summary=self._summary(),
+            calls=tuple(call for call in listed if not call.tool),
+            file_calls=tuple(call for call in listed if call.tool),
+            sessions=self._sessions(),
+            places=self._destinations.ranked(),
+            skipped=self.skipped,
+            warnings=warnings,
+            suggestions=suggestions,
+            error=error,
+        )
+
+    def _count_decision(self, judged: JudgedCall) -> None:
+        counts = self.count(judged, judged.analysis.verdict, passes=not judged.decision.flagged)
         counts["accepted"] += judged.accepted
         if judged.is_flagged:
-            is_shell = judged.staged.recorded.call.command is not None
+            is_shell = judged.recorded.call.command is not None
             counts["flagged" if is_shell else "file_calls_flagged"] += 1
             counts["denied"] += is_shell and judged.decision.action is Action.DENY
             counts["prompts"] += judged.repeat_of is None
-        if judged.is_flagged or self.all_calls:
-            self.listed.append(self._linted(judged))
 
-    def _linted(self, judged: Judged) -> LintedCall:
-        (recorded, scene, transcript), decision = judged.staged, judged.decision
-        call = recorded.call
-        places = self.destinations.visit(judged) if judged.is_flagged else {}
+    def _linted(self, judged: JudgedCall) -> LintedCall:
+        recorded, call, decision = judged.recorded, judged.recorded.call, judged.decision
+        destinations = self._destinations.visit(judged) if judged.is_flagged else {}
         return LintedCall(
             id=call.id,
-            client=scene.client,
+            client=judged.context.client,
             session=recorded.session,
-            file=self._transcripts[transcript].file,
+            file=self._transcripts[judged.transcript].file,
             line=recorded.line,
             root=call.root,
             cwd=judged.analysis.cwd if recorded.terminal else call.cwd,
@@ -66,21 +91,21 @@ class Tally:
             accesses=judged.analysis.accesses,
             flagged=() if judged.accepted else decision.flagged,
             reason=decision.reason,
-            places=tuple(places),
+            places=tuple(destinations),
             time=None if recorded.time is None else datetime.fromtimestamp(recorded.time, UTC),
             subagent=recorded.subagent or None,
             parent_call=recorded.parent_call or None,
             tool=call.tool if call.command is None else "",
             shell=call.shell,
-            home=scene.home,
+            home=judged.context.home,
             severity=None if judged.accepted else decision.severity,
-            written=tuple(place for place, is_written in places.items() if is_written),
+            written=tuple(path for path, is_written in destinations.items() if is_written),
             number=judged.number,
             repeat_of=judged.repeat_of,
             accepted=judged.accepted,
         )
 
-    def sessions(self) -> tuple[LintedSession, ...]:
+    def _sessions(self) -> tuple[LintedSession, ...]:
         ranked = sorted(self._transcripts, key=lambda each: (not each.subagent, each.title_rank))
         titles = {(each.session, each.client): each.title for each in ranked if each.title}
         return tuple(
@@ -93,7 +118,7 @@ class Tally:
             for key, first in sorted(self._first_files.items(), key=lambda item: item[1])
         )
 
-    def summary(self, skipped: Sequence[Skip]) -> Summary:
+    def _summary(self) -> Summary:
         totals = Counter(
             files=len({each.file for each in self._transcripts if each.client}),
             sessions=len({key[:2] for key in self._counts}),
@@ -101,6 +126,6 @@ class Tally:
         )
         for counts in self._counts.values():
             totals.update(counts)
-        for skip in skipped:
+        for skip in self.skipped:
             totals[f"skipped_{skip.unit}s"] += skip.total
         return Summary(*(totals[name] for name in Summary._fields))

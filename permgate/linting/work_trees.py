@@ -6,24 +6,25 @@ from collections.abc import Collection, Hashable, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from permgate.clients.claude import WORK_TREES_FOLDER
 from permgate.paths import within
 from permgate.results import Analysis, Kind
 
-# The usual places for a repository's trees: in a folder beside it, or in one within it.
-_USUALLY_NAMED = re.compile(r"(.+?)(?:(?:\.|__|-)worktrees|/\.worktrees|/\.claude/worktrees)/[^/]+")
+# A repository's work trees are usually in a folder beside it, or in one within it.
+_USUALLY_NAMED = re.compile(rf"(.+?)(?:(?:\.|__|-|/\.)worktrees|/{re.escape(WORK_TREES_FOLDER)})/[^/]+")
 
 
-class Added(NamedTuple):
+class AddedWorkTree(NamedTuple):
     """What one `git worktree add` does."""
 
     checkout: str
     """Where git ran."""
-    tree: str
+    work_tree: str
 
 
-def added_by(analysis: Analysis) -> tuple[Added, ...]:
+def added_by(analysis: Analysis) -> tuple[AddedWorkTree, ...]:
     return tuple(
-        Added(analysis.root if within(analysis.root, base) else base, path)
+        AddedWorkTree(analysis.root if within(analysis.root, base) else base, path)
         for argv, span, *_ in analysis.commands
         if "worktree" in argv and os.path.basename(argv[0]) == "git" and ("worktree", "add") in pairwise(argv)
         for access in analysis.accesses
@@ -50,25 +51,28 @@ class WorkTrees:
         together = tuple(dict.fromkeys(known))
         self._repositories |= dict.fromkeys(together, together)
 
-    def add(self, added: Added, session: Hashable, number: int) -> None:
+    def add(self, added: AddedWorkTree, session: Hashable, number: int) -> None:
         self._join(added)
-        self._added_at.setdefault((added.tree, session), number)
+        self._added_at.setdefault((added.work_tree, session), number)
 
-    def is_yet_to_come(self, tree: str, session: Hashable, number: int) -> bool:
-        """Say whether the session adds the tree with this call or a later one."""
-        return number <= self._added_at.get((tree, session), -1)
+    def is_added_later(self, work_tree: str, session: Hashable, number: int) -> bool:
+        """Say whether the session adds the work tree with this call or a later one."""
+        return number <= self._added_at.get((work_tree, session), -1)
 
     def checkouts(self, root: str, paths: Collection[str]) -> tuple[str, set[str]]:
         """Give the main checkout of the root's repository, and its checkouts that hold any of `paths`."""
         named = _USUALLY_NAMED.match(root)
-        starts = [*([named[1]] if named else []), next(filter(self._repositories.get, lineage(root)), root)]
+        starts = [
+            *([named[1]] if named else []),
+            next(filter(self._repositories.get, with_ancestors(root)), root),
+        ]
         own = [each for start in starts for each in self._repositories.get(start, [start])]
-        trees = {directory for path in paths for directory in lineage(path)}.intersection(own)
-        trees |= {named[0] for path in paths if (named := _USUALLY_NAMED.match(path)) and named[1] in own}
-        return own[0], trees - {root}
+        holding = {directory for path in paths for directory in with_ancestors(path)}.intersection(own)
+        holding |= {named[0] for path in paths if (named := _USUALLY_NAMED.match(path)) and named[1] in own}
+        return own[0], holding - {root}
 
 
-def lineage(path: str) -> Iterator[str]:
+def with_ancestors(path: str) -> Iterator[str]:
     """Give the absolute `path` and each directory above it."""
     yield path
     while path.strip("/"):

@@ -32,9 +32,11 @@ def core_count() -> int:
 
 class Workers:
     def __init__(self, executor: Executor | None, jobs: int | None, progress: Progress | None) -> None:
+        if jobs is not None and jobs < 1:
+            raise PermgateError("--jobs must be at least 1")
         self._executor, self._progress = executor, progress
         self._own: Executor | None = None
-        # A spawned process imports the caller's script again, so that happens only on request.
+        # Without fork, each worker would import the caller's script again. So the default is then one job.
         self._jobs = jobs or (core_count() if _can_fork() else 1)
         self.width = max(self._jobs, core_count())
         """How many batches may be worked on at once."""
@@ -91,7 +93,7 @@ class Workers:
         waiting = 0
         try:
             for batch in batches:
-                # Dask looks into a task's arguments, but not into a partial.
+                # Dask would search through a task's arguments, which is slow. A partial hides them.
                 pending.append((batch, self._executor.submit(partial(function, batch))))
                 waiting += len(batch)
                 while waiting > _PENDING_A_WORKER * self.width and len(pending) > self.width:
@@ -138,7 +140,7 @@ def _start_worker() -> None:
 
 
 def _end_with_parent() -> None:
-    """A parent that is killed can't end its pool, which would then hold its output open."""
+    """A parent that is killed can't end its workers, and they would keep its output open."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -1,4 +1,4 @@
-"""The surroundings that a recorded call is judged in."""
+"""The context that a recorded call is judged in."""
 
 import pytest
 
@@ -18,8 +18,11 @@ def test_another_machine_has_its_own_home(tmp_path, home):
     assert outside(tmp_path, f"{home}/app", "cat ~/x", "cat $HOME/app/x") == [[f"{home}/x"], []]
 
 
-def test_a_root_outside_any_home_takes_the_one_where_its_client_lives(tmp_path):
-    assert outside(tmp_path, "/no-such/app", "cat ~/x", "cat /home/ci/.claude/skills/a")[0] == ["/home/ci/x"]
+@pytest.mark.parametrize("folder", [".claude", ".pi/agent", ".qwen", ".config/opencode", ".agents"])
+def test_a_root_outside_any_home_takes_the_one_where_its_client_lives(tmp_path, folder):
+    assert outside(tmp_path, "/no-such/app", "cat ~/x", f"cat /home/ci/{folder}/skills/a")[0] == [
+        "/home/ci/x"
+    ]
 
 
 @pytest.mark.parametrize("root", ["/tmp/no-such-app", "/private/tmp/no-such-app"])

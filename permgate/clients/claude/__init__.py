@@ -2,6 +2,9 @@
 
 from permgate.clients.files import ClientFiles, Project, dashed
 
+WORK_TREES_FOLDER = ".claude/worktrees"
+"""Where in a repository it makes work trees."""
+
 
 def _kept_for(project: Project) -> dict[str, bool]:
     # Work trees share the memory that is kept under the main checkout's name.
