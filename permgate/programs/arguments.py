@@ -85,8 +85,8 @@ def parse(entry: Entry, argv: Sequence[Arg]) -> Invocation:
 
 
 def read_arguments(entry: Entry, argv: Sequence[Arg], *, is_raw: bool = False) -> Invocation:
-    call = Invocation(entry, argv)
-    operands = call.operands
+    invocation = Invocation(entry, argv)
+    operands = invocation.operands
     # The operands that come right after an unlisted option, and so may be its value.
     suspects: list[int] = []
     index, after_unlisted = 1, -1
@@ -95,23 +95,23 @@ def read_arguments(entry: Entry, argv: Sequence[Arg], *, is_raw: bool = False) -
         word = arg.value
         index += 1
         if word == "--":
-            call.dashes = len(operands)
+            invocation.dashes = len(operands)
             break
         if word[:1] == "-" and word != "-":
             is_whole = word[1] == "-" or word in entry.options or "words" in entry.style
             read = _read_long if is_whole else _read_cluster
-            if (end := read(call, argv, index)) is None:
+            if (end := read(invocation, argv, index)) is None:
                 after_unlisted = index + 1
             index = end or index
-            if call.values and call.values[-1][1].action == "last":
+            if invocation.values and invocation.values[-1][1].action == "last":
                 break
         elif not operands and word in entry.subcommands:
             if "closed" in entry.style:
-                call.names.clear()  # the `-C` of `git -C dir branch` is not that of `branch`
-            call.entry = entry = entry.subcommand(word)
+                invocation.names.clear()  # the `-C` of `git -C dir branch` is not that of `branch`
+            invocation.entry = entry = entry.subcommand(word)
             is_raw = "raw" in entry.style
         elif index == after_unlisted and not operands and _would_hide_the_rest(entry, argv, index):
-            call.strays.append(arg)
+            invocation.strays.append(arg)
         else:
             if index == after_unlisted:
                 suspects.append(len(operands))
@@ -119,24 +119,26 @@ def read_arguments(entry: Entry, argv: Sequence[Arg], *, is_raw: bool = False) -
             if len(operands) == entry.options_end:
                 break
     operands += argv[index:]
-    _note_operands(call, suspects)
-    return call
+    _note_operands(invocation, suspects)
+    return invocation
 
 
-def _note_operands(call: Invocation, suspects: Sequence[int]) -> None:
-    operands = call.operands
+def _note_operands(invocation: Invocation, suspects: Sequence[int]) -> None:
+    operands = invocation.operands
     if operands:
-        call.names.add("operands")
+        invocation.names.add("operands")
         if (verb := operands[0].value)[:1] != "-":
-            call.facts.add(verb)
+            invocation.facts.add(verb)
         if len(operands) > 1:
-            call.facts.update(("several-operands", SECOND + operands[1].value))
-    call.facts |= call.names
-    if call.entry.subcommands and not call.pattern().first:  # they belong to an unlisted subcommand
-        suspects = range(len(operands) if call.dashes is None else call.dashes)
+            invocation.facts.update(("several-operands", SECOND + operands[1].value))
+    invocation.facts |= invocation.names
+    if (
+        invocation.entry.subcommands and not invocation.pattern().first
+    ):  # they belong to an unlisted subcommand
+        suspects = range(len(operands) if invocation.dashes is None else invocation.dashes)
     if suspects:
-        roles = call.roles()
-        call.strays += [operands[at] for at in suspects if roles[at].ignores(operands[at].value)]
+        roles = invocation.roles()
+        invocation.strays += [operands[at] for at in suspects if roles[at].ignores(operands[at].value)]
 
 
 def _would_hide_the_rest(entry: Entry, argv: Sequence[Arg], index: int) -> bool:
@@ -153,24 +155,24 @@ def _would_hide_the_rest(entry: Entry, argv: Sequence[Arg], index: int) -> bool:
     return False
 
 
-def _read_long(call: Invocation, argv: Sequence[Arg], index: int) -> int | None:
+def _read_long(invocation: Invocation, argv: Sequence[Arg], index: int) -> int | None:
     """Read the option before `index`. Give the index after its values, or None if that can't be told."""
-    arg, entry = argv[index - 1], call.entry
+    arg, entry = argv[index - 1], invocation.entry
     name, equals, attached = arg.value.partition("=")
     if name not in entry.options:
         if "words" in entry.style:
             if name.startswith("--"):
                 name = name[1:]
             elif name[:2] in entry.options and entry.options[name[:2]].roles and _is_glued(arg.value):
-                return _read_cluster(call, argv, index)
+                return _read_cluster(invocation, argv, index)
         elif "gnu" in entry.style and len(name) > 2:
             name = next((full for full in entry.options if full.startswith(name)), name)
-    call.names.add(name)
+    invocation.names.add(name)
     option = entry.options.get(name)
     if option is not None and option.roles:
-        return _read_values(call, name, option, arg.having(attached) if equals else None, argv, index)
+        return _read_values(invocation, name, option, arg.having(attached) if equals else None, argv, index)
     if equals and option is None:
-        call.strays.append(arg.having(attached))
+        invocation.strays.append(arg.having(attached))
     return index if equals or option is not None else None
 
 
@@ -179,38 +181,38 @@ def _is_glued(word: str) -> bool:
     return "/" in word.partition("=")[0] or word[2:] == ".." or word[1] == "D"
 
 
-def _read_cluster(call: Invocation, argv: Sequence[Arg], index: int) -> int | None:
-    arg, options = argv[index - 1], call.entry.options
+def _read_cluster(invocation: Invocation, argv: Sequence[Arg], index: int) -> int | None:
+    arg, options = argv[index - 1], invocation.entry.options
     word = arg.value
     for position, letter in enumerate(word[1:], 1):
         name = "-" + letter
         option = options.get(name)
         if option is None and letter in "./~=":
-            call.strays.append(arg.having(word[position:].removeprefix("=")))
+            invocation.strays.append(arg.having(word[position:].removeprefix("=")))
             return index
-        call.names.add(name)
+        invocation.names.add(name)
         if option is not None and option.roles:
             rest = word[position + 1 :]
-            if len(rest) > 1 and "gnu" not in call.entry.style:
+            if len(rest) > 1 and "gnu" not in invocation.entry.style:
                 rest = rest.removeprefix("=")  # most parsers but getopt take `-o=file`
-            return _read_values(call, name, option, arg.having(rest) if rest else None, argv, index)
-    is_flag = "-" + word[-1] in options or "letters" in call.entry.style or not word[-1].isalpha()
+            return _read_values(invocation, name, option, arg.having(rest) if rest else None, argv, index)
+    is_flag = "-" + word[-1] in options or "letters" in invocation.entry.style or not word[-1].isalpha()
     return index if is_flag else None
 
 
 def _read_values(
-    call: Invocation, name: str, option: Option, attached: Arg | None, argv: Sequence[Arg], index: int
+    invocation: Invocation, name: str, option: Option, attached: Arg | None, argv: Sequence[Arg], index: int
 ) -> int:
     for role in option.roles:
         if attached is not None:
-            call.add(name, role, attached)
+            invocation.add(name, role, attached)
             attached = None
         elif option.attached_only or index == len(argv):
             break
         elif not role.repeats and (role.action != "number" or argv[index].value[:1] in _STARTS_A_NUMBER):
-            call.add(name, role, argv[index])
+            invocation.add(name, role, argv[index])
             index += 1
         while role.repeats and index < len(argv) and not argv[index].value.startswith("-"):
-            call.add(name, role, argv[index])
+            invocation.add(name, role, argv[index])
             index += 1
     return index

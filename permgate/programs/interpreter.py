@@ -15,22 +15,22 @@ def interpret(argv: Sequence[Arg], host: Host) -> Stream:
     entry = host.catalog.find_program(argv[0].value)
     if entry is None:
         return unfamiliar(argv, host)
-    call = parse(entry, argv)
-    host = apply_options(call, host)
-    host.tidies = "tidies" in call.entry.style
-    tool = tool_for(call.entry.title)
-    output = tool.does(call, host)
+    invocation = parse(entry, argv)
+    host = apply_options(invocation, host)
+    host.tidies = "tidies" in invocation.entry.style
+    tool = tool_for(invocation.entry.title)
+    output = tool.does(invocation, host)
     if output is None and tool.prints and host.captured:
         host.spend(len(host.stdin.text or "") // 32 + len(host.stdin.records) // 4)
-        output = tool.prints(call, host)
+        output = tool.prints(invocation, host)
     if output is None and host.captured:
-        output = _listed_output(call, host)
+        output = _listed_output(invocation, host)
     return UNKNOWN_STREAM if output is None else output
 
 
-def _listed_output(call: Invocation, host: Host) -> Stream | None:
-    for condition, template, repeats in call.entry.prints:
-        if condition.holds(call.facts):
+def _listed_output(invocation: Invocation, host: Host) -> Stream | None:
+    for condition, template, repeats in invocation.entry.prints:
+        if condition.holds(invocation.facts):
             line = filled_in(template, host)
             return any_of([line], fails_if_empty=True) if repeats else one_line(line)
     return None

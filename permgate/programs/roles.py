@@ -65,27 +65,27 @@ def listed_names(listing: Arg, host: Host) -> list[Arg]:
     return [listing.having(ANY)] if listing.value.startswith("/dev/fd/") else []
 
 
-def apply_options(call: Invocation, host: Host) -> Host:
+def apply_options(invocation: Invocation, host: Host) -> Host:
     """Record all but the operands. Give the host that those start from."""
-    kind = call.kind_here()
-    for _, role, value in call.values:
+    kind = invocation.kind_here()
+    for _, role, value in invocation.values:
         if role.action == "dir" and value.value:
-            host = host.at(_from_home(value, call, host))
-    for _, role, value in call.values:
+            host = host.at(_from_home(value, invocation, host))
+    for _, role, value in invocation.values:
         if role.action != "text":
-            apply(role, _from_home(value, call, host), host, kind or Kind.USE)
+            apply(role, _from_home(value, invocation, host), host, kind or Kind.USE)
     # A program that may do anything in its directory runs code that may use any variable.
-    heard = _ALL_NAMES if kind is Kind.USE else call.entry.heard
-    if heard or call.entry.variables:
-        _apply_environment(call.entry.variables, heard, host, kind or Kind.USE)
-    guess(call.strays, host)
+    heard = _ALL_NAMES if kind is Kind.USE else invocation.entry.heard
+    if heard or invocation.entry.variables:
+        _apply_environment(invocation.entry.variables, heard, host, kind or Kind.USE)
+    guess(invocation.strays, host)
     if kind is not None:
-        host.touch_here(call.program, kind, reach=with_reach(call.reach(), "itself"))
-    if call.entry.changes and not call.has("--help", "--dry-run"):
-        facts = call.facts.union(f"${name}" for name in host.assigned_names())
-        for condition, place in call.entry.changes:
+        host.touch_here(invocation.program, kind, reach=with_reach(invocation.reach(), "itself"))
+    if invocation.entry.changes and not invocation.has("--help", "--dry-run"):
+        facts = invocation.facts.union(f"${name}" for name in host.assigned_names())
+        for condition, place in invocation.entry.changes:
             if condition.holds(facts):
-                host.touch(call.program.having(filled_in(place, host)), Kind.WRITE)
+                host.touch(invocation.program.having(filled_in(place, host)), Kind.WRITE)
     return host
 
 
@@ -109,19 +109,21 @@ def filled_in(template: str, host: Host) -> str:
     return template.replace(TOP, host.work_tree()) if TOP in template else template
 
 
-def _from_home(value: Arg, call: Invocation, host: Host) -> Arg:
+def _from_home(value: Arg, invocation: Invocation, host: Host) -> Arg:
     """bash leaves the `~` in `--prefix=~/x` alone, but npm, pip, ssh and many more expand it themselves."""
-    if not value.value.startswith("~/") or "gnu" in call.entry.style:
+    if not value.value.startswith("~/") or "gnu" in invocation.entry.style:
         return value
     return value.having(filled_in(value.value, host))
 
 
-def apply_operands(call: Invocation, host: Host, reach: Reach | None = None) -> Stream | None:
+def apply_operands(invocation: Invocation, host: Host, reach: Reach | None = None) -> Stream | None:
     """Record the operands. If they hold a nested command, give its output."""
-    operands, reach = call.operands, reach or call.reach()
-    if reach.descends and not call.paths() and (kind := call.kind_here()):
-        host.touch(call.program.having("."), kind, reach=reach)  # what it holds matters inside the root too
-    for index, role in enumerate(call.roles()):
+    operands, reach = invocation.operands, reach or invocation.reach()
+    if reach.descends and not invocation.paths() and (kind := invocation.kind_here()):
+        host.touch(
+            invocation.program.having("."), kind, reach=reach
+        )  # what it holds matters inside the root too
+    for index, role in enumerate(invocation.roles()):
         action = role.action
         if action == "text":
             continue

@@ -38,21 +38,23 @@ class _Token(NamedTuple):
     start: int
 
 
-def awk(call: Invocation, host: Host) -> None:
-    operands = call.operands
-    programs = call.all("-e", "--source")
-    program_files = call.all("-f", "--file", "-E", "--exec")
+def awk(invocation: Invocation, host: Host) -> None:
+    operands = invocation.operands
+    programs = invocation.all("-e", "--source")
+    program_files = invocation.all("-f", "--file", "-E", "--exec")
     if not programs and not program_files:
         programs, operands = operands[:1], operands[1:]
-    if any(file.value in STANDARD_INPUT for file in program_files) and (fed := text_on_stdin(call, host)):
+    if any(file.value in STANDARD_INPUT for file in program_files) and (
+        fed := text_on_stdin(invocation, host)
+    ):
         programs.append(fed)
     in_place = False
-    for library in call.all("-i", "--include"):
+    for library in invocation.all("-i", "--include"):
         if library.value.removesuffix(".awk") == "inplace":
             in_place = True
         else:
             host.touch_if_path(library, Kind.READ)
-    settings = call.all("-v", "--assign")
+    settings = invocation.all("-v", "--assign")
     for operand in operands:
         name, equals, _ = operand.value.partition("=")
         if equals and name.isidentifier():
@@ -203,8 +205,8 @@ def _bounded(values: list[str]) -> list[str]:
     return distinct if len(distinct) <= _MOST_VALUES else [ANY]
 
 
-def picked_fields(call: Invocation, host: Host) -> Stream | None:
-    script = short_script(call, "-F")
+def picked_fields(invocation: Invocation, host: Host) -> Stream | None:
+    script = short_script(invocation, "-F")
     if script is None or not is_known(script):
         return None
     if re.fullmatch(r"(?:NR|NF|[\s\d<>!]|==|>=|<=|&&|/[^/\\]*+/|seen\[\$0\]\+\+)++", script):
@@ -214,7 +216,7 @@ def picked_fields(call: Invocation, host: Host) -> Stream | None:
         return None
     if found[1] == "0":
         return lines_of(host.stdin)
-    option = call.last("-F")
+    option = invocation.last("-F")
     separator = " " if option is None else option.value.replace("\\t", "\t")
     if len(separator) != 1 or not is_known(separator) or separator == "/":
         return None

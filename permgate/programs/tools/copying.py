@@ -16,13 +16,15 @@ _KEEPS_LINKS = (*_RECURSIVE, "-d", "-P", "--no-dereference")
 _FOLLOWS_LINKS = ("-L", "-H", "--dereference")
 
 
-def _landings(call: Invocation, host: Host, *, into_links: bool = True) -> Iterator[tuple[Arg, list[Arg]]]:
+def _landings(
+    invocation: Invocation, host: Host, *, into_links: bool = True
+) -> Iterator[tuple[Arg, list[Arg]]]:
     """Give each source with what it may be called afterwards. The first name covers the others."""
-    sources, target = call.operands, call.last("-t", "--target-directory")
+    sources, target = invocation.operands, invocation.last("-t", "--target-directory")
     # `-S` takes a suffix in GNU, and nothing in BSD.
     if (
-        call.has("-S")
-        and not call.all("-S")
+        invocation.has("-S")
+        and not invocation.all("-S")
         and len(sources) > 2
         and re.fullmatch(r"[.~_]\w*", sources[0].value)
     ):
@@ -31,14 +33,14 @@ def _landings(call: Invocation, host: Host, *, into_links: bool = True) -> Itera
     if target is None and sources:
         # With one operand `ln` works here. For the others it is a mistake, and harmless.
         *sources, target = sources if len(sources) > 1 else [*sources, sources[0].having(".")]
-        if call.has("-T", "--no-target-directory") or (not into_links and is_link(target.value, host)):
+        if invocation.has("-T", "--no-target-directory") or (not into_links and is_link(target.value, host)):
             is_directory = False
         elif len(sources) == 1 and target.value.rpartition("/")[2] not in ("", ".", ".."):
             is_directory = host.is_directory(target.value)
     if target is None or not target.value:
         return
     for source in sources:
-        name = source.value if call.has("--parents") else final_name_of(source.value)
+        name = source.value if invocation.has("--parents") else final_name_of(source.value)
         within = target.having(under(target.value, "." if name in ("..", "/") else name))
         if is_directory is None and is_known(target.value) and host.resolve(target.value) == ANY:
             host.touch(
@@ -77,41 +79,45 @@ def overwrite(source: Arg, destination: Arg, landing: str, host: Host) -> None:
         host.touch(path, Kind.WRITE, follow=False, reach=WHOLE)
 
 
-def copy(call: Invocation, host: Host) -> None:
-    if call.has("-s", "--symbolic-link"):
-        _symbolic_links(call, host)
+def copy(invocation: Invocation, host: Host) -> None:
+    if invocation.has("-s", "--symbolic-link"):
+        _symbolic_links(invocation, host)
         return
-    keeps_links = call.has(*_KEEPS_LINKS) and not call.has(*_FOLLOWS_LINKS)
-    for source, names in _landings(call, host):
+    keeps_links = invocation.has(*_KEEPS_LINKS) and not invocation.has(*_FOLLOWS_LINKS)
+    for source, names in _landings(invocation, host):
         # Whoever holds a hard link can write through it.
-        kind = Kind.USE if call.has("-l", "--link") else Kind.READ
-        host.touch(source, kind, follow=not keeps_links or source.value.endswith("/"), reach=call.reach())
-        _arrive(source, names, host, follow=True, as_it_is=call.has(*_KEEPS_LINKS))
+        kind = Kind.USE if invocation.has("-l", "--link") else Kind.READ
+        host.touch(
+            source, kind, follow=not keeps_links or source.value.endswith("/"), reach=invocation.reach()
+        )
+        _arrive(source, names, host, follow=True, as_it_is=invocation.has(*_KEEPS_LINKS))
 
 
-def move(call: Invocation, host: Host) -> None:
-    for source, names in _landings(call, host):
+def move(invocation: Invocation, host: Host) -> None:
+    for source, names in _landings(invocation, host):
         _arrive(source, names, host, follow=False, as_it_is=True)
         host.remove(source)
 
 
-def link(call: Invocation, host: Host) -> None:
-    if call.has("-s", "--symbolic"):
-        _symbolic_links(call, host)
+def link(invocation: Invocation, host: Host) -> None:
+    if invocation.has("-s", "--symbolic"):
+        _symbolic_links(invocation, host)
         return
-    for source, names in _landings(call, host, into_links=not call.has("-n", "-h", "--no-dereference")):
-        host.touch(source, Kind.USE, follow=call.has("-L", "--logical"))
+    for source, names in _landings(
+        invocation, host, into_links=not invocation.has("-n", "-h", "--no-dereference")
+    ):
+        host.touch(source, Kind.USE, follow=invocation.has("-L", "--logical"))
         host.touch(names[0], Kind.WRITE, follow=False)
         host.carry(source, names[0])
 
 
-def _symbolic_links(call: Invocation, host: Host) -> None:
-    into_links = not call.has("-n", "-h", "--no-dereference")
-    for source, names in list(_landings(call, host, into_links=into_links)):
+def _symbolic_links(invocation: Invocation, host: Host) -> None:
+    into_links = not invocation.has("-n", "-h", "--no-dereference")
+    for source, names in list(_landings(invocation, host, into_links=into_links)):
         target = source.value
-        if call.entry.name == "ln" and call.has("-r", "--relative"):
+        if invocation.entry.name == "ln" and invocation.has("-r", "--relative"):
             target = host.resolve(target)
-        if call.has("-f", "--force") and is_link(names[0].value, host):
+        if invocation.has("-f", "--force") and is_link(names[0].value, host):
             host.delete(names[0], directories=False, if_there=True)
         host.touch(names[0], Kind.WRITE, follow=False)
         # A link is a standing way to its target, which is found from the link's own directory.
@@ -122,12 +128,12 @@ def _symbolic_links(call: Invocation, host: Host) -> None:
             host.make_link(name, target)
 
 
-def install(call: Invocation, host: Host) -> None:
-    if call.has("-d", "--directory"):
-        for directory in call.operands:
+def install(invocation: Invocation, host: Host) -> None:
+    if invocation.has("-d", "--directory"):
+        for directory in invocation.operands:
             host.make_directory(directory, parents=True)
         return
-    for source, names in _landings(call, host):
+    for source, names in _landings(invocation, host):
         host.touch(source, Kind.READ)
         _arrive(source, names, host, follow=False, as_it_is=False)
 

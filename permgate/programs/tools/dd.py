@@ -9,8 +9,8 @@ from permgate.values import ANY
 _DD_FILES = {"if": Kind.READ, "of": Kind.WRITE}
 
 
-def dd(call: Invocation, host: Host) -> None:
-    for operand in call.operands:
+def dd(invocation: Invocation, host: Host) -> None:
+    for operand in invocation.operands:
         name, _, path = operand.value.partition("=")
         if name in _DD_FILES:
             host.touch(operand.having(path), _DD_FILES[name])

@@ -25,18 +25,22 @@ _KEEP_THEIR_INPUT = ("zstd", "unzstd", "lz4", "brotli")
 _MAKE_NO_FILE = ("-c", "--stdout", "--to-stdout", "-l", "--list", "-t", "--test")
 
 
-def compress(call: Invocation, host: Host) -> None:
-    name = call.entry.name
-    expands = name not in _SUFFIXES or call.has("-d", "--decompress", "--uncompress")
-    keeps = call.has("-k", "--keep") or (name in _KEEP_THEIR_INPUT and not call.has("--rm"))
-    custom = call.last("-S", "--suffix")
-    for file in call.operands:
+def compress(invocation: Invocation, host: Host) -> None:
+    name = invocation.entry.name
+    expands = name not in _SUFFIXES or invocation.has("-d", "--decompress", "--uncompress")
+    keeps = invocation.has("-k", "--keep") or (name in _KEEP_THEIR_INPUT and not invocation.has("--rm"))
+    custom = invocation.last("-S", "--suffix")
+    for file in invocation.operands:
         if file.value == "-":
             continue
-        host.touch(file, Kind.READ if keeps or call.has(*_MAKE_NO_FILE) else Kind.WRITE, reach=call.reach())
-        if call.has(*_MAKE_NO_FILE, "-o", "--output"):
+        host.touch(
+            file,
+            Kind.READ if keeps or invocation.has(*_MAKE_NO_FILE) else Kind.WRITE,
+            reach=invocation.reach(),
+        )
+        if invocation.has(*_MAKE_NO_FILE, "-o", "--output"):
             continue
-        if call.has("-r", "--recursive") and host.is_directory(file.value) is not False:
+        if invocation.has("-r", "--recursive") and host.is_directory(file.value) is not False:
             host.touch(file, Kind.WRITE)
         elif expands:
             path = re.sub(r"(?<=[^/.])\.\w{1,5}$", "", re.sub(r"\.t[gbx]z$", ".tar.gz", file.value))
@@ -45,33 +49,37 @@ def compress(call: Invocation, host: Host) -> None:
             host.touch(file.having(file.value + (custom.value if custom else _SUFFIXES[name])), Kind.WRITE)
 
 
-def split(call: Invocation, host: Host) -> None:
-    _read_first(call, host)
-    if not call.has("--filter"):
-        is_numeric = call.has("-d", "-x", "--numeric-suffixes", "--hex-suffixes")
-        suffix = ("0" if is_numeric else "a") * _length(call.last("-a", "--suffix-length"))
-        suffix += "".join(more.value for more in call.all("--additional-suffix"))
-        _write_first_piece(call.operands[1] if len(call.operands) > 1 else None, suffix, call, host)
+def split(invocation: Invocation, host: Host) -> None:
+    _read_first(invocation, host)
+    if not invocation.has("--filter"):
+        is_numeric = invocation.has("-d", "-x", "--numeric-suffixes", "--hex-suffixes")
+        suffix = ("0" if is_numeric else "a") * _length(invocation.last("-a", "--suffix-length"))
+        suffix += "".join(more.value for more in invocation.all("--additional-suffix"))
+        _write_first_piece(
+            invocation.operands[1] if len(invocation.operands) > 1 else None, suffix, invocation, host
+        )
 
 
-def csplit(call: Invocation, host: Host) -> None:
-    _read_first(call, host)
-    _write_first_piece(call.last("-f", "--prefix"), "0" * _length(call.last("-n", "--digits")), call, host)
+def csplit(invocation: Invocation, host: Host) -> None:
+    _read_first(invocation, host)
+    _write_first_piece(
+        invocation.last("-f", "--prefix"), "0" * _length(invocation.last("-n", "--digits")), invocation, host
+    )
 
 
-def _read_first(call: Invocation, host: Host) -> None:
-    if call.operands and call.operands[0].value != "-":
-        host.touch(call.operands[0], Kind.READ)
+def _read_first(invocation: Invocation, host: Host) -> None:
+    if invocation.operands and invocation.operands[0].value != "-":
+        host.touch(invocation.operands[0], Kind.READ)
 
 
 def _length(digits: Arg | None) -> int:
     return int(digits.value) if digits and re.fullmatch("[1-9][0-9]?", digits.value) else 2
 
 
-def _write_first_piece(prefix: Arg | None, suffix: str, call: Invocation, host: Host) -> None:
+def _write_first_piece(prefix: Arg | None, suffix: str, invocation: Invocation, host: Host) -> None:
     """The other pieces land beside it."""
     if prefix is None:
-        host.touch_here(call.program, Kind.WRITE)
+        host.touch_here(invocation.program, Kind.WRITE)
     else:
         host.touch(prefix.having(prefix.value + suffix), Kind.WRITE)
 

@@ -19,41 +19,41 @@ def _shuts(mode: str) -> bool:
     return len(mode) < 64 and re.fullmatch(_SHUTS, mode) is not None
 
 
-def mkdir(call: Invocation, host: Host) -> None:
-    mode = call.last("-m", "--mode")
-    for directory in call.operands:
-        host.make_directory(directory, parents=call.has("-p", "--parents"))
+def mkdir(invocation: Invocation, host: Host) -> None:
+    mode = invocation.last("-m", "--mode")
+    for directory in invocation.operands:
+        host.make_directory(directory, parents=invocation.has("-p", "--parents"))
         if mode is not None and _shuts(mode.value):
             host.bar(directory, directories=True)
 
 
-def chmod(call: Invocation, host: Host) -> Stream | None:
-    if call.has("-x", "-X") or (call.operands and _shuts(call.operands[0].value)):
-        for path in call.paths():
+def chmod(invocation: Invocation, host: Host) -> Stream | None:
+    if invocation.has("-x", "-X") or (invocation.operands and _shuts(invocation.operands[0].value)):
+        for path in invocation.paths():
             host.bar(path, directories=True)
-    return apply_operands(call, host)
+    return apply_operands(invocation, host)
 
 
-def touch(call: Invocation, host: Host) -> Stream | None:
-    for path in call.operands:
+def touch(invocation: Invocation, host: Host) -> Stream | None:
+    for path in invocation.operands:
         host.bar(path, directories=False)
-    return apply_operands(call, host)
+    return apply_operands(invocation, host)
 
 
-def rm(call: Invocation, host: Host) -> None:
-    directories = call.has("-r", "-R", "-d", "--recursive", "--dir")
-    for path in call.operands:
-        if call.has("-i", "-I", "--interactive", "--help", "--version"):
+def rm(invocation: Invocation, host: Host) -> None:
+    directories = invocation.has("-r", "-R", "-d", "--recursive", "--dir")
+    for path in invocation.operands:
+        if invocation.has("-i", "-I", "--interactive", "--help", "--version"):
             host.remove(path, directories=directories)
         else:
-            host.delete(path, directories=directories, if_there=call.has("-f", "--force"))
+            host.delete(path, directories=directories, if_there=invocation.has("-f", "--force"))
 
 
-def rmdir(call: Invocation, host: Host) -> None:
-    for path in call.operands:
+def rmdir(invocation: Invocation, host: Host) -> None:
+    for path in invocation.operands:
         host.remove(path, reach=SHALLOW)
         first = path.value.removeprefix("./").partition("/")[0]
-        if call.has("-p", "--parents") and first not in ("", ".", ".."):
+        if invocation.has("-p", "--parents") and first not in ("", ".", ".."):
             host.remove(path.having(first), reach=SHALLOW)
 
 

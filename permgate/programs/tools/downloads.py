@@ -18,21 +18,21 @@ def _save(sources: list[Arg], directory: Arg | None, host: Host) -> None:
             host.overwrite(under(directory.value, name) if directory else name, source)
 
 
-def curl(call: Invocation, host: Host) -> None:
-    apply_operands(call, host)
-    if call.has("-O", "--remote-name", "--remote-name-all"):
-        _save(call.operands + call.all("--url"), call.last("--output-dir"), host)
+def curl(invocation: Invocation, host: Host) -> None:
+    apply_operands(invocation, host)
+    if invocation.has("-O", "--remote-name", "--remote-name-all"):
+        _save(invocation.operands + invocation.all("--url"), invocation.last("--output-dir"), host)
 
 
-def wget(call: Invocation, host: Host) -> None:
-    if not call.has("-O", "--output-document", "--spider"):
-        _save(call.operands, call.last("-P", "--directory-prefix"), host)
+def wget(invocation: Invocation, host: Host) -> None:
+    if not invocation.has("-O", "--output-document", "--spider"):
+        _save(invocation.operands, invocation.last("-P", "--directory-prefix"), host)
 
 
-def scp(call: Invocation, host: Host) -> None:
-    apply_operands(call, host)
-    if call.operands and host.is_directory(call.operands[-1].value):
-        _save(call.operands[:-1], call.operands[-1], host)
+def scp(invocation: Invocation, host: Host) -> None:
+    apply_operands(invocation, host)
+    if invocation.operands and host.is_directory(invocation.operands[-1].value):
+        _save(invocation.operands[:-1], invocation.operands[-1], host)
 
 
 TOOLS = {"curl": Tool(curl), "wget": Tool(wget), "scp": Tool(scp)}

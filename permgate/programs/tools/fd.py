@@ -14,16 +14,16 @@ from permgate.values import BELOW, Stream
 _FD_RUN = ("-x", "--exec", "-X", "--exec-batch")
 
 
-def fd(call: Invocation, host: Host) -> Stream | None:
-    args = call.operands
+def fd(invocation: Invocation, host: Host) -> Stream | None:
+    args = invocation.operands
     end = next((index for index, arg in enumerate(args) if arg.value in _FD_RUN), len(args))
     stop = next((index for index in range(end, len(args)) if args[index].value == ";"), len(args))
-    search = read_arguments(call.entry, [call.program, *args[:end], *args[stop + 1 :]])
+    search = read_arguments(invocation.entry, [invocation.program, *args[:end], *args[stop + 1 :]])
     host = apply_options(search, host)
     endings = [f".{arg.value.lstrip('.')}" for arg in search.all("-e", "--extension")]
     reach = narrowed(search.reach(), [f"*{ending}" for ending in endings])
     apply_operands(search, host, reach)
-    for start in search.all("--search-path") or ([] if search.paths() else [call.program.having(".")]):
+    for start in search.all("--search-path") or ([] if search.paths() else [invocation.program.having(".")]):
         host.touch(start, Kind.READ, reach=reach)
     starts = [arg.value for arg in search.paths() + search.all("--search-path")]
     if search.has("-a", "--absolute-path"):

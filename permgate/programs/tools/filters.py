@@ -31,71 +31,77 @@ _CASE_CHANGES: dict[tuple[str, ...], Callable[[str], str]] = {
 }
 
 
-def reads_stdin(call: Invocation) -> bool:
-    return all(arg.value in STANDARD_INPUT for arg in call.paths())
+def reads_stdin(invocation: Invocation) -> bool:
+    return all(arg.value in STANDARD_INPUT for arg in invocation.paths())
 
 
 def _only_tokens(stream: Stream) -> bool:
     return all(TOKEN in line and not line.strip(TOKEN + " -") for line in stream.lines())
 
 
-def tee(call: Invocation, host: Host) -> Stream:
-    for file in call.operands:
+def tee(invocation: Invocation, host: Host) -> Stream:
+    for file in invocation.operands:
         if file.value != "-":
-            host.write(file, host.stdin, append=call.has("-a", "--append"))
+            host.write(file, host.stdin, append=invocation.has("-a", "--append"))
     return host.stdin
 
 
-def cat(call: Invocation, host: Host) -> Stream | None:
-    if not call.names <= {"operands", "-u"}:
+def cat(invocation: Invocation, host: Host) -> Stream | None:
+    if not invocation.names <= {"operands", "-u"}:
         return None
-    if reads_stdin(call):
+    if reads_stdin(invocation):
         return host.stdin
-    file, *others = call.operands
+    file, *others = invocation.operands
     return None if others else Stream(records=(ANY,), file=host.resolve(file.value))
 
 
-def some_lines(call: Invocation, host: Host) -> Stream | None:
-    if not reads_stdin(call) or (call.entry.name == "tac" and call.has("-s", "--separator")):
+def some_lines(invocation: Invocation, host: Host) -> Stream | None:
+    if not reads_stdin(invocation) or (
+        invocation.entry.name == "tac" and invocation.has("-s", "--separator")
+    ):
         return None
-    if call.has("-c", "--bytes", "-b", "--files0-from"):
+    if invocation.has("-c", "--bytes", "-b", "--files0-from"):
         return line_for_line(host.stdin, any_of([TOKEN])) if _only_tokens(host.stdin) else None
-    counts = [arg.value for arg in call.all("-n", "--lines", "--head-count")]
-    may_drop_all = call.has("-0") or not all(count.isdigit() and count.strip("0") for count in counts)
+    counts = [arg.value for arg in invocation.all("-n", "--lines", "--head-count")]
+    may_drop_all = invocation.has("-0") or not all(count.isdigit() and count.strip("0") for count in counts)
     return lines_of(host.stdin) if may_drop_all else line_for_line(host.stdin, lines_of(host.stdin))
 
 
-def unique_lines(call: Invocation, host: Host) -> Stream | None:
-    output = None if call.has("-c", "--count") else some_lines(call, host)
-    return lines_of(output) if output and call.has("-d", "-D", "-u", "--repeated", "--unique") else output
+def unique_lines(invocation: Invocation, host: Host) -> Stream | None:
+    output = None if invocation.has("-c", "--count") else some_lines(invocation, host)
+    return (
+        lines_of(output) if output and invocation.has("-d", "-D", "-u", "--repeated", "--unique") else output
+    )
 
 
-def common_lines(call: Invocation, host: Host) -> Stream | None:
+def common_lines(invocation: Invocation, host: Host) -> Stream | None:
     """With `-12` every line is in both inputs, so one that is known bounds the output."""
-    both = call.has("-1") and call.has("-2") and any(arg.value == "-" for arg in call.operands)
+    both = (
+        invocation.has("-1") and invocation.has("-2") and any(arg.value == "-" for arg in invocation.operands)
+    )
     return lines_of(host.stdin) if both else None
 
 
-def shuffled(call: Invocation, host: Host) -> Stream | None:
-    if call.has("-i", "--input-range"):
+def shuffled(invocation: Invocation, host: Host) -> Stream | None:
+    if invocation.has("-i", "--input-range"):
         return any_of([TOKEN], is_filled=True)
-    if call.has("-e", "--echo"):
-        return any_of((arg.value for arg in call.operands), is_filled=bool(call.operands))
-    return some_lines(call, host)
+    if invocation.has("-e", "--echo"):
+        return any_of((arg.value for arg in invocation.operands), is_filled=bool(invocation.operands))
+    return some_lines(invocation, host)
 
 
-def cut(call: Invocation, host: Host) -> Stream | None:
-    if not reads_stdin(call) or call.has("--complement", "--output-delimiter"):
+def cut(invocation: Invocation, host: Host) -> Stream | None:
+    if not reads_stdin(invocation) or invocation.has("--complement", "--output-delimiter"):
         return None
     if _only_tokens(host.stdin):
         return any_of([TOKEN])
-    columns = call.last("-c", "-b")
+    columns = invocation.last("-c", "-b")
     is_digest = all(line.startswith(f"{TOKEN}  ") for line in host.stdin.lines())
     if columns and is_digest and re.fullmatch(r"1?-([1-9]|[12][0-9]|3[0-2])", columns.value):
         return any_of([TOKEN])
     if columns and columns.value == "4-" and host.stdin.lines() == (STATE_AND_NAME,):
         return any_of([BELOW])
-    separator, fields = call.last("-d", "--delimiter"), call.last("-f", "--fields")
+    separator, fields = invocation.last("-d", "--delimiter"), invocation.last("-f", "--fields")
     if separator is None or fields is None or len(separator.value) != 1:
         return None
     if separator.value == "/" and all(map(_stays_below, host.stdin.lines())):
@@ -109,12 +115,12 @@ def _stays_below(path: str) -> bool:
     return ANY not in path and not path.startswith("/") and ".." not in path.split("/")
 
 
-def translate(call: Invocation, host: Host) -> Stream | None:
-    sets = [arg.value for arg in call.operands]
-    deletes = call.has("-d", "--delete")
+def translate(invocation: Invocation, host: Host) -> Stream | None:
+    sets = [arg.value for arg in invocation.operands]
+    deletes = invocation.has("-d", "--delete")
     if not sets:
         return None
-    if call.has("-c", "-C", "--complement"):
+    if invocation.has("-c", "-C", "--complement"):
         kept = sets[0].replace("[:alnum:]", "").replace("-", "").replace("_", "")
         return any_of([TOKEN]) if deletes and (not kept or kept.isalnum()) else None
     if deletes:
@@ -127,7 +133,7 @@ def translate(call: Invocation, host: Host) -> Stream | None:
     if text is not None and text.isascii():
         if tuple(sets) in _CASE_CHANGES:
             return Stream(_CASE_CHANGES[sets[0], sets[1]](text))
-        if call.names == {"operands"} and list(map(len, sets)) == [1, 1]:
+        if invocation.names == {"operands"} and list(map(len, sets)) == [1, 1]:
             return Stream(text.replace(sets[0], sets[1]))
     target = sets[-1]
     harmless = target in ("-", "_", "a-z", "A-Z", "[:lower:]", "[:upper:]")
@@ -143,7 +149,7 @@ TOOLS = dict.fromkeys(("head", "tail", "sort", "tac", "less"), Tool(prints=some_
     "uniq": Tool(prints=unique_lines),
     "shuf": Tool(prints=shuffled),
     "comm": Tool(prints=common_lines),
-    "cut": Tool(prints=lambda call, host: line_for_line(host.stdin, cut(call, host))),
-    "tr": Tool(prints=lambda call, host: line_for_line(host.stdin, translate(call, host))),
+    "cut": Tool(prints=lambda invocation, host: line_for_line(host.stdin, cut(invocation, host))),
+    "tr": Tool(prints=lambda invocation, host: line_for_line(host.stdin, translate(invocation, host))),
     "tee": Tool(tee),
 }

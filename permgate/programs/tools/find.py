@@ -59,8 +59,8 @@ class _Tests(NamedTuple):
     deepest: str
 
 
-def find(call: Invocation, host: Host) -> Stream | None:
-    starts, primaries = _split(call.operands)
+def find(invocation: Invocation, host: Host) -> Stream | None:
+    starts, primaries = _split(invocation.operands)
     given = dict(primaries)
     if "--version" in given or "--help" in given:
         return None
@@ -73,7 +73,7 @@ def find(call: Invocation, host: Host) -> Stream | None:
     reach = narrowed(Reach(opens=deletes, descends=descends, follows_links=follows and descends), tests.names)
     for listing in given.get("-files0-from", ()):
         starts += listed_names(listing, host)
-    starts = starts or [call.program.having(ANY if "-files0-from" in given else ".")]
+    starts = starts or [invocation.program.having(ANY if "-files0-from" in given else ".")]
     host.spend(len(starts) * (len(primaries) + len(tests.names)))
     for start in starts:
         host.touch(start, kind, follow=follows or "-H" in given or start.value.endswith("/"), reach=reach)

@@ -23,49 +23,49 @@ _NAME_FORMATS = frozenset({"%(refname)", "%(refname:short)", "%(upstream:short)"
 _ONLY_HASHES = frozenset({"operands", "-C", "-c", "--short", "--verify", "-q", "--quiet"})
 
 
-def config(call: Invocation, host: Host) -> None:
-    verb = call.operands[0].value if call.operands else "list"
-    is_query = call.has(*_QUERIES) or verb in ("get", "list") or len(call.operands) < 2
-    changes = call.has(*_CHANGES, "-e", "--edit") or verb in _CHANGING_VERBS or not is_query
+def config(invocation: Invocation, host: Host) -> None:
+    verb = invocation.operands[0].value if invocation.operands else "list"
+    is_query = invocation.has(*_QUERIES) or verb in ("get", "list") or len(invocation.operands) < 2
+    changes = invocation.has(*_CHANGES, "-e", "--edit") or verb in _CHANGING_VERBS or not is_query
     kind = Kind.WRITE if changes else Kind.READ
-    if (file := call.last("-f", "--file")) is not None:
+    if (file := invocation.last("-f", "--file")) is not None:
         if file.value != "-":
             host.touch(file, kind)
-    elif changes and call.has("--global"):
+    elif changes and invocation.has("--global"):
         if not host.assigned("GIT_CONFIG_GLOBAL"):
-            host.touch(call.program.having(under(host.variable("HOME") or ANY, ".gitconfig")), kind)
+            host.touch(invocation.program.having(under(host.variable("HOME") or ANY, ".gitconfig")), kind)
         for file in host.assigned("GIT_CONFIG_GLOBAL"):
             host.touch(file, kind)
-    elif changes and call.has("--system"):
-        host.touch(call.program.having("/etc/gitconfig"), kind)
+    elif changes and invocation.has("--system"):
+        host.touch(invocation.program.having("/etc/gitconfig"), kind)
     elif changes:
-        host.touch_here(call.program, kind)
-        for directory in [*call.all("--git-dir"), *host.assigned("GIT_DIR")]:
+        host.touch_here(invocation.program, kind)
+        for directory in [*invocation.all("--git-dir"), *host.assigned("GIT_DIR")]:
             host.touch(directory, kind)
 
 
-def grep(call: Invocation, host: Host) -> None:
-    if call.dashes == 0 and not call.has("-e", "-f"):
+def grep(invocation: Invocation, host: Host) -> None:
+    if invocation.dashes == 0 and not invocation.has("-e", "-f"):
         # This `--` only protects the pattern.
-        call.operands = [arg for arg in call.operands if arg.value != "--"]
-        call.dashes = 1
-    specs = [arg for arg in call.paths() if not arg.value.startswith(":")]
+        invocation.operands = [arg for arg in invocation.operands if arg.value != "--"]
+        invocation.dashes = 1
+    specs = [arg for arg in invocation.paths() if not arg.value.startswith(":")]
     globs = [arg.value for arg in specs if "*" in arg.value]
-    reach = narrowed(call.reach(), globs if len(globs) == len(specs) else ())
-    apply_operands(call, host, reach)
+    reach = narrowed(invocation.reach(), globs if len(globs) == len(specs) else ())
+    apply_operands(invocation, host, reach)
     # A word that names no file is a revision or a pattern, and leaves all of the tree to be searched.
     if (
-        call.paths()
+        invocation.paths()
         and all(host.exists(arg.value) is False for arg in specs)
-        and (globs or call.dashes is None)
+        and (globs or invocation.dashes is None)
     ):
-        host.touch(call.program.having("."), Kind.READ, reach=reach)
+        host.touch(invocation.program.having("."), Kind.READ, reach=reach)
 
 
-def show(call: Invocation, host: Host) -> None:
+def show(invocation: Invocation, host: Host) -> None:
     """`REV:path` reads what the file held then."""
-    apply_operands(call, host)
-    for arg in call.operands[: call.dashes]:
+    apply_operands(invocation, host)
+    for arg in invocation.operands[: invocation.dashes]:
         found = ":" in arg.value and re.fullmatch(_FILE_AT_A_REVISION, arg.value)
         if found and ANY not in found[1] and ANY not in (top := host.work_tree()):
             path = found[1] if found[1].startswith(("./", "../")) else under(top, found[1])
@@ -73,60 +73,64 @@ def show(call: Invocation, host: Host) -> None:
                 host.touch(arg.having(path), Kind.READ, follow=False)
 
 
-def clean(call: Invocation, host: Host) -> None:
+def clean(invocation: Invocation, host: Host) -> None:
     """Only `-x` and `-X` take the files that git ignores, which is where secrets and local settings are."""
-    if call.has("-n", "--dry-run") or not call.has("-x", "-X"):
-        apply_operands(call, host)
+    if invocation.has("-n", "--dry-run") or not invocation.has("-x", "-X"):
+        apply_operands(invocation, host)
         return
     reach = narrowed(
-        WHOLE, skips=[] if call.has("-X") else [arg.value for arg in call.all("-e", "--exclude")]
+        WHOLE, skips=[] if invocation.has("-X") else [arg.value for arg in invocation.all("-e", "--exclude")]
     )
-    for path in call.operands or [call.program.having(".")]:
+    for path in invocation.operands or [invocation.program.having(".")]:
         host.touch(path, Kind.WRITE, follow=False)
         host.touch(path.having(under(path.value)), Kind.WRITE, follow=False, reach=reach)
 
 
-def drop_work_tree(call: Invocation, host: Host) -> None:
+def drop_work_tree(invocation: Invocation, host: Host) -> None:
     """git refuses to lose changes, so this is no deletion of a tree, as `rm -r` would be."""
-    apply_operands(call, host)
-    for path in call.operands[:1]:
+    apply_operands(invocation, host)
+    for path in invocation.operands[:1]:
         host.bar(path, directories=True)
 
 
-def in_each_submodule(call: Invocation, host: Host) -> None:
-    if not call.operands:
+def in_each_submodule(invocation: Invocation, host: Host) -> None:
+    if not invocation.operands:
         return
-    script = joined(call.operands)
+    script = joined(invocation.operands)
     known = {"toplevel": host.work_tree(), "sha1": TOKEN} | dict.fromkeys(("name", "sm_path"), BELOW)
     host.at(script.having(under(host.work_tree())), None).run(
-        call.operands if len(call.operands) > 1 else [script.having("sh"), script.having("-c"), script],
+        invocation.operands
+        if len(invocation.operands) > 1
+        else [script.having("sh"), script.having("-c"), script],
         {name: script.having(value) for name, value in known.items()},
     )
 
 
-def branch(call: Invocation, host: Host) -> Stream | None:
+def branch(invocation: Invocation, host: Host) -> Stream | None:
     """git allows no `..` in the name of a reference."""
-    if call.has("--show-current"):
+    if invocation.has("--show-current"):
         return one_line(BELOW)
-    layout = call.last("--format")
+    layout = invocation.last("--format")
     if layout is not None:
         return any_of([BELOW]) if layout.value in _NAME_FORMATS else None
-    if call.entry.name == "git branch" and not call.has("-v", "--verbose", "--column"):
+    if invocation.entry.name == "git branch" and not invocation.has("-v", "--verbose", "--column"):
         return any_of([f"  {BELOW}", f"* {BELOW}", f"+ {BELOW}"])
-    return any_of([BELOW]) if call.entry.name == "git tag" and not call.has("-n") else None
+    return any_of([BELOW]) if invocation.entry.name == "git tag" and not invocation.has("-n") else None
 
 
-def rev_parse(call: Invocation, host: Host) -> Stream | None:
-    asked = call.names - {"-C", "-c", "--path-format"}
+def rev_parse(invocation: Invocation, host: Host) -> Stream | None:
+    asked = invocation.names - {"-C", "-c", "--path-format"}
     if asked == {"--show-toplevel"}:
         return one_line(host.work_tree())
     if asked in ({"--git-dir"}, {"--absolute-git-dir"}, {"--git-common-dir"}, {"--git-path"}):
-        inner = call.last("--git-path")
-        directory = _git_directory(host, common=call.has("--git-common-dir"))
+        inner = invocation.last("--git-path")
+        directory = _git_directory(host, common=invocation.has("--git-common-dir"))
         return one_line(under(directory, inner.value) if inner else directory)
-    if call.names <= _ONLY_HASHES:
+    if invocation.names <= _ONLY_HASHES:
         return one_line(TOKEN)
-    return one_line(BELOW) if call.has("--abbrev-ref", "--symbolic-full-name", "--show-prefix") else None
+    return (
+        one_line(BELOW) if invocation.has("--abbrev-ref", "--symbolic-full-name", "--show-prefix") else None
+    )
 
 
 def _git_directory(host: Host, *, common: bool) -> str:
@@ -143,60 +147,66 @@ def _git_directory(host: Host, *, common: bool) -> str:
     return re.sub("/worktrees/[^/]+$", "", directory) if common else directory
 
 
-def log(call: Invocation, host: Host) -> Stream | None:
-    subcommand = call.entry.name.removeprefix("git ")
-    layout = call.last("--format", "--pretty")
+def log(invocation: Invocation, host: Host) -> Stream | None:
+    subcommand = invocation.entry.name.removeprefix("git ")
+    layout = invocation.last("--format", "--pretty")
     spelled = layout.value.removeprefix("tformat:").removeprefix("format:") if layout else None
-    if call.has("--no-index", "--line-prefix", "-p", "--patch", "--stat", "--graph"):
+    if invocation.has("--no-index", "--line-prefix", "-p", "--patch", "--stat", "--graph"):
         return None
     if subcommand == "ls-tree":
-        return listed_files(call, host) if call.has("--name-only") else None
-    if call.has("--name-only"):
-        headless = subcommand.startswith("diff") or spelled == "" or call.has("--format", "--pretty")
-        return _unignored([BELOW], call, host) if headless and not spelled else None
-    if subcommand == "rev-list" and not call.has("--objects", "--format", "--pretty", "--oneline"):
+        return listed_files(invocation, host) if invocation.has("--name-only") else None
+    if invocation.has("--name-only"):
+        headless = subcommand.startswith("diff") or spelled == "" or invocation.has("--format", "--pretty")
+        return _unignored([BELOW], invocation, host) if headless and not spelled else None
+    if subcommand == "rev-list" and not invocation.has("--objects", "--format", "--pretty", "--oneline"):
         return any_of([TOKEN])
-    shows_no_patch = subcommand == "log" or call.has("-s", "--no-patch")
+    shows_no_patch = subcommand == "log" or invocation.has("-s", "--no-patch")
     return (
-        any_of([TOKEN], is_filled=not call.operands) if spelled in _TOKEN_FORMATS and shows_no_patch else None
+        any_of([TOKEN], is_filled=not invocation.operands)
+        if spelled in _TOKEN_FORMATS and shows_no_patch
+        else None
     )
 
 
-def status(call: Invocation, host: Host) -> Stream | None:
+def status(invocation: Invocation, host: Host) -> Stream | None:
     """Give a state and a name. The name is relative to here, or with `--porcelain` to the top."""
-    if call.entry.name != "git status" or call.has("-b", "--branch", "-z"):
+    if invocation.entry.name != "git status" or invocation.has("-b", "--branch", "-z"):
         return None
-    if (version := call.last("--porcelain")) is not None and version.value not in ("1", "v1"):
+    if (version := invocation.last("--porcelain")) is not None and version.value not in ("1", "v1"):
         return None
-    at_the_top = call.has("-s", "--short") and host.resolve(".") == host.work_tree() != ANY
-    return _unignored([STATE_AND_NAME], call, host) if call.has("--porcelain") or at_the_top else None
+    at_the_top = invocation.has("-s", "--short") and host.resolve(".") == host.work_tree() != ANY
+    return (
+        _unignored([STATE_AND_NAME], invocation, host)
+        if invocation.has("--porcelain") or at_the_top
+        else None
+    )
 
 
-def listed_files(call: Invocation, host: Host) -> Stream | None:
-    if call.has("-s", "--stage", "-t", "-v", "-u", "--eol", "--debug", "--format"):
+def listed_files(invocation: Invocation, host: Host) -> Stream | None:
+    if invocation.has("-s", "--stage", "-t", "-v", "-u", "--eol", "--debug", "--format"):
         return None
     records = [BELOW]
-    for arg in call.paths():
+    for arg in invocation.paths():
         if arg.value.startswith((":/", ":(top")):
             records.append(under(host.work_tree()))
         elif arg.value.startswith("/") or ".." in arg.value or ANY in arg.value:
             records += [arg.value, under(arg.value)]
-    return _unignored(records, call, host)
+    return _unignored(records, invocation, host)
 
 
-def _unignored(names: list[str], call: Invocation, host: Host) -> Stream:
+def _unignored(names: list[str], invocation: Invocation, host: Host) -> Stream:
     """Record the listing too, so that it is known which files the names can't stand for."""
-    shows_ignored = call.has("-i", "--ignored") or (
-        call.has("-o", "--others") and not call.has("--exclude-standard")
+    shows_ignored = invocation.has("-i", "--ignored") or (
+        invocation.has("-o", "--others") and not invocation.has("--exclude-standard")
     )
-    if not shows_ignored and not call.has("--no-index"):
-        host.touch(call.program.having("."), Kind.READ, reach=Reach(opens=False, skips_ignored=True))
+    if not shows_ignored and not invocation.has("--no-index"):
+        host.touch(invocation.program.having("."), Kind.READ, reach=Reach(opens=False, skips_ignored=True))
     return any_of(names)
 
 
-def matching_files(call: Invocation, host: Host) -> Stream | None:
-    if call.has("-l", "-L", "--name-only", "--files-with-matches", "--files-without-match"):
-        return listed_files(call, host)
+def matching_files(invocation: Invocation, host: Host) -> Stream | None:
+    if invocation.has("-l", "-L", "--name-only", "--files-with-matches", "--files-without-match"):
+        return listed_files(invocation, host)
     return None
 
 

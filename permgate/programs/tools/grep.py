@@ -20,100 +20,110 @@ _CONTEXT = ("-A", "-B", "-C", "--after-context", "--before-context", "--context"
 _REWRITES = ("-o", "--only-matching", "-b", "--byte-offset", "-H", "--with-filename", "--json", "--replace")
 
 
-def grep(call: Invocation, host: Host) -> None:
-    if not _is_recursive(call):
-        apply_operands(call, host, ITSELF)
+def grep(invocation: Invocation, host: Host) -> None:
+    if not _is_recursive(invocation):
+        apply_operands(invocation, host, ITSELF)
         return
-    filters = [(name, arg.value) for name, _, arg in call.values if name in ("--include", "--exclude")]
+    filters = [(name, arg.value) for name, _, arg in invocation.values if name in ("--include", "--exclude")]
     only = [pattern for name, pattern in filters if name == "--include"]
-    skips = [f"{arg.value.rstrip('/')}/" for arg in call.all("--exclude-dir")]
+    skips = [f"{arg.value.rstrip('/')}/" for arg in invocation.all("--exclude-dir")]
     # The last pattern that matches wins, and the first decides about a file that none matches.
     while filters and filters[-1][0] == "--exclude":
         skips.append(filters.pop()[1])
     names = [name for name in skips if "/" not in name[:-1]]
-    reach = with_reach(call.reach(), "tree")
+    reach = with_reach(invocation.reach(), "tree")
     apply_operands(
-        call, host, narrowed(reach, only if filters and filters[0][0] == "--include" else (), names)
+        invocation, host, narrowed(reach, only if filters and filters[0][0] == "--include" else (), names)
     )
 
 
-def ripgrep(call: Invocation, host: Host) -> None:
-    globs = [arg.value for arg in call.all("-g", "--glob", "--iglob")]
+def ripgrep(invocation: Invocation, host: Host) -> None:
+    globs = [arg.value for arg in invocation.all("-g", "--glob", "--iglob")]
     wanted = [name for glob in globs if glob[:1] != "!" for name in without_braces(glob)]
-    types = [name for arg in call.all("-t", "--type") for name in patterns_of_type(arg.value)]
+    types = [name for arg in invocation.all("-t", "--type") for name in patterns_of_type(arg.value)]
     skips = []
     while globs and globs[-1][:1] == "!":  # the last that matches wins
         skips += [name for name in without_braces(globs.pop()[1:]) if name != "*"]
-    if call.paths():  # a glob with a slash starts from the current directory
+    if invocation.paths():  # a glob with a slash starts from the current directory
         skips = [name for name in skips if name[:1] != "/"]
-    reach = narrowed(call.reach(), () if call.has("--type-add") else wanted + types, skips)
+    reach = narrowed(invocation.reach(), () if invocation.has("--type-add") else wanted + types, skips)
     if wanted:  # a glob brings in a file that is hidden or ignored
         reach = reach._replace(skips_hidden=False, skips_ignored=False)
-    _search(call, host, reach._replace(descends=not _is_piped(call, host) and not call.has(*_NO_SEARCH)))
+    _search(
+        invocation,
+        host,
+        reach._replace(descends=not _is_piped(invocation, host) and not invocation.has(*_NO_SEARCH)),
+    )
 
 
-def silver_searcher(call: Invocation, host: Host) -> None:
-    reach = call.reach()._replace(descends=not _is_piped(call, host))
-    if call.entry.name != "ag":  # `ack` and `ugrep` search hidden or ignored files unasked
+def silver_searcher(invocation: Invocation, host: Host) -> None:
+    reach = invocation.reach()._replace(descends=not _is_piped(invocation, host))
+    if invocation.entry.name != "ag":  # `ack` and `ugrep` search hidden or ignored files unasked
         reach = reach._replace(skips_hidden=False, skips_ignored=False)
-    _search(call, host, reach)
+    _search(invocation, host, reach)
 
 
-def _is_recursive(call: Invocation) -> bool:
-    return call.has(*_RECURSIVE) or bool(call.facts & _RECURSING_MODES) or call.entry.name == "rgrep"
+def _is_recursive(invocation: Invocation) -> bool:
+    return (
+        invocation.has(*_RECURSIVE)
+        or bool(invocation.facts & _RECURSING_MODES)
+        or invocation.entry.name == "rgrep"
+    )
 
 
-def _is_piped(call: Invocation, host: Host) -> bool:
-    return host.stdin != EMPTY_STREAM and not call.has("--files") and not call.paths()
+def _is_piped(invocation: Invocation, host: Host) -> bool:
+    return host.stdin != EMPTY_STREAM and not invocation.has("--files") and not invocation.paths()
 
 
-def _search(call: Invocation, host: Host, reach: Reach) -> None:
-    apply_operands(call, host, reach if reach.descends else ITSELF)
+def _search(invocation: Invocation, host: Host, reach: Reach) -> None:
+    apply_operands(invocation, host, reach if reach.descends else ITSELF)
 
 
-def grep_output(call: Invocation, host: Host) -> Stream | None:
-    recursive = _is_recursive(call)
-    return _matches(call, host, recursive=recursive, names_only=call.has("-L", *_NAMES_ONLY))
+def grep_output(invocation: Invocation, host: Host) -> Stream | None:
+    recursive = _is_recursive(invocation)
+    return _matches(invocation, host, recursive=recursive, names_only=invocation.has("-L", *_NAMES_ONLY))
 
 
-def ripgrep_output(call: Invocation, host: Host) -> Stream | None:
-    if call.has("-r", "--path-separator"):
+def ripgrep_output(invocation: Invocation, host: Host) -> Stream | None:
+    if invocation.has("-r", "--path-separator"):
         return None
-    return _matches(call, host, recursive=not _is_piped(call, host), names_only=call.has(*_NAMES_ONLY))
+    return _matches(
+        invocation, host, recursive=not _is_piped(invocation, host), names_only=invocation.has(*_NAMES_ONLY)
+    )
 
 
-def unformatted(call: Invocation, host: Host) -> Stream | None:
-    if not call.has("-l") or call.has("-d"):
+def unformatted(invocation: Invocation, host: Host) -> Stream | None:
+    if not invocation.has("-l") or invocation.has("-d"):
         return None
-    return any_of(_searched([arg.value for arg in call.paths()], host, recursive=True))
+    return any_of(_searched([arg.value for arg in invocation.paths()], host, recursive=True))
 
 
-def _matches(call: Invocation, host: Host, *, recursive: bool, names_only: bool) -> Stream | None:
-    paths = [arg.value for arg in call.paths()]
+def _matches(invocation: Invocation, host: Host, *, recursive: bool, names_only: bool) -> Stream | None:
+    paths = [arg.value for arg in invocation.paths()]
     if names_only:
         return any_of(
-            _searched(paths, host, recursive=recursive), fails_if_empty=not call.has(*_LISTS_THE_REST)
+            _searched(paths, host, recursive=recursive), fails_if_empty=not invocation.has(*_LISTS_THE_REST)
         )
     is_one_file = len(paths) == 1 and (not recursive or host.is_directory(paths[0]) is False)
     reads_stdin = not recursive and paths in ([], ["-"])
-    if call.has("-c", "--count") and (is_one_file or reads_stdin):
+    if invocation.has("-c", "--count") and (is_one_file or reads_stdin):
         return any_of([TOKEN], is_filled=not recursive)
     if reads_stdin:
-        lines = (*host.stdin.lines(), "--") if call.has(*_CONTEXT) else host.stdin.lines()
-        if call.has("-n", "--line-number", *_REWRITES):
+        lines = (*host.stdin.lines(), "--") if invocation.has(*_CONTEXT) else host.stdin.lines()
+        if invocation.has("-n", "--line-number", *_REWRITES):
             return None
-        is_sure = call.names <= {"operands", "-i", "-E"} and bool(call.operands)
+        is_sure = invocation.names <= {"operands", "-i", "-E"} and bool(invocation.operands)
         return any_of(
             lines,
-            is_filled=is_sure and has_line_with(host.stdin, call.operands[0].value),
+            is_filled=is_sure and has_line_with(host.stdin, invocation.operands[0].value),
             fails_if_empty=True,
         )
-    if call.has("-h", "--no-filename", "-I", "--heading", "--json", *_CONTEXT):
+    if invocation.has("-h", "--no-filename", "-I", "--heading", "--json", *_CONTEXT):
         return None
     names = _searched(paths, host, recursive=recursive)
-    if len(paths) == 1 and not (call.has("-H") or (recursive and host.is_directory(paths[0]))):
+    if len(paths) == 1 and not (invocation.has("-H") or (recursive and host.is_directory(paths[0]))):
         # The lines of a single file start with their number, or with themselves.
-        names = [*names, TOKEN] if call.has("-n") else []
+        names = [*names, TOKEN] if invocation.has("-n") else []
     return any_of([f"{name}:{ANY}" for name in names], fails_if_empty=True) if names else None
 
 

@@ -25,67 +25,67 @@ def _assignments(operands: Sequence[Arg]) -> tuple[dict[str, Arg | None], list[A
     return env, []
 
 
-def with_assignments(call: Invocation, host: Host) -> Stream | None:
-    variables, command = _assignments(call.operands)
+def with_assignments(invocation: Invocation, host: Host) -> Stream | None:
+    variables, command = _assignments(invocation.operands)
     return host.run(command, variables) if command else None
 
 
-def env(call: Invocation, host: Host) -> Stream | None:
-    operands = call.operands
-    is_fresh = call.has("-i", "--ignore-environment")
+def env(invocation: Invocation, host: Host) -> Stream | None:
+    operands = invocation.operands
+    is_fresh = invocation.has("-i", "--ignore-environment")
     if operands and operands[0].value == "-":
         operands, is_fresh = operands[1:], True
-    if (packed := call.last("-S", "--split-string")) is not None:
+    if (packed := invocation.last("-S", "--split-string")) is not None:
         # It is split much as a shell would, and may itself hold options and assignments.
-        return host.run_script(packed.having(f'env {packed.value} "$@"'), [call.program, *operands])
+        return host.run_script(packed.having(f'env {packed.value} "$@"'), [invocation.program, *operands])
     variables, command = _assignments(operands)
-    unset = dict.fromkeys(name.value for name in call.all("-u", "--unset"))
+    unset = dict.fromkeys(name.value for name in invocation.all("-u", "--unset"))
     return host.run(command, unset | variables, inherits=not is_fresh) if command else None
 
 
-def sudo(call: Invocation, host: Host) -> Stream | None:
-    if call.has("-e", "--edit"):
-        for path in call.operands:
+def sudo(invocation: Invocation, host: Host) -> Stream | None:
+    if invocation.has("-e", "--edit"):
+        for path in invocation.operands:
             host.touch(path, Kind.WRITE)
         return None
-    variables, command = _assignments(call.operands)
-    if call.has("-i", "--login"):
-        host = host.at(call.program.having(ANY), None)
-    if call.has("-i", "--login", "-s", "--shell") and not command:
-        command = [call.program.having("sh")]
-    if not command or call.has("-l", "--list"):
+    variables, command = _assignments(invocation.operands)
+    if invocation.has("-i", "--login"):
+        host = host.at(invocation.program.having(ANY), None)
+    if invocation.has("-i", "--login", "-s", "--shell") and not command:
+        command = [invocation.program.having("sh")]
+    if not command or invocation.has("-l", "--list"):
         return None
-    return host.run(command, variables, inherits=call.has("-E", "--preserve-env"))
+    return host.run(command, variables, inherits=invocation.has("-E", "--preserve-env"))
 
 
-def su(call: Invocation, host: Host) -> Stream | None:
-    if call.has("-l", "--login") or any(arg.value == "-" for arg in call.operands):
-        host = host.at(call.program.having(ANY), None)
-    if call.has("-u", "--user"):
-        return host.run(call.operands, inherits=False)
-    script = call.last("-c", "--command")
+def su(invocation: Invocation, host: Host) -> Stream | None:
+    if invocation.has("-l", "--login") or any(arg.value == "-" for arg in invocation.operands):
+        host = host.at(invocation.program.having(ANY), None)
+    if invocation.has("-u", "--user"):
+        return host.run(invocation.operands, inherits=False)
+    script = invocation.last("-c", "--command")
     inline = [] if script is None else [script.having("-c"), script]
-    return host.run([call.program.having("sh"), *inline], inherits=False)
+    return host.run([invocation.program.having("sh"), *inline], inherits=False)
 
 
-def flock(call: Invocation, host: Host) -> Stream | None:
-    if len(call.operands) < 2:
+def flock(invocation: Invocation, host: Host) -> Stream | None:
+    if len(invocation.operands) < 2:
         return None  # a file descriptor
-    lock, *command = call.operands
+    lock, *command = invocation.operands
     host.touch(lock, Kind.WRITE)
     if command[0].value in ("-c", "--command"):
         return host.run_script(command[1]) if len(command) > 1 else None
     return host.run(command)
 
 
-def concurrently(call: Invocation, host: Host) -> None:
-    for script in call.operands:
+def concurrently(invocation: Invocation, host: Host) -> None:
+    for script in invocation.operands:
         # `npm:dev` is short for `npm run dev`.
         host.run_script(script.having(re.sub("^(npm|pnpm|yarn|bun):", r"\1 run ", script.value)))
 
 
-def hyperfine(call: Invocation, host: Host) -> None:
-    scripts, lists = call.operands, call.all("-L", "--parameter-list")
+def hyperfine(invocation: Invocation, host: Host) -> None:
+    scripts, lists = invocation.operands, invocation.all("-L", "--parameter-list")
     for name, values in zip(lists[::2], lists[1::2], strict=False):
         field = f"{{{name.value}}}"
         host.spend(sum(1 + len(script.value) // 32 for script in scripts))
@@ -98,11 +98,11 @@ def hyperfine(call: Invocation, host: Host) -> None:
         host.run_script(script)
 
 
-def rtk(call: Invocation, host: Host) -> Stream | None:
+def rtk(invocation: Invocation, host: Host) -> Stream | None:
     """A proxy that shortens the output of the program that it is named with."""
-    if not call.operands:
+    if not invocation.operands:
         return None
-    name, *rest = call.operands
+    name, *rest = invocation.operands
     if name.value == "proxy":
         return host.run(rest)
     if name.value in _RTK_WRAPPERS and rest:
@@ -110,21 +110,23 @@ def rtk(call: Invocation, host: Host) -> Stream | None:
     elif name.value in _RTK_READERS:
         guess(rest, host)
     else:
-        host.run(call.operands)
+        host.run(invocation.operands)
     return None
 
 
-def subcommand_is_the_program(call: Invocation, host: Host) -> Stream | None:
-    return host.run([call.program.having(call.entry.name.rpartition(" ")[2]), *call.operands])
+def subcommand_is_the_program(invocation: Invocation, host: Host) -> Stream | None:
+    return host.run(
+        [invocation.program.having(invocation.entry.name.rpartition(" ")[2]), *invocation.operands]
+    )
 
 
-def after_last_option(call: Invocation, host: Host) -> Stream | None:
+def after_last_option(invocation: Invocation, host: Host) -> Stream | None:
     """The option with the role `last` names a program, and all that follows it is its arguments."""
-    if not call.values or call.values[-1][1].action != "last":
-        return apply_operands(call, host)
-    program = call.values[-1][2]
-    guess([arg for arg in call.operands if arg.span < program.span], host)
-    return host.run([program, *(arg for arg in call.operands if arg.span >= program.span)])
+    if not invocation.values or invocation.values[-1][1].action != "last":
+        return apply_operands(invocation, host)
+    program = invocation.values[-1][2]
+    guess([arg for arg in invocation.operands if arg.span < program.span], host)
+    return host.run([program, *(arg for arg in invocation.operands if arg.span >= program.span)])
 
 
 TOOLS = {

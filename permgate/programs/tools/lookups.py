@@ -19,16 +19,16 @@ _GO_VARIABLES = {
 _GO_NAMES = ("{{.ImportPath}}", "{{.Path}}", "{{.Name}}", "{{.Version}}")
 
 
-def which(call: Invocation, host: Host) -> Stream | None:
-    names = [arg.value for arg in call.operands]
+def which(invocation: Invocation, host: Host) -> Stream | None:
+    names = [arg.value for arg in invocation.operands]
     paths = [name if "/" in name else f"{INSTALLED}/bin/{name.replace(ANY, NAME)}" for name in names]
     return one_line(paths[0]) if len(paths) == 1 else any_of(paths)
 
 
-def go_env(call: Invocation, host: Host) -> Stream | None:
-    if len(call.operands) != 1 or call.has("-json", "-changed", "-w", "-u"):
+def go_env(invocation: Invocation, host: Host) -> Stream | None:
+    if len(invocation.operands) != 1 or invocation.has("-json", "-changed", "-w", "-u"):
         return None
-    name = call.operands[0].value
+    name = invocation.operands[0].value
     if given := host.assigned(name):
         return one_line(given[0].value if len(given) == 1 else ANY)
     if name in ("GOMODCACHE", "GOBIN") and (given := host.assigned("GOPATH")):
@@ -38,25 +38,25 @@ def go_env(call: Invocation, host: Host) -> Stream | None:
     return one_line(_GO_VARIABLES[name]) if name in _GO_VARIABLES else None
 
 
-def go_list(call: Invocation, host: Host) -> Stream | None:
-    option = call.last("-f")
+def go_list(invocation: Invocation, host: Host) -> Stream | None:
+    option = invocation.last("-f")
     layout = option.value.replace(" ", "") if option else _GO_NAMES[0]
-    if call.has("-json"):
+    if invocation.has("-json"):
         return None
     if layout in _GO_NAMES:
         return any_of([BELOW])
     if layout not in ("{{.Dir}}", "{{.Module.Dir}}", "{{.GoMod}}"):
         return None
     places = []
-    for package in [arg.value for arg in call.operands] or ["."]:
+    for package in [arg.value for arg in invocation.operands] or ["."]:
         if not package.startswith((".", "/")):
             places.append(under(INSTALLED, f"pkg/mod/{BELOW}"))
-        elif call.has("-m") or layout != "{{.Dir}}":
+        elif invocation.has("-m") or layout != "{{.Dir}}":
             places += [host.work_tree(), under(host.work_tree())]
         else:
             places.append(host.resolve(package.replace("/...", f"/{BELOW}")))
     is_one = len(places) == 1 and not any(
-        arg.value.endswith("...") or arg.value == "all" for arg in call.operands
+        arg.value.endswith("...") or arg.value == "all" for arg in invocation.operands
     )
     return one_line(places[0]) if is_one else any_of(places)
 

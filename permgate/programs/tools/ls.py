@@ -9,14 +9,14 @@ from permgate.values import NAME, Stream
 _LONG_LISTING = ("-l", "-g", "-n", "-o", "-s", "-i", "-m", "-R", "-Q", "--recursive", "--format")
 
 
-def ls(call: Invocation, host: Host) -> Stream | None:
-    if call.has(*_LONG_LISTING):
+def ls(invocation: Invocation, host: Host) -> Stream | None:
+    if invocation.has(*_LONG_LISTING):
         return None
-    paths = [arg.value for arg in call.operands]
-    if call.has("-d", "--directory"):
+    paths = [arg.value for arg in invocation.operands]
+    if invocation.has("-d", "--directory"):
         return any_of(paths or ["."], is_filled=any(map(host.exists, paths or ["."])), fails_if_empty=True)
-    names = [NAME, ".", ".."] if call.has("-a", "--all", "-f") else [NAME]
-    if call.has("-F", "-p", "--classify"):
+    names = [NAME, ".", ".."] if invocation.has("-a", "--all", "-f") else [NAME]
+    if invocation.has("-F", "-p", "--classify"):
         names += [f"{name}/" for name in names]
     records = [] if paths else list(names)
     for path in paths:

@@ -9,25 +9,25 @@ from permgate.results import SHALLOW, Kind
 from permgate.values import TOKEN, Stream
 
 
-def mktemp(call: Invocation, host: Host) -> Stream | None:
-    template = call.operands[0] if call.operands else call.program.having("tmp.XXX")
+def mktemp(invocation: Invocation, host: Host) -> Stream | None:
+    template = invocation.operands[0] if invocation.operands else invocation.program.having("tmp.XXX")
     head, marks, tail = template.value.rpartition("XXX")
     # Given `-t PREFIX`, BSD adds the random part itself.
     name = f"{head.rstrip('X')}{TOKEN}{tail}" if marks else f"{tail}.{TOKEN}"
-    if (suffix := call.last("--suffix")) is not None:
+    if (suffix := invocation.last("--suffix")) is not None:
         name += suffix.value
-    directory = call.last("-p", "--tmpdir")
+    directory = invocation.last("-p", "--tmpdir")
     if directory is not None and directory.value:
         path = directory.having(under(directory.value, name))
-    elif not call.operands or call.has("-t", "-p", "--tmpdir"):
+    elif not invocation.operands or invocation.has("-t", "-p", "--tmpdir"):
         path = template.having(under(host.variable("TMPDIR") or "/tmp", name))
     else:
         path = template.having(name)
     parent = parents_of(path.value)[0]
     is_missing = not host.is_directory(parent) and host.exists(parent) is False  # and then it prints nothing
-    if call.has("-u", "--dry-run"):
+    if invocation.has("-u", "--dry-run"):
         pass
-    elif call.has("-d", "--directory"):
+    elif invocation.has("-d", "--directory"):
         host.make_directory(path, parents=False)
     else:
         host.touch(path, Kind.WRITE, reach=SHALLOW)

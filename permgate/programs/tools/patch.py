@@ -13,13 +13,13 @@ from permgate.results import Kind
 _UNIFIED_HEADER = r"(?m)^--- ([^\t\n]++).*+\n\+\+\+ ([^\t\n]++).*+\n@@"
 
 
-def patch(call: Invocation, host: Host) -> None:
-    apply_operands(call, host)
-    diff = None if call.operands or call.has("-i", "--input") else text_on_stdin(call, host)
+def patch(invocation: Invocation, host: Host) -> None:
+    apply_operands(invocation, host)
+    diff = None if invocation.operands or invocation.has("-i", "--input") else text_on_stdin(invocation, host)
     if diff is None:
         return
-    kind = Kind.READ if call.has("--dry-run", "-C", "--check", "-o", "--output") else Kind.WRITE
-    strip = call.last("-p", "--strip")
+    kind = Kind.READ if invocation.has("--dry-run", "-C", "--check", "-o", "--output") else Kind.WRITE
+    strip = invocation.last("-p", "--strip")
     count = int(strip.value) if strip and re.fullmatch("[0-9]{1,4}", strip.value) else -1
     for header in re.finditer(_UNIFIED_HEADER, diff.value):
         side = 1 if header[2] == "/dev/null" else 2
@@ -27,8 +27,8 @@ def patch(call: Invocation, host: Host) -> None:
         host.touch(host.within(diff, *header.span(side), path), kind)
 
 
-def apply_patch(call: Invocation, host: Host) -> None:
-    patch_text = call.operands[0] if call.operands else text_on_stdin(call, host)
+def apply_patch(invocation: Invocation, host: Host) -> None:
+    patch_text = invocation.operands[0] if invocation.operands else text_on_stdin(invocation, host)
     if patch_text is None:
         return
     for file in patched_files(patch_text.value):

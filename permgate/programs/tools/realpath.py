@@ -17,13 +17,13 @@ def _printed(results: list[list[str]]) -> Stream:
     return any_of((choice for choices in results for choice in choices), is_filled=True)
 
 
-def dirname(call: Invocation, host: Host) -> Stream | None:
-    return _printed([parents_of(arg.value) for arg in call.operands])
+def dirname(invocation: Invocation, host: Host) -> Stream | None:
+    return _printed([parents_of(arg.value) for arg in invocation.operands])
 
 
-def basename(call: Invocation, host: Host) -> Stream | None:
-    paths, suffix = call.operands, call.last("-s", "--suffix")
-    if suffix is None and len(paths) == 2 and not call.has("-a", "--multiple"):
+def basename(invocation: Invocation, host: Host) -> Stream | None:
+    paths, suffix = invocation.operands, invocation.last("-s", "--suffix")
+    if suffix is None and len(paths) == 2 and not invocation.has("-a", "--multiple"):
         paths, suffix = paths[:1], paths[1]
     names = [final_name_of(arg.value) for arg in paths]
     if suffix is not None and not is_known(suffix.value):
@@ -31,35 +31,37 @@ def basename(call: Invocation, host: Host) -> Stream | None:
     return _printed([[(suffix and each.removesuffix(suffix.value)) or each] for each in names])
 
 
-def _may_be_missing(call: Invocation, host: Host) -> bool:
+def _may_be_missing(invocation: Invocation, host: Host) -> bool:
     """Say whether the disk lacks what is needed to print a path: its directory, or with `-e` itself."""
-    needs_all = call.has("-e", "--canonicalize-existing")
-    needed = [arg.value if needs_all else parents_of(arg.value)[0] for arg in call.operands]
-    return not call.has("-m", "--canonicalize-missing") and any(host.exists(path) is False for path in needed)
+    needs_all = invocation.has("-e", "--canonicalize-existing")
+    needed = [arg.value if needs_all else parents_of(arg.value)[0] for arg in invocation.operands]
+    return not invocation.has("-m", "--canonicalize-missing") and any(
+        host.exists(path) is False for path in needed
+    )
 
 
-def realpath(call: Invocation, host: Host) -> Stream | None:
-    paths = [arg.value for arg in call.operands]
-    keeps_links = call.has("-s", "--strip", "--no-symlinks")
-    is_logical = keeps_links or call.has("-L", "--logical")
-    if call.has("--relative-base") or (is_logical and ".." in "/".join(paths)):
+def realpath(invocation: Invocation, host: Host) -> Stream | None:
+    paths = [arg.value for arg in invocation.operands]
+    keeps_links = invocation.has("-s", "--strip", "--no-symlinks")
+    is_logical = keeps_links or invocation.has("-L", "--logical")
+    if invocation.has("--relative-base") or (is_logical and ".." in "/".join(paths)):
         return None
     here = host.resolve(".")
     paths = [posixpath.normpath(posixpath.join(here, p)) if keeps_links else host.resolve(p) for p in paths]
-    if (start := call.last("--relative-to")) is not None:
+    if (start := invocation.last("--relative-to")) is not None:
         base = host.resolve(start.value)
         if keeps_links or not is_known(base) or any(ANY in path for path in paths):
             return None
         paths = [posixpath.relpath(path, base) for path in paths]
-    if _may_be_missing(call, host):
+    if _may_be_missing(invocation, host):
         return any_of(paths, fails_if_empty=True)
-    return any_of(paths) if call.has("-z", "--zero") else _printed([[path] for path in paths])
+    return any_of(paths) if invocation.has("-z", "--zero") else _printed([[path] for path in paths])
 
 
-def readlink(call: Invocation, host: Host) -> Stream | None:
-    resolves = call.pattern() is not call.entry.pattern
-    paths = [host.resolve(arg.value) for arg in call.operands]
-    if resolves and _may_be_missing(call, host):
+def readlink(invocation: Invocation, host: Host) -> Stream | None:
+    resolves = invocation.pattern() is not invocation.entry.pattern
+    paths = [host.resolve(arg.value) for arg in invocation.operands]
+    if resolves and _may_be_missing(invocation, host):
         return any_of(paths, fails_if_empty=True)
     return _printed([[path] for path in paths]) if resolves else None
 

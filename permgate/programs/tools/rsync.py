@@ -11,15 +11,17 @@ from permgate.results import WHOLE, Kind, Reach
 from permgate.values import Arg
 
 
-def rsync(call: Invocation, host: Host) -> None:
-    sources, destination = call.operands, None
+def rsync(invocation: Invocation, host: Host) -> None:
+    sources, destination = invocation.operands, None
     if len(sources) > 1:
         *sources, last = sources
         destination = _local(last)
-    is_trial = call.has("-n", "--dry-run", "--list-only")
-    kind = Kind.WRITE if call.has("--remove-source-files") and not is_trial else Kind.READ
-    patterns = [] if call.has("--include", "--include-from", "-f", "--filter") else call.all("--exclude")
-    reach = narrowed(call.reach(), skips=[pattern.value for pattern in patterns])
+    is_trial = invocation.has("-n", "--dry-run", "--list-only")
+    kind = Kind.WRITE if invocation.has("--remove-source-files") and not is_trial else Kind.READ
+    patterns = (
+        [] if invocation.has("--include", "--include-from", "-f", "--filter") else invocation.all("--exclude")
+    )
+    reach = narrowed(invocation.reach(), skips=[pattern.value for pattern in patterns])
     # A pattern that starts with a slash starts at a directory only if that is merged.
     unanchored = reach._replace(skips=tuple(pattern for pattern in reach.skips if pattern[:1] != "/"))
     if destination:
@@ -34,18 +36,18 @@ def rsync(call: Invocation, host: Host) -> None:
             landing = (destination if name == "." else source).having(under(destination.value, name))
             if local and own.descends:
                 overwrite(local, destination, landing.value, host)
-            _land(local, landing, own, call, host)
+            _land(local, landing, own, invocation, host)
 
 
 def _local(operand: Arg) -> Arg | None:
     return next(map(operand.having, FORMS["local"](operand.value)), None)
 
 
-def _land(source: Arg | None, landing: Arg, reach: Reach, call: Invocation, host: Host) -> None:
-    if source and call.has("-a", "-l", "--archive", "--links"):
+def _land(source: Arg | None, landing: Arg, reach: Reach, invocation: Invocation, host: Host) -> None:
+    if source and invocation.has("-a", "-l", "--archive", "--links"):
         host.carry(source, landing)
-    if any(name == "--del" or name.startswith("--delete") for name in call.names):
-        pruned = WHOLE if call.has("--delete-excluded") else Reach(skips=reach.skips)
+    if any(name == "--del" or name.startswith("--delete") for name in invocation.names):
+        pruned = WHOLE if invocation.has("--delete-excluded") else Reach(skips=reach.skips)
         host.remove(landing.having(under(landing.value)), reach=pruned)
 
 

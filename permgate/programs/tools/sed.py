@@ -27,17 +27,19 @@ _PLAIN_SUBSTITUTION = r"s([/|#,@:])(\^?)((?:\\[./]|(?!\1)[\w./-])++)(\$?)\1((?:\
 _LONGEST_SCRIPT = 200
 
 
-def sed(call: Invocation, host: Host) -> None:
-    files = call.operands
-    scripts = call.all("-e", "--expression")
-    script_files = call.all("-f", "--file")
-    in_place = call.has(*_IN_PLACE)
-    suffix = call.last(*_IN_PLACE)
+def sed(invocation: Invocation, host: Host) -> None:
+    files = invocation.operands
+    scripts = invocation.all("-e", "--expression")
+    script_files = invocation.all("-f", "--file")
+    in_place = invocation.has(*_IN_PLACE)
+    suffix = invocation.last(*_IN_PLACE)
     if in_place and suffix is None and files and _is_suffix(files[0].value, bool(scripts or script_files)):
         files = files[1:]
     if not scripts and not script_files:
         scripts, files = files[:1], files[1:]
-    if any(file.value in STANDARD_INPUT for file in script_files) and (fed := text_on_stdin(call, host)):
+    if any(file.value in STANDARD_INPUT for file in script_files) and (
+        fed := text_on_stdin(invocation, host)
+    ):
         _follow(fed, host)
     if any(script.value.endswith("\\") for script in scripts):
         # The text of `a\` is in the next `-e`.
@@ -122,21 +124,21 @@ def _past(text: str, index: int, delimiter: str, *, is_pattern: bool) -> int:
     return index
 
 
-def short_script(call: Invocation, *allowed: str) -> str | None:
+def short_script(invocation: Invocation, *allowed: str) -> str | None:
     """Give the script, if it is short, reads standard input, and has only the `allowed` options."""
-    scripts = call.all("-e") + call.operands
-    is_simple = len(scripts) == 1 and call.names <= {"operands", "-e", *allowed}
+    scripts = invocation.all("-e") + invocation.operands
+    is_simple = len(scripts) == 1 and invocation.names <= {"operands", "-e", *allowed}
     return scripts[0].value if is_simple and len(scripts[0].value) <= _LONGEST_SCRIPT else None
 
 
-def edited_lines(call: Invocation, host: Host) -> Stream | None:
-    script = short_script(call, "-n", "-E", "-r")
+def edited_lines(invocation: Invocation, host: Host) -> Stream | None:
+    script = short_script(invocation, "-n", "-E", "-r")
     if script is None:
         return None
     if re.fullmatch(_PICKS_LINES, script):
         return lines_of(host.stdin)
     found = re.fullmatch(_PLAIN_SUBSTITUTION, script)
-    if found is None or call.has("-n"):
+    if found is None or invocation.has("-n"):
         return None
     _, start, pattern, end, replacement, every = found.groups()
     replacement = replacement.replace("\\", "")

@@ -20,19 +20,19 @@ _UNLIKE_BASH: Mapping[str, Mapping[str, bool]] = {
 _COMMAND_OPTIONS = ("-c", "--command", "--commands", "-command", "-encodedcommand")
 
 
-def shell(call: Invocation, host: Host) -> Stream | None:
-    options, operands = _options(call.operands, host)
+def shell(invocation: Invocation, host: Host) -> Stream | None:
+    options, operands = _options(invocation.operands, host)
     if "--version" in options or "--help" in options:
         return None
     for startup_file in host.assigned("BASH_ENV"):
         host.touch(startup_file, Kind.READ)
     only_checks, is_inline, reads_stdin = (options.pop(letter, False) for letter in "ncs")
-    options = {**_UNLIKE_BASH.get(call.entry.name, {}), **options}
+    options = {**_UNLIKE_BASH.get(invocation.entry.name, {}), **options}
 
     def run(code: Arg, argv: Sequence[Arg]) -> Stream:
-        return host.run_script(code, argv, options, shell="zsh" if call.entry.name == "zsh" else "bash")
+        return host.run_script(code, argv, options, shell="zsh" if invocation.entry.name == "zsh" else "bash")
 
-    argv = operands if operands and not reads_stdin else [call.program, *operands]
+    argv = operands if operands and not reads_stdin else [invocation.program, *operands]
     is_file = operands and not (is_inline or reads_stdin or operands[0].value in STANDARD_INPUT)
     if is_file:
         host.touch(argv[0], Kind.READ)
@@ -41,13 +41,13 @@ def shell(call: Invocation, host: Host) -> Stream | None:
     if is_inline:
         return run(operands[0], operands[1:]) if operands else None
     if not is_file:
-        if text_on_stdin(call, host) is None:
-            host.touch_here(call.program, Kind.USE)
-        return follow_stdin(call, host, lambda code: run(code, argv))
+        if text_on_stdin(invocation, host) is None:
+            host.touch_here(invocation.program, Kind.USE)
+        return follow_stdin(invocation, host, lambda code: run(code, argv))
     if (output := follow_file(argv[0], host, lambda code: run(code, argv))) is None:
-        return unfamiliar([call.program, *argv[1:]], host)
+        return unfamiliar([invocation.program, *argv[1:]], host)
     # Only now, since a use may change what the script finds on the disk.
-    host.touch_here(call.program, Kind.USE)
+    host.touch_here(invocation.program, Kind.USE)
     guess(argv[1:], host)
     return output
 
@@ -73,18 +73,18 @@ def _options(args: Sequence[Arg], host: Host) -> tuple[dict[str, bool], list[Arg
     return options, list(args[index:])
 
 
-def foreign_shell(call: Invocation, host: Host) -> None:
+def foreign_shell(invocation: Invocation, host: Host) -> None:
     """A shell with a grammar of its own."""
-    operands = [arg for arg in call.operands if not arg.value.startswith("-")]
-    is_inline = any(arg.value.lower().partition("=")[0] in _COMMAND_OPTIONS for arg in call.operands)
-    reason = f"runs {call.entry.name} code, and only bash and zsh are understood"
+    operands = [arg for arg in invocation.operands if not arg.value.startswith("-")]
+    is_inline = any(arg.value.lower().partition("=")[0] in _COMMAND_OPTIONS for arg in invocation.operands)
+    reason = f"runs {invocation.entry.name} code, and only bash and zsh are understood"
     if is_inline:
-        host.doubt(call.program, reason)
+        host.doubt(invocation.program, reason)
     elif not operands:
-        follow_stdin(call, host, lambda code: host.doubt(code, reason))
+        follow_stdin(invocation, host, lambda code: host.doubt(code, reason))
     else:
         host.touch(operands[0], Kind.READ)
-        unfamiliar([call.program, *operands[1:]], host)
+        unfamiliar([invocation.program, *operands[1:]], host)
         follow_file(operands[0], host, lambda code: host.doubt(code, reason))
 
 

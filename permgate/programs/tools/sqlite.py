@@ -21,14 +21,14 @@ _SQL_FUNCTIONS = r"attach(?: database)?|vacuum into|(?:readfile|writefile|read_[
 _SQL_FILE = rf"(?i)(?:\b({_SQL_FUNCTIONS})\s*+)?'([^']*+)'?"
 
 
-def sqlite(call: Invocation, host: Host) -> None:
-    for database in call.operands[:1]:
+def sqlite(invocation: Invocation, host: Host) -> None:
+    for database in invocation.operands[:1]:
         path, _, query = database.value.partition("?")
-        kind = Kind.READ if call.has("-readonly") or "mode=ro" in query else Kind.USE
+        kind = Kind.READ if invocation.has("-readonly") or "mode=ro" in query else Kind.USE
         if path != ":memory:":
             host.touch(database.having(next(iter(FORMS["url"](path)), database.value)), kind)
-    fed = text_on_stdin(call, host)
-    for script in call.all("-cmd", "-c", "-s") + call.operands[1:] + ([fed] if fed else []):
+    fed = text_on_stdin(invocation, host)
+    for script in invocation.all("-cmd", "-c", "-s") + invocation.operands[1:] + ([fed] if fed else []):
         for command in re.finditer(r"(?m)^\.(\w+)[ \t]++(.+)", script.value):
             _dot_command(command, script, host)
         for found in re.finditer(_SQL_FILE, script.value):

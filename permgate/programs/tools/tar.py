@@ -14,18 +14,24 @@ _ADDS = ("-c", "-r", "-u", "-A", "--create", "--append", "--update", "--concaten
 _COMPARES = ("-d", "--diff", "--compare")
 
 
-def tar(call: Invocation, host: Host) -> None:
-    call = read_arguments(call.entry, [call.program, *_with_dashes(call.operands, call.entry)])
-    apply_options(call, host)
-    adds = call.has(*_ADDS)
-    for archive in call.all("-f", "--file"):
-        for path in [archive.value] if call.has("--force-local") else FORMS["local"](archive.value):
+def tar(invocation: Invocation, host: Host) -> None:
+    invocation = read_arguments(
+        invocation.entry, [invocation.program, *_with_dashes(invocation.operands, invocation.entry)]
+    )
+    apply_options(invocation, host)
+    adds = invocation.has(*_ADDS)
+    for archive in invocation.all("-f", "--file"):
+        for path in [archive.value] if invocation.has("--force-local") else FORMS["local"](archive.value):
             if path != "-":
-                host.touch(archive.having(path), Kind.WRITE if adds or call.has("--delete") else Kind.READ)
-    if adds or call.has(*_COMPARES):
-        _pack(call, host)
-    elif call.has("-x", "--extract", "--get") and not call.has("-O", "--to-stdout", "--to-command"):
-        _unpack(call, host)
+                host.touch(
+                    archive.having(path), Kind.WRITE if adds or invocation.has("--delete") else Kind.READ
+                )
+    if adds or invocation.has(*_COMPARES):
+        _pack(invocation, host)
+    elif invocation.has("-x", "--extract", "--get") and not invocation.has(
+        "-O", "--to-stdout", "--to-command"
+    ):
+        _unpack(invocation, host)
 
 
 def _with_dashes(args: list[Arg], entry: Entry) -> list[Arg]:
@@ -42,22 +48,22 @@ def _with_dashes(args: list[Arg], entry: Entry) -> list[Arg]:
     return [*spelled, *rest]
 
 
-def _directories(call: Invocation) -> dict[int, list[Arg]]:
+def _directories(invocation: Invocation) -> dict[int, list[Arg]]:
     """Give each `-C`, by the number of operands before it: it holds for those after it."""
     directories: dict[int, list[Arg]] = {}
-    for (name, _, value), position in zip(call.values, call.positions, strict=True):
+    for (name, _, value), position in zip(invocation.values, invocation.positions, strict=True):
         if name in ("-C", "--directory", "--cd"):
             directories.setdefault(position, []).append(value)
     return directories
 
 
-def _pack(call: Invocation, host: Host) -> None:
-    directories = _directories(call)
-    kind = Kind.WRITE if call.has("--remove-files") else Kind.READ
-    follows = call.has("-h", "-L", "--dereference")
-    reach, patterns = call.reach(), [pattern.value for pattern in call.all("--exclude")]
-    members = list(call.operands)
-    for listing in call.all("-T", "--files-from"):
+def _pack(invocation: Invocation, host: Host) -> None:
+    directories = _directories(invocation)
+    kind = Kind.WRITE if invocation.has("--remove-files") else Kind.READ
+    follows = invocation.has("-h", "-L", "--dereference")
+    reach, patterns = invocation.reach(), [pattern.value for pattern in invocation.all("--exclude")]
+    members = list(invocation.operands)
+    for listing in invocation.all("-T", "--files-from"):
         members += listed_names(listing, host)
     for position in range(len(members) + 1):
         for directory in directories.get(position, ()):
@@ -72,15 +78,15 @@ def _pack(call: Invocation, host: Host) -> None:
             host.touch(member, kind, follow=follows, reach=narrowed(reach, skips=skips))
 
 
-def _unpack(call: Invocation, host: Host) -> None:
-    directories = [directory for group in _directories(call).values() for directory in group]
+def _unpack(invocation: Invocation, host: Host) -> None:
+    directories = [directory for group in _directories(invocation).values() for directory in group]
     if not directories:
-        host.touch_here(call.program, Kind.WRITE)
+        host.touch_here(invocation.program, Kind.WRITE)
     for directory in directories:
         host = host.at(directory, Kind.WRITE)
-    for directory in call.all("--one-top-level"):
+    for directory in invocation.all("--one-top-level"):
         host.touch(directory, Kind.WRITE)
-    for member in call.operands if call.has("-P", "--absolute-names", "--absolute-paths") else ():
+    for member in invocation.operands if invocation.has("-P", "--absolute-names", "--absolute-paths") else ():
         host.touch(member, Kind.WRITE)
 
 

@@ -24,23 +24,23 @@ _ESCAPED_DELIMITERS = {"\\n": "\n", "\\t": "\t", "\\0": "\0"}
 _ONE_LINE_EACH = ("-L", "-l", "--max-lines")
 
 
-def xargs(call: Invocation, host: Host) -> Stream | None:
-    source = UNKNOWN_STREAM if call.has("-a", "--arg-file") else host.stdin
-    origin = host.stdin_word() or call.program
-    command = call.operands or [call.program.having("echo")]
+def xargs(invocation: Invocation, host: Host) -> Stream | None:
+    source = UNKNOWN_STREAM if invocation.has("-a", "--arg-file") else host.stdin
+    origin = host.stdin_word() or invocation.program
+    command = invocation.operands or [invocation.program.having("echo")]
     host.spend(len(source.text or "") // 4)
-    if call.has("-I", "-i", "--replace", "-J"):
-        marker = (call.last("-I", "-i", "--replace", "-J") or origin.having("{}")).value or "{}"
-        items = dict.fromkeys(_items(call, source, words=call.has("-J")))
+    if invocation.has("-I", "-i", "--replace", "-J"):
+        marker = (invocation.last("-I", "-i", "--replace", "-J") or origin.having("{}")).value or "{}"
+        items = dict.fromkeys(_items(invocation, source, words=invocation.has("-J")))
         outputs = [
             host.maybe_run(replaced(command, marker, item, host), stdin=EMPTY_STREAM) for item in items
         ]
     else:
-        batches = dict.fromkeys(map(tuple, _batches(call, source)))
+        batches = dict.fromkeys(map(tuple, _batches(invocation, source)))
         outputs = [
             host.maybe_run([*command, *map(origin.having, batch)], stdin=EMPTY_STREAM) for batch in batches
         ]
-    ran_once = source.text is not None and (len(source.lines()) == 1 or call.names <= {"operands"})
+    ran_once = source.text is not None and (len(source.lines()) == 1 or invocation.names <= {"operands"})
     if ran_once and len(outputs) == 1:
         return outputs[0]
     is_filled = source.has_lines() and bool(outputs) and all(map(Stream.has_lines, outputs))
@@ -52,9 +52,9 @@ def replaced(command: Sequence[Arg], marker: str, item: str, host: Host) -> list
     return [word.having(word.value.replace(marker, item)) for word in command]
 
 
-def _items(call: Invocation, source: Stream, *, words: bool) -> list[str]:
-    delimiter = call.last("-d", "--delimiter")
-    separator = "\0" if call.has("-0", "--null") else delimiter and delimiter.value
+def _items(invocation: Invocation, source: Stream, *, words: bool) -> list[str]:
+    delimiter = invocation.last("-d", "--delimiter")
+    separator = "\0" if invocation.has("-0", "--null") else delimiter and delimiter.value
     if separator:
         separator = _ESCAPED_DELIMITERS.get(separator, separator)
         if len(separator) > 1 or not is_known(separator):
@@ -76,15 +76,15 @@ def _unquoted(line: str, *, words: bool) -> list[str]:
     return parts if words else [" ".join(parts)]
 
 
-def _batches(call: Invocation, source: Stream) -> list[list[str]]:
-    items = _items(call, source, words=True)
+def _batches(invocation: Invocation, source: Stream) -> list[list[str]]:
+    items = _items(invocation, source, words=True)
     if not items:
-        return [] if call.has("-r", "--no-run-if-empty") else [[]]
-    size = call.last("-n", "--max-args")
+        return [] if invocation.has("-r", "--no-run-if-empty") else [[]]
+    size = invocation.last("-n", "--max-args")
     count = int(size.value) if size and re.fullmatch("[1-9][0-9]{0,5}", size.value) else None
     if count == 1 or (count and source.text is not None):
         return [items[start : start + count] for start in range(0, len(items), count)]
-    if source.text is not None and size is None and not call.has(*_ONE_LINE_EACH):
+    if source.text is not None and size is None and not invocation.has(*_ONE_LINE_EACH):
         return [items]
     # Their order isn't known, so each must stand first, in the middle and last.
     distinct = list(dict.fromkeys(items))
@@ -115,11 +115,11 @@ def _stem(path: str) -> str:
     return head if dot and "/" not in extension and head.rpartition("/")[2].strip(".") else path
 
 
-def parallel(call: Invocation, host: Host) -> Stream | None:
+def parallel(invocation: Invocation, host: Host) -> Stream | None:
     command: list[Arg] = []
     items: list[Arg] = []
     marker = ""
-    for arg in call.operands:
+    for arg in invocation.operands:
         if arg.value in (":::", ":::+", "::::", "::::+"):
             marker = arg.value.rstrip("+")
         elif marker == "::::":
@@ -128,12 +128,12 @@ def parallel(call: Invocation, host: Host) -> Stream | None:
         else:
             (items if marker else command).append(arg)
     if not marker:
-        source = UNKNOWN_STREAM if call.has("-a", "--arg-file") else host.stdin
-        items = [call.program.having(line) for line in source.lines()]
+        source = UNKNOWN_STREAM if invocation.has("-a", "--arg-file") else host.stdin
+        items = [invocation.program.having(line) for line in source.lines()]
     if not command:
         return any_output([host.run_script(item) for item in items])
     template = joined(command)
-    if (custom := call.last("-I")) is not None and custom.value:
+    if (custom := invocation.last("-I")) is not None and custom.value:
         template = template.having(template.value.replace(custom.value, "{}"))
     # It quotes each item for the shell, so the item is passed as an argument and never read as code.
     spellings = {"": '"$1"', ".": '"$2"', "/": '"$3"', "//": '"$4"', "/.": '"$5"'}
@@ -142,7 +142,7 @@ def parallel(call: Invocation, host: Host) -> Stream | None:
     fields = [template.having(f"{{{field}}}") for field in spellings]
     return any_output(
         [
-            host.run_script(template, [call.program, *arguments])
+            host.run_script(template, [invocation.program, *arguments])
             for item in dict.fromkeys(items)
             for arguments in filled(fields, item.value, item, host)
         ]

@@ -11,19 +11,19 @@ _YQ_VERBS = ("e", "eval", "ea", "eval-all")
 _YQ_DOCUMENTS = (".yaml", ".yml", ".json", ".toml", ".xml", ".csv", ".tsv", ".properties")
 
 
-def yq(call: Invocation, host: Host) -> None:
-    files = call.operands
+def yq(invocation: Invocation, host: Host) -> None:
+    files = invocation.operands
     if files and files[0].value in _YQ_VERBS:
         files = files[1:]
-    expressions = call.all("--expression")
+    expressions = invocation.all("--expression")
     # The expression may be left out.
-    if files and not expressions and not call.has("--from-file") and not _is_document(files[0].value):
+    if files and not expressions and not invocation.has("--from-file") and not _is_document(files[0].value):
         expressions, files = files[:1], files[1:]
     for expression in expressions:
         if "load" in expression.value:
             for found in re.finditer(r'\bload(?:_\w{1,9})?\("([^"]*+)"\)', expression.value):
                 host.touch(host.within(expression, *found.span(1), found[1]), Kind.READ)
-    in_place = call.has("-i", "--inplace", "--in-place")
+    in_place = invocation.has("-i", "--inplace", "--in-place")
     for index, file in enumerate(files):
         if file.value != "-":
             host.touch(file, Kind.WRITE if in_place and index == 0 else Kind.READ)

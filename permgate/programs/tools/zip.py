@@ -13,12 +13,12 @@ _ZIP_WRITES = ("-O", "--out", "--output-file", "-b", "--temp-path", "-lf", "--lo
 _ZIP_PATTERNS = {"-x": "x", "--exclude": "x", "-i": "i", "--include": "i"}
 
 
-def zip_files(call: Invocation, host: Host) -> None:
+def zip_files(invocation: Invocation, host: Host) -> None:
     flags: set[str] = set()
     operands: list[Arg] = []
     patterns: dict[str, list[str]] = {"i": [], "x": []}
     listing: list[str] | None = None
-    args = iter(call.operands)
+    args = iter(invocation.operands)
     for arg in args:
         word = arg.value
         name, equals, attached = word.partition("=")
@@ -62,7 +62,7 @@ def zip_files(call: Invocation, host: Host) -> None:
                 "/" + pattern.removeprefix("./") for pattern in patterns["x"] if pattern[:1] not in "*/"
             ]
         reach = narrowed(Reach(descends=descends, follows_links=follows and descends), patterns["i"], skips)
-        for member in members + (listed_names(call.program.having("-"), host) if "-@" in flags else []):
+        for member in members + (listed_names(invocation.program.having("-"), host) if "-@" in flags else []):
             if member.value != "-":
                 host.touch(member, kind, follow=follows, reach=reach)
 
