@@ -1,73 +1,104 @@
-"""The one option parser: clusters, glued values, `--option=value`, `--` and subcommands."""
+"""The one option parser: clusters, attached values, `--option=value`, `--` and subcommands."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from permgate.programs.catalog.entry import Entry
-from permgate.programs.catalog.notation import SECOND, Option, Pattern, Role, with_reach
+from permgate.programs.catalog.entry import Entry, Style
+from permgate.programs.catalog.notation import SECOND, Action, OperandRoles, Option, Role, with_reach
 from permgate.results import ITSELF, Kind, Reach
 from permgate.values import TOKEN, Arg
 
 _STARTS_A_NUMBER = frozenset("0123456789" + TOKEN)
 _LOOK_AHEAD = 16
+"""How many words are searched for a subcommand after an unlisted option."""
+
+
+class OptionValue(NamedTuple):
+    option: str
+    role: Role
+    arg: Arg
+    position: int
+    """How many operands stand before it."""
 
 
 class Invocation:
-    """A program's arguments, sorted out."""
+    """One run of a program, with its arguments sorted into options and operands."""
 
     def __init__(self, entry: Entry, argv: Sequence[Arg]) -> None:
         self.entry = entry
-        """That of the innermost subcommand."""
+        """The entry of the innermost subcommand, or else of the program."""
         self.argv = argv
         self.program = argv[0]
         self.names: set[str] = set()
-        """Every option given, and `operands` if there are any."""
-        self.facts: set[str] = set()
-        """What an entry's conditions ask about: `names`, `--option=value`, and the first two operands."""
-        self.values: list[tuple[str, Role, Arg]] = []
-        self.positions: list[int] = []
-        """For each of `values`, how many operands stand before it."""
+        """The name of each option that is present, whether or not the entry lists it."""
+        self.values: list[OptionValue] = []
         self.operands: list[Arg] = []
         self.dashes: int | None = None
-        """How many operands stand before `--`."""
-        self.strays: list[Arg] = []
-        """What may be a path although the entry doesn't say so, since it goes with something unlisted."""
+        """How many operands stand before `--`, if that is present."""
+        self.unlisted: list[Arg] = []
+        """The values of unlisted options, and the operands of an unlisted subcommand. Any may be a path."""
+        self.facts: set[str] = set()
+        """All that makes a term of a `Condition` true, spelled as the term is."""
 
-    def add(self, name: str, role: Role, value: Arg) -> None:
-        self.values.append((name, role, value))
-        self.positions.append(len(self.operands))
-        self.facts.add(f"{name}={value.value}")
+    def add(self, option: str, role: Role, arg: Arg) -> None:
+        self.values.append(OptionValue(option, role, arg, len(self.operands)))
+        self.facts.add(f"{option}={arg.value}")
 
-    def has(self, *names: str) -> bool:
-        return not self.names.isdisjoint(names)
+    def has(self, *options: str) -> bool:
+        return not self.names.isdisjoint(options)
 
-    def all(self, *names: str) -> list[Arg]:
-        return [value for name, _, value in self.values if name in names]
+    def has_only(self, *options: str) -> bool:
+        """Say whether no option is present but these."""
+        return self.names.issubset(options)
 
-    def last(self, *names: str) -> Arg | None:
-        return next((value for name, _, value in reversed(self.values) if name in names), None)
+    def all(self, *options: str) -> list[Arg]:
+        """Give every value of these options, in order."""
+        return [value.arg for value in self.values if value.option in options]
 
-    def pattern(self) -> Pattern:
-        for condition, pattern in self.entry.alternatives:
+    def last(self, *options: str) -> Arg | None:
+        args = self.all(*options)
+        return args[-1] if args else None
+
+    def texts(self, *options: str) -> list[str]:
+        """Like `all`, for values that are only text."""
+        return [arg.value for arg in self.all(*options)]
+
+    def text(self, *options: str) -> str | None:
+        """Like `last`, for a value that is only text."""
+        arg = self.last(*options)
+        return arg.value if arg else None
+
+    def number(self, *options: str) -> int | None:
+        """Like `last`, for a value that is a plain count."""
+        text = self.text(*options) or ""
+        return int(text) if text.isascii() and text.isdigit() and len(text) <= 6 else None
+
+    def words(self) -> list[str]:
+        """Give the text of each operand."""
+        return [arg.value for arg in self.operands]
+
+    def operand_roles(self) -> OperandRoles:
+        for condition, roles in self.entry.alternatives:
             if condition.holds(self.facts):
-                return pattern
-        return self.entry.pattern
+                return roles
+        return self.entry.operand_roles
 
     def roles(self) -> list[Role]:
         """Give the role of each operand."""
-        pattern, count = self.pattern(), len(self.operands)
-        if pattern.after_dashes is None or self.dashes is None:
-            return pattern.roles(count)
-        return pattern.roles(self.dashes) + pattern.after_dashes.roles(count - self.dashes)
+        roles, count = self.operand_roles(), len(self.operands)
+        if roles.after_dashes is None or self.dashes is None:
+            return roles.roles(count)
+        return roles.roles(self.dashes) + roles.after_dashes.roles(count - self.dashes)
 
     def paths(self) -> list[Arg]:
         """Give the operands that aren't mere text."""
-        return [arg for role, arg in zip(self.roles(), self.operands, strict=True) if role.action != "text"]
+        return [arg for role, arg in zip(self.roles(), self.operands, strict=True) if not role.is_text]
 
     def kind_here(self) -> Kind | None:
         """Say how the program uses its directory without naming it, if it does."""
-        for condition, kind, only_by_default in self.entry.here:
-            if condition.holds(self.facts) and not (only_by_default and self.paths()):
-                return kind
+        for use in self.entry.directory_uses:
+            if use.condition.holds(self.facts) and not (use.only_without_paths and self.paths()):
+                return use.kind
         return None
 
     def reach(self) -> Reach:
@@ -81,135 +112,159 @@ class Invocation:
 
 def parse(entry: Entry, argv: Sequence[Arg]) -> Invocation:
     """Sort out `argv`, unless the entry's style leaves that to its tool."""
-    return read_arguments(entry, argv, is_raw="raw" in entry.style)
+    return _parse(Invocation(entry, argv), is_raw=Style.RAW in entry.styles)
 
 
-def read_arguments(entry: Entry, argv: Sequence[Arg], *, is_raw: bool = False) -> Invocation:
-    invocation = Invocation(entry, argv)
-    operands = invocation.operands
-    # The operands that come right after an unlisted option, and so may be its value.
-    suspects: list[int] = []
-    index, after_unlisted = 1, -1
+def parse_again(raw: Invocation, args: Sequence[Arg]) -> Invocation:
+    """Sort out the arguments of a `raw` entry, once its tool has put them in the usual form."""
+    return _parse(Invocation(raw.entry, [raw.program, *args]), is_raw=False)
+
+
+def _parse(invocation: Invocation, *, is_raw: bool) -> Invocation:
+    entry, argv, operands = invocation.entry, invocation.argv, invocation.operands
+    # The positions of the operands that come right after an unlisted option, and so may be its value.
+    possible_values: list[int] = []
+    index, may_be_value = 1, False
     while index < len(argv) and not is_raw:
         arg = argv[index]
         word = arg.value
         index += 1
+        follows_unlisted, may_be_value = may_be_value, False
         if word == "--":
             invocation.dashes = len(operands)
             break
         if word[:1] == "-" and word != "-":
-            is_whole = word[1] == "-" or word in entry.options or "words" in entry.style
-            read = _read_long if is_whole else _read_cluster
-            if (end := read(invocation, argv, index)) is None:
-                after_unlisted = index + 1
-            index = end or index
-            if invocation.values and invocation.values[-1][1].action == "last":
+            end = _read_option(invocation, index)
+            index, may_be_value = end or index, end is None
+            if invocation.values and invocation.values[-1].role.action is Action.LAST:
                 break
         elif not operands and word in entry.subcommands:
-            if "closed" in entry.style:
+            if Style.SEPARATE in entry.styles:
                 invocation.names.clear()  # the `-C` of `git -C dir branch` is not that of `branch`
             invocation.entry = entry = entry.subcommand(word)
-            is_raw = "raw" in entry.style
-        elif index == after_unlisted and not operands and _would_hide_the_rest(entry, argv, index):
-            invocation.strays.append(arg)
+            is_raw = Style.RAW in entry.styles
+        elif follows_unlisted and not operands and _must_be_a_value(entry, argv, index):
+            invocation.unlisted.append(arg)
         else:
-            if index == after_unlisted:
-                suspects.append(len(operands))
+            if follows_unlisted:
+                possible_values.append(len(operands))
             operands.append(arg)
             if len(operands) == entry.options_end:
                 break
     operands += argv[index:]
-    _note_operands(invocation, suspects)
+    _note_facts(invocation)
+    _note_unlisted(invocation, possible_values)
     return invocation
 
 
-def _note_operands(invocation: Invocation, suspects: Sequence[int]) -> None:
-    operands = invocation.operands
+def _note_facts(invocation: Invocation) -> None:
+    facts, operands = invocation.facts, invocation.operands
+    facts |= invocation.names
     if operands:
-        invocation.names.add("operands")
+        facts.add("operands")
         if (verb := operands[0].value)[:1] != "-":
-            invocation.facts.add(verb)
-        if len(operands) > 1:
-            invocation.facts.update(("several-operands", SECOND + operands[1].value))
-    invocation.facts |= invocation.names
-    if (
-        invocation.entry.subcommands and not invocation.pattern().first
-    ):  # they belong to an unlisted subcommand
-        suspects = range(len(operands) if invocation.dashes is None else invocation.dashes)
-    if suspects:
+            facts.add(verb)
+    if len(operands) > 1:
+        facts.update(("several-operands", SECOND + operands[1].value))
+
+
+def _note_unlisted(invocation: Invocation, positions: Sequence[int]) -> None:
+    """Keep the operands at `positions` as possible paths, where their roles would pass over them."""
+    operands = invocation.operands
+    if invocation.entry.subcommands and not invocation.operand_roles().first:
+        # The first operand is a subcommand that has no entry, so no operand's role is known.
+        positions = range(len(operands[: invocation.dashes]))
+    if positions:
         roles = invocation.roles()
-        invocation.strays += [operands[at] for at in suspects if roles[at].ignores(operands[at].value)]
+        invocation.unlisted += [operands[at] for at in positions if roles[at].ignores(operands[at].value)]
 
 
-def _would_hide_the_rest(entry: Entry, argv: Sequence[Arg], index: int) -> bool:
-    """Say whether the word before `index` must be an option's value, for what follows it to be understood."""
-    if entry.pattern.middle.action == "remote" and entry.options_end == 1:
+def _must_be_a_value(entry: Entry, argv: Sequence[Arg], index: int) -> bool:
+    """Say whether the word before `index` is the value of the unlisted option that it follows.
+
+    It is if, as an operand, it would hide a later subcommand or option: `docker --frob 2 run`.
+    """
+    if entry.operand_roles.middle.action is Action.REMOTE and entry.options_end == 1:
         return index < len(argv) and argv[index].value.startswith("-") and argv[index].value != "--"
-    for at in range(index, min(len(argv), index + _LOOK_AHEAD) if entry.subcommands else index):
-        word, is_after_option = argv[at].value, argv[at - 1].value.startswith("-")
+    for at in range(index, min(len(argv), index + _LOOK_AHEAD)):
+        word, previous = argv[at].value, argv[at - 1].value
         if word in entry.subcommands:
-            option = entry.options.get(argv[at - 1].value)
-            return option is None or not option.roles
-        if word == "--" or not (word.startswith("-") or is_after_option):
+            return not entry.takes_value(previous)
+        if word == "--" or not (word.startswith("-") or previous.startswith("-")):
             break
     return False
 
 
-def _read_long(invocation: Invocation, argv: Sequence[Arg], index: int) -> int | None:
-    """Read the option before `index`. Give the index after its values, or None if that can't be told."""
-    arg, entry = argv[index - 1], invocation.entry
+def _read_option(invocation: Invocation, index: int) -> int | None:
+    """Read the option before `index`, and give the index after its values.
+
+    Give None for an unlisted option, which may or may not take the next word.
+    """
+    arg, entry = invocation.argv[index - 1], invocation.entry
+    if _is_cluster(arg.value, entry):
+        return _read_cluster(invocation, arg, index)
     name, equals, attached = arg.value.partition("=")
     if name not in entry.options:
-        if "words" in entry.style:
-            if name.startswith("--"):
-                name = name[1:]
-            elif name[:2] in entry.options and entry.options[name[:2]].roles and _is_glued(arg.value):
-                return _read_cluster(invocation, argv, index)
-        elif "gnu" in entry.style and len(name) > 2:
-            name = next((full for full in entry.options if full.startswith(name)), name)
+        name = _listed_spelling(name, entry)
     invocation.names.add(name)
-    option = entry.options.get(name)
-    if option is not None and option.roles:
-        return _read_values(invocation, name, option, arg.having(attached) if equals else None, argv, index)
-    if equals and option is None:
-        invocation.strays.append(arg.having(attached))
-    return index if equals or option is not None else None
+    if option := entry.options.get(name):
+        return _read_values(invocation, name, option, arg.having(attached) if equals else None, index)
+    if not equals:
+        return None
+    invocation.unlisted.append(arg.having(attached))
+    return index
 
 
-def _is_glued(word: str) -> bool:
-    """Tell `-Idir/x` from `-Indent`, for programs whose long options have a single dash."""
-    return "/" in word.partition("=")[0] or word[2:] == ".." or word[1] == "D"
+def _is_cluster(word: str, entry: Entry) -> bool:
+    """Say whether each letter of `word` is an option of its own, up to one that takes a value."""
+    if word[1] == "-" or word in entry.options:
+        return False
+    if Style.WORDS not in entry.styles:
+        return True
+    # Where long options have a single dash, `-Idir/x` must be told from `-Indent`.
+    name = word.partition("=")[0]
+    has_value = "/" in name or word[2:] == ".." or word[1] == "D"
+    return has_value and name not in entry.options and entry.takes_value(name[:2])
 
 
-def _read_cluster(invocation: Invocation, argv: Sequence[Arg], index: int) -> int | None:
-    arg, options = argv[index - 1], invocation.entry.options
-    word = arg.value
+def _listed_spelling(name: str, entry: Entry) -> str:
+    """Respell a long option that has a spare dash, or is abbreviated."""
+    if Style.WORDS in entry.styles:
+        return name[1:] if name.startswith("--") else name
+    if Style.GNU in entry.styles and len(name) > 2:
+        return next((full for full in entry.options if full.startswith(name)), name)
+    return name
+
+
+def _read_cluster(invocation: Invocation, arg: Arg, index: int) -> int | None:
+    word, entry = arg.value, invocation.entry
     for position, letter in enumerate(word[1:], 1):
         name = "-" + letter
-        option = options.get(name)
-        if option is None and letter in "./~=":
-            invocation.strays.append(arg.having(word[position:].removeprefix("=")))
+        option = entry.options.get(name)
+        if option is None and letter in "./~=":  # a path is attached to an unlisted letter
+            invocation.unlisted.append(arg.having(word[position:].removeprefix("=")))
             return index
         invocation.names.add(name)
-        if option is not None and option.roles:
+        if option and option.roles:
             rest = word[position + 1 :]
-            if len(rest) > 1 and "gnu" not in invocation.entry.style:
+            if len(rest) > 1 and Style.GNU not in entry.styles:
                 rest = rest.removeprefix("=")  # most parsers but getopt take `-o=file`
-            return _read_values(invocation, name, option, arg.having(rest) if rest else None, argv, index)
-    is_flag = "-" + word[-1] in options or "letters" in invocation.entry.style or not word[-1].isalpha()
+            return _read_values(invocation, name, option, arg.having(rest) if rest else None, index)
+    is_flag = "-" + word[-1] in entry.options or Style.LETTERS in entry.styles or not word[-1].isalpha()
     return index if is_flag else None
 
 
-def _read_values(
-    invocation: Invocation, name: str, option: Option, attached: Arg | None, argv: Sequence[Arg], index: int
-) -> int:
+def _read_values(invocation: Invocation, name: str, option: Option, attached: Arg | None, index: int) -> int:
+    argv = invocation.argv
     for role in option.roles:
-        if attached is not None:
+        if attached:
             invocation.add(name, role, attached)
             attached = None
         elif option.attached_only or index == len(argv):
             break
-        elif not role.repeats and (role.action != "number" or argv[index].value[:1] in _STARTS_A_NUMBER):
+        elif not role.repeats and (
+            argv[index].value[:1] in _STARTS_A_NUMBER or role.action is not Action.NUMBER
+        ):
             invocation.add(name, role, argv[index])
             index += 1
         while role.repeats and index < len(argv) and not argv[index].value.startswith("-"):

@@ -1,4 +1,4 @@
-"""The files that a patch in Codex's format names, whether a file tool or `apply_patch` is given it."""
+"""The files that a patch in Codex's format names, for its file tool and for the `apply_patch` program."""
 
 import re
 from typing import NamedTuple
@@ -17,7 +17,7 @@ def patched_files(patch_text: str) -> list[PatchedFile]:
     action = ""
     for header in re.finditer(_HEADER, patch_text):
         if header[1] and action in ("Update File", "Move to"):
-            continue  # a line of context
+            continue  # an indented header in an update is a line of context
         if (action, header[2]) == ("Update File", "Move to"):
             files[-1] = files[-1]._replace(is_removed=True)
         action = header[2]

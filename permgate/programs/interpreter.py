@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from permgate.programs.arguments import Invocation, parse
+from permgate.programs.catalog.entry import Style
 from permgate.programs.host import Host
 from permgate.programs.roles import apply_options, filled_in, unfamiliar
 from permgate.programs.streams import any_of, one_line
@@ -17,20 +18,21 @@ def interpret(argv: Sequence[Arg], host: Host) -> Stream:
         return unfamiliar(argv, host)
     invocation = parse(entry, argv)
     host = apply_options(invocation, host)
-    host.tidies = "tidies" in invocation.entry.style
+    host.tidies = Style.TIDIES in invocation.entry.styles
     tool = tool_for(invocation.entry.title)
     output = tool.does(invocation, host)
-    if output is None and tool.prints and host.captured:
-        host.spend(len(host.stdin.text or "") // 32 + len(host.stdin.records) // 4)
-        output = tool.prints(invocation, host)
     if output is None and host.captured:
-        output = _listed_output(invocation, host)
-    return UNKNOWN_STREAM if output is None else output
+        if tool.prints:
+            host.spend(len(host.stdin.text or "") // 32 + len(host.stdin.records) // 4)
+            output = tool.prints(invocation, host)
+        output = output or _listed_output(invocation, host)
+    return output or UNKNOWN_STREAM
 
 
 def _listed_output(invocation: Invocation, host: Host) -> Stream | None:
-    for condition, template, repeats in invocation.entry.prints:
-        if condition.holds(invocation.facts):
-            line = filled_in(template, host)
-            return any_of([line], fails_if_empty=True) if repeats else one_line(line)
+    """Give the output that the entry's `prints` and `lists` lines describe."""
+    for output in invocation.entry.outputs:
+        if output.condition.holds(invocation.facts):
+            line = filled_in(output.line, host)
+            return any_of([line], fails_if_empty=True) if output.repeats else one_line(line)
     return None

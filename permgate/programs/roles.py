@@ -1,10 +1,11 @@
-"""What each role means to the host."""
+"""Tells the host what each argument of an invocation is for, going by its role."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
 from permgate.programs.arguments import Invocation
+from permgate.programs.catalog.entry import Style
 from permgate.programs.catalog.forms import is_installed_program
-from permgate.programs.catalog.notation import TOP, Role, with_reach
+from permgate.programs.catalog.notation import TOP, Action, Role, with_reach
 from permgate.programs.environment import path_in_variable
 from permgate.programs.host import Host
 from permgate.programs.streams import STANDARD_INPUT
@@ -12,106 +13,120 @@ from permgate.results import ITSELF, Kind, Reach
 from permgate.values import ANY, UNKNOWN_STREAM, Arg, Stream
 
 _KINDS = {
-    "read": Kind.READ,
-    "inspect": Kind.READ,
-    "names": Kind.READ,
-    "write": Kind.WRITE,
-    "replace": Kind.WRITE,
-    "remove": Kind.WRITE,
-    "mkdir": Kind.WRITE,
-    "use": Kind.USE,
-    "exec": Kind.EXEC,
+    Action.READ: Kind.READ,
+    Action.INSPECT: Kind.READ,
+    Action.NAMES: Kind.READ,
+    Action.WRITE: Kind.WRITE,
+    Action.REPLACE: Kind.WRITE,
+    Action.REMOVE: Kind.WRITE,
+    Action.MKDIR: Kind.WRITE,
+    Action.USE: Kind.USE,
+    Action.EXEC: Kind.EXEC,
 }
-_ON_THE_LINK = ("inspect", "replace")
-_ALL_NAMES = ("",)
+_ON_THE_LINK_ITSELF = (Action.INSPECT, Action.REPLACE)
+_EVERY_VARIABLE = ("",)
+"""The prefixes that the name of any variable starts with."""
 
 
-def apply(role: Role, arg: Arg, host: Host, kind_here: Kind = Kind.USE, reach: Reach = ITSELF) -> None:
-    """Record one option value or operand."""
-    if role.also is not None:
-        apply(role.also, arg, host, kind_here, reach)
+def _apply(role: Role, arg: Arg, host: Host, kind_here: Kind = Kind.USE, reach: Reach = ITSELF) -> None:
+    """Record one option value, operand or variable."""
+    if role.also:
+        _apply(role.also, arg, host, kind_here, reach)
     action = role.action
-    if action == "names":
+    if action is Action.NAMES:
         for name in listed_names(arg, host):
             host.touch(name, Kind.READ, reach=reach)
-    kind = kind_here if action == "here" else _KINDS.get(action)
-    if kind is None and action != "shell":
+    kind = kind_here if action is Action.HERE else _KINDS.get(action)
+    for part in map(arg.having, role.form(arg.value)) if role.form else (arg,):
+        if part.value in ("", "-"):
+            continue
+        if kind:
+            _touch(role, part, kind, reach, host)
+        elif action is Action.SHELL and not (role.only_if_path and ANY in part.value):
+            host.run_script(part)
+
+
+def _touch(role: Role, path: Arg, kind: Kind, reach: Reach, host: Host) -> None:
+    if kind is Kind.EXEC and is_installed_program(path.value):
         return
     if kind is Kind.WRITE and reach.opens:
-        reach = ITSELF  # a tree that is put in a directory leaves the rest of it alone
-    for path in (arg,) if role.form is None else map(arg.having, role.form(arg.value)):
-        if not path.value or path.value == "-":
-            continue
-        if action == "exec" and is_installed_program(path.value):
-            continue
-        if kind is None:
-            if not role.only_if_path or ANY not in path.value:
-                host.run_script(path)
-        elif role.only_if_path:
-            host.touch_if_path(path, kind, reach=reach)
-        elif action == "remove":
-            host.remove(path)
-        elif action == "mkdir":
-            host.make_directory(path, parents=True)
-        else:
-            follow = action not in _ON_THE_LINK or path.value.endswith("/")
-            host.touch(path, kind, follow=follow, reach=reach)
+        reach = ITSELF  # copying a tree into a directory leaves the rest of that directory alone
+    if role.only_if_path:
+        host.touch_if_path(path, kind, reach=reach)
+    elif role.action is Action.REMOVE:
+        host.remove(path)
+    elif role.action is Action.MKDIR:
+        host.make_directory(path, parents=True)
+    else:
+        follow = role.action not in _ON_THE_LINK_ITSELF or path.value.endswith("/")
+        host.touch(path, kind, follow=follow, reach=reach)
+
+
+def touch_file(file: Arg, kind: Kind, host: Host) -> None:
+    """Record a use of `file`, unless it is `-`, which stands for standard input or output."""
+    if file.value != "-":
+        host.touch(file, kind)
 
 
 def listed_names(listing: Arg, host: Host) -> list[Arg]:
-    """Give the paths in a list that comes from the command itself. One in a file is out of sight."""
+    """Give the paths in a list of files, if it is piped in. A list on the disk isn't read."""
     if listing.value in STANDARD_INPUT and not host.stdin_is_file:
         return [listing.having(line) for line in host.stdin.lines()]
     return [listing.having(ANY)] if listing.value.startswith("/dev/fd/") else []
 
 
 def apply_options(invocation: Invocation, host: Host) -> Host:
-    """Record all but the operands. Give the host that those start from."""
-    kind = invocation.kind_here()
-    for _, role, value in invocation.values:
-        if role.action == "dir" and value.value:
-            host = host.at(_from_home(value, invocation, host))
-    for _, role, value in invocation.values:
-        if role.action != "text":
-            apply(role, _from_home(value, invocation, host), host, kind or Kind.USE)
+    """Record all but the operands. Give a host in the directory that the operands start from."""
+    entry, kind = invocation.entry, invocation.kind_here()
+    values = [value for value in invocation.values if not value.role.is_text]
+    for value in values:
+        if value.role.action is Action.DIR and value.arg.value:
+            host = host.at(_with_home(value.arg, invocation, host))
+    for value in values:
+        _apply(value.role, _with_home(value.arg, invocation, host), host, kind or Kind.USE)
     # A program that may do anything in its directory runs code that may use any variable.
-    heard = _ALL_NAMES if kind is Kind.USE else invocation.entry.heard
-    if heard or invocation.entry.variables:
-        _apply_environment(invocation.entry.variables, heard, host, kind or Kind.USE)
-    guess(invocation.strays, host)
-    if kind is not None:
+    prefixes = _EVERY_VARIABLE if kind is Kind.USE else entry.variable_prefixes
+    if prefixes or entry.variables:
+        _apply_environment(entry.variables, prefixes, host, kind or Kind.USE)
+    guess(invocation.unlisted, host)
+    if kind:
         host.touch_here(invocation.program, kind, reach=with_reach(invocation.reach(), "itself"))
-    if invocation.entry.changes and not invocation.has("--help", "--dry-run"):
-        facts = invocation.facts.union(f"${name}" for name in host.assigned_names())
-        for condition, place in invocation.entry.changes:
-            if condition.holds(facts):
-                host.touch(invocation.program.having(filled_in(place, host)), Kind.WRITE)
+    if entry.changes and not invocation.has("--help", "--dry-run"):
+        _apply_changes(invocation, host)
     return host
 
 
+def _apply_changes(invocation: Invocation, host: Host) -> None:
+    facts = invocation.facts.union(f"${name}" for name in host.assigned_names())
+    for condition, path in invocation.entry.changes:
+        if condition.holds(facts):
+            host.touch(invocation.program.having(filled_in(path, host)), Kind.WRITE)
+
+
 def _apply_environment(
-    variables: Mapping[str, Role], heard: tuple[str, ...], host: Host, kind_here: Kind
+    variables: Mapping[str, Role], prefixes: tuple[str, ...], host: Host, kind_here: Kind
 ) -> None:
     for name in host.assigned_names():
         host.spend(1)
         if name in variables:
             for value in host.assigned(name):
-                apply(variables[name], value, host, kind_here)
-        elif name.startswith(heard):
+                _apply(variables[name], value, host, kind_here)
+        elif name.startswith(prefixes):
             for value in host.assigned(name):
                 if kind := path_in_variable(name, value.value):
                     host.touch_if_path(value, kind)
 
 
 def filled_in(template: str, host: Host) -> str:
+    """Replace a leading `~` with the home directory, and `{top}` with the top of the work tree."""
     if template.startswith("~"):
         return (host.variable("HOME") or ANY) + template[1:]
     return template.replace(TOP, host.work_tree()) if TOP in template else template
 
 
-def _from_home(value: Arg, invocation: Invocation, host: Host) -> Arg:
+def _with_home(value: Arg, invocation: Invocation, host: Host) -> Arg:
     """bash leaves the `~` in `--prefix=~/x` alone, but npm, pip, ssh and many more expand it themselves."""
-    if not value.value.startswith("~/") or "gnu" in invocation.entry.style:
+    if not value.value.startswith("~/") or Style.GNU in invocation.entry.styles:
         return value
     return value.having(filled_in(value.value, host))
 
@@ -120,26 +135,28 @@ def apply_operands(invocation: Invocation, host: Host, reach: Reach | None = Non
     """Record the operands. If they hold a nested command, give its output."""
     operands, reach = invocation.operands, reach or invocation.reach()
     if reach.descends and not invocation.paths() and (kind := invocation.kind_here()):
-        host.touch(
-            invocation.program.having("."), kind, reach=reach
-        )  # what it holds matters inside the root too
-    for index, role in enumerate(invocation.roles()):
-        action = role.action
-        if action == "text":
+        # `touch_here` records nothing inside the root, where the search may still meet a denied file.
+        host.touch(invocation.program.having("."), kind, reach=reach)
+    for index, role in enumerate(invocation.roles() if operands else ()):
+        if role.is_text:
             continue
-        if action == "command":
-            return host.run(operands[index:])
-        if action == "package":
-            return host.run([_program_of(operands[index]), *operands[index + 1 :]])
-        if action == "shell" and role.repeats:
-            return host.run_script(joined(operands[index:]))
-        if action == "args":
-            guess(operands[index:], host)
-            break
-        if action == "dir":
+        if role.starts_command and role.action is not Action.REMOTE:
+            return _run_nested(role.action, operands[index:], host)
+        if role.action is Action.DIR:
             host = host.at(operands[index])
         else:
-            apply(role, operands[index], host, reach=reach)
+            _apply(role, operands[index], host, reach=reach)
+    return None
+
+
+def _run_nested(action: Action, words: list[Arg], host: Host) -> Stream | None:
+    if action is Action.COMMAND:
+        return host.run(words)
+    if action is Action.PACKAGE:
+        return host.run([_program_of(words[0]), *words[1:]])
+    if action is Action.SHELL:
+        return host.run_script(joined(words))
+    guess(words, host)
     return None
 
 
@@ -147,7 +164,7 @@ def unfamiliar(argv: Sequence[Arg], host: Host) -> Stream:
     """Record a run of a program that has no entry."""
     host.touch_here(argv[0], Kind.USE)
     guess(argv[1:], host)
-    _apply_environment({}, _ALL_NAMES, host, Kind.USE)
+    _apply_environment({}, _EVERY_VARIABLE, host, Kind.USE)
     return UNKNOWN_STREAM
 
 

@@ -12,6 +12,7 @@ STATE_AND_NAME = f"{TOKEN}{TOKEN} {BELOW}"
 
 
 def any_of(records: Iterable[str], *, is_filled: bool = False, fails_if_empty: bool = False) -> Stream:
+    """Give any number of lines, each of which is one of `records`."""
     return Stream(records=tuple(dict.fromkeys(records)), is_filled=is_filled, fails_if_empty=fails_if_empty)
 
 
@@ -43,13 +44,14 @@ def has_line_with(stream: Stream, pattern: str) -> bool:
 
 
 def field_of(stream: Stream, separator: str, number: int, *, onwards: bool = False) -> Stream | None:
-    """Give one field of each line, or all from it `onwards`. A name with the separator only gets shorter."""
+    """Give one field of each line, or all from that field `onwards`."""
     fields = []
     for line in stream.lines():
         parts = line.split(separator, number - onwards)[:number]
         if len(parts) < number or ANY in "".join(parts):
             return None
-        if number > 1 and any(hole in part for part in parts[:-1] for hole in (NAME, BELOW)):
+        # A name may hold the separator, which would shift the later fields.
+        if any(hole in part for part in parts[:-1] for hole in (NAME, BELOW)):
             return None
         fields.append(parts[-1])
     return any_of(fields)

@@ -1,4 +1,4 @@
-"""What code adds to a catalog entry."""
+"""A tool is the code for what a catalog entry can't express."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -15,4 +15,4 @@ class Tool(NamedTuple):
     does: Model = apply_operands
     """Tells the host what becomes of the operands. Gives the output, if that comes of the same work."""
     prints: Model | None = None
-    """Bounds the output, or gives None if it can't. Asked only when something reads it."""
+    """Gives what the output may be, or None if that is unknown. Called only if something reads it."""

@@ -10,7 +10,7 @@ import permgate
 from permgate import programs
 from permgate.programs import builtin_catalog
 from permgate.programs.catalog.examples import differences, examples_in
-from permgate.programs.tools import tool_for
+from permgate.programs.tools import _TITLES_BY_MODULE, tool_for
 from tests.programs.examples import EXAMPLES
 
 TABLES = builtin_catalog().tables
@@ -45,6 +45,11 @@ def test_every_tool_belongs_to_an_entry_and_is_loaded_for_it():
     for module in walk_packages(programs.__path__, f"{programs.__name__}."):
         for title, tool in getattr(import_module(module.name), "TOOLS", {}).items():
             assert (builtin_catalog().find(title).title, tool_for(title)) == (title, tool)
+
+
+def test_every_listed_title_has_its_tool():
+    for module, titles in _TITLES_BY_MODULE.items():
+        assert set(titles.split(", ")) == set(import_module(f"permgate.programs.{module}").TOOLS)
 
 
 def test_every_subcommand_can_be_reached_from_its_program():

@@ -35,7 +35,7 @@ def modelled(repository, monkeypatch):
     """Give what a program is told of its input, after `command |`."""
     streams = []
 
-    def listen(call, host):
+    def listen(invocation, host):
         streams.append(host.stdin)
         return UNKNOWN_STREAM
 

@@ -55,6 +55,12 @@ def test_an_entry_adds_to_the_catalog_or_replaces_a_part(programs, command, expe
     assert outside(world, command, programs) == expected
 
 
+@pytest.mark.parametrize(("style", "kind"), [("letters", "write"), ("separate", "read"), ("closed", "read")])
+def test_a_subcommand_inherits_no_options_under_either_spelling_of_separate(style, kind, world):
+    programs = f"frob:\n    style {style}\n    write -o\nfrob push: read..."
+    assert outside(world, "frob push -o ../a", programs) == {f"{kind} ~/a"}
+
+
 def test_the_built_in_catalog_is_left_as_it_was():
     extended = pickle.loads(pickle.dumps(builtin_catalog().extended(FROB + "git frob: read", "mine.txt")))
     assert (extended.find("frob").subcommands, "frob" in extended.find("git").subcommands) == ({"push"}, True)

@@ -43,6 +43,7 @@ def reaches(world, command, path):
         ("tar czf /tmp/a --exclude='*.pem' src", Reach(skips=("*.pem",))),
         ("tar chf /tmp/a src", Reach(follows_links=True)),
         ("zip -ry /tmp/a src -x '*.pem' .env", Reach(skips=("*.pem",))),
+        ("zip -ry /tmp/a src -i '*.py' @patterns", Reach()),
         ("zip /tmp/a src", ITSELF),
         ("grep -r line src", WHOLE),
         ("grep -d recurse line src", WHOLE),

@@ -5,6 +5,7 @@ from functools import cache
 
 from permgate.errors import PermgateError
 from permgate.programs.catalog.entry import Entry
+from permgate.programs.catalog.notation import OperandRoles
 from permgate.programs.catalog.tables import Stanza, Table, mistake
 
 # The commonest come first, because a search stops at the first table that has the name.
@@ -12,7 +13,9 @@ _BUILT_IN = """
     text git files interpreters wrappers forges node python build toolchains network containers cloud
     archives system
 """
-_KEPT_IN_PROJECTS = frozenset({"gradlew", "mvnw", "configure", "adb", "path_helper", "java_home"})
+# These are the programs that they seem to be, in whichever directory they are.
+_OUTSIDE_BIN = frozenset({"gradlew", "mvnw", "configure", "adb", "path_helper", "java_home"})
+# The tables whose programs macOS installs with a `g` in front, as in `gsed`.
 _GNU_PREFIXED = frozenset({"text", "files", "interpreters", "wrappers", "archives", "build"})
 _LONGEST_CHAIN = 16
 
@@ -22,23 +25,26 @@ class Catalog:
 
     def __init__(self, tables: Sequence[Table]) -> None:
         self.tables = tables
-        # Only names that the tables have are kept, so this stays small.
+        # The entries compiled so far. Unknown names aren't kept, so this stays small.
         self._entries: dict[str, Entry] = {}
 
     def __reduce__(self) -> tuple[Callable[..., "Catalog"], tuple[list[Table]]]:
+        """Pickle only the text, for other processes to compile."""
         return Catalog, ([Table(table.name, table.text) for table in self.tables],)
 
     def extended(self, text: str, source_name: str) -> "Catalog":
         """Give a catalog in which the entries of `text` come first. A mistake raises `PermgateError`."""
         from textwrap import dedent
 
-        table = Table(source_name, dedent("\n".join(text.removeprefix("\ufeff").splitlines())))
-        for number, line in enumerate(text.splitlines(), 1):
-            if not "".join(line.removeprefix("\ufeff").split()).isprintable():
+        # A caller may have read a file without dropping its byte order mark.
+        lines = text.removeprefix("\ufeff").splitlines()
+        for number, line in enumerate(lines, 1):
+            if not "".join(line.split()).isprintable():
                 raise mistake(source_name, number, "holds a character that can't be seen")
+        table = Table(source_name, dedent("\n".join(lines)))
         catalog = Catalog([table, *self.tables])
         for name in table.stanzas:
-            catalog.find(name)
+            catalog.find(name)  # compiling an entry finds its mistakes
         return catalog
 
     def find(self, name: str) -> Entry | None:
@@ -53,9 +59,11 @@ class Catalog:
     def find_program(self, path: str) -> Entry | None:
         """Give the entry for a program as it is typed: `/usr/bin/grep`, `python3.12`, `gsed`."""
         directory, slash, name = path.rpartition("/")
-        # A project's `scripts/install` is not the system's `install`.
-        is_local = slash and not directory.endswith("bin") and name not in _KEPT_IN_PROJECTS
-        if " " in name or (is_local and not any(t.text and name in t.stanzas for t in self.tables)):
+        # A project's `scripts/install` is not the system's `install`, so only a user's entry holds for it.
+        is_local = slash and not directory.endswith("bin") and name not in _OUTSIDE_BIN
+        if " " in name or (
+            is_local and not any(table.text and name in table.stanzas for table in self.tables)
+        ):
             return None
         entry = self.find(name) or self.find(name.rstrip("0123456789.").removesuffix("-"))
         if entry is None and name[:1] == "g" and len(name) > 2:
@@ -64,12 +72,12 @@ class Catalog:
         return entry
 
     def _compiled(self, name: str, waiting: tuple[str, ...]) -> Entry:
-        """Compile an entry, for those `waiting` to be like it or to have it as their parent."""
+        """Compile an entry. Those `waiting` need it, since they are `like` it or are its subcommands."""
         if name in self._entries:
             return self._entries[name]
         if name in waiting or len(waiting) > _LONGEST_CHAIN:
             raise ValueError(f"the entries that lead to '{name}' go round in a circle, or are too many")
-        stanzas, subcommands, built_in = self._stanzas(name)
+        stanzas, built_in = self._stanzas(name)
         if not stanzas:
             raise ValueError(f"there is no entry '{name}'")
         waiting = (*waiting, name)
@@ -79,40 +87,46 @@ class Catalog:
             entry = Entry(name, self._compiled(parent, waiting) if parent else None, self.find)
             for stanza in stanzas:
                 number = stanza.line
-                entry.start_stanza(stanza.header()[2])
+                if stanza.roles:  # a stanza that adds to another may leave them out
+                    entry.operand_roles = OperandRoles(stanza.roles)
                 for number, keyword, rest in stanza.lines():  # noqa: B007
                     if keyword != "like":
                         entry.read_line(keyword, rest)
                     elif rest != name or stanza is stanzas[0]:
                         entry.copy_options(self._compiled(rest, waiting))
-        except PermgateError:
+        except PermgateError:  # it already names its line
             raise
         except ValueError as error:
             raise mistake(stanza.source, number, str(error)) from None
         entry.finish()
-        entry.subcommands = subcommands
+        entry.subcommands = self._subcommands(name)
         if built_in:
-            entry.title, entry.table = stanzas[0].names()[0], stanzas[0].source
+            entry.title, entry.table = stanzas[0].names[0], stanzas[0].source
         return self._entries.setdefault(name, entry)
 
-    def _stanzas(self, name: str) -> tuple[list[Stanza], frozenset[str], bool]:
-        """Give the stanzas that make up an entry, its subcommands, and whether the first is built in."""
+    def _stanzas(self, name: str) -> tuple[list[Stanza], bool]:
+        """Give the stanzas that make up an entry, and whether the first is built in."""
         stanzas: list[Stanza] = []
-        subcommands: set[str] = set()
-        prefix, takes_more = name + " ", True
         for table in self.tables:
-            stanza = table.stanzas.get(name)
-            if stanza is not None or table.text is not None:
-                subcommands.update(
-                    key.removeprefix(prefix) for key in table.stanzas if key.startswith(prefix)
-                )
-            if stanza is not None and takes_more:
+            if stanza := table.stanzas.get(name):
                 stanzas.insert(0, stanza)
                 if table.text is None:
-                    return stanzas, frozenset(subcommands), True
-                # An entry that is `like` its own name adds to the one that it would hide.
-                takes_more = any(line[1:] == ("like", name) for line in stanza.lines())
-        return stanzas, frozenset(subcommands), False
+                    return stanzas, True
+                # An entry that is `like` its own name adds to the one that it would otherwise hide.
+                if not any(keyword == "like" and rest == name for _, keyword, rest in stanza.lines()):
+                    break
+        return stanzas, False
+
+    def _subcommands(self, name: str) -> frozenset[str]:
+        prefix = name + " "
+        found: set[str] = set()
+        for table in self.tables:
+            is_built_in = table.text is None
+            if name in table.stanzas or not is_built_in:
+                found.update(key.removeprefix(prefix) for key in table.stanzas if key.startswith(prefix))
+                if is_built_in:
+                    break  # a program's subcommands are all in its own table
+        return frozenset(found)
 
 
 @cache

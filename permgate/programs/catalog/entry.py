@@ -1,11 +1,13 @@
 """One program or subcommand, compiled from its lines in a table."""
 
 from collections.abc import Callable
+from enum import StrEnum
+from typing import NamedTuple
 
 from permgate.programs.catalog.notation import (
     Condition,
+    OperandRoles,
     Option,
-    Pattern,
     Role,
     conditional,
     one_of,
@@ -14,90 +16,120 @@ from permgate.programs.catalog.notation import (
 )
 from permgate.results import ITSELF, Kind
 
-_INHERITED_STYLES = frozenset({"gnu", "words", "letters"})
-_STYLES = _INHERITED_STYLES | {"ordered", "raw", "tidies", "closed"}
-_FLAG = Option()
+
+class Style(StrEnum):
+    """The words of a `style` line."""
+
+    GNU = "gnu"  # long options may be abbreviated
+    WORDS = "words"  # `-name` is one option
+    LETTERS = "letters"  # an unlisted `-x` is a flag
+    ORDERED = "ordered"  # options end at the first operand
+    SEPARATE = "separate"  # subcommands inherit no options
+    RAW = "raw"  # every argument is an operand, for the entry's tool to parse
+    TIDIES = "tidies"  # a file that it rewrites still does what it did
+
+
+_INHERITED_STYLES = {Style.GNU, Style.WORDS, Style.LETTERS}
+# Users' files may have these spellings of release 0.2.
+_FORMER_STYLES = {"closed": "separate"}
+
+
+class DirectoryUse(NamedTuple):
+    """A `works` or `defaults` line: how a program uses its directory without naming it."""
+
+    condition: Condition
+    kind: Kind
+    only_without_paths: bool
+
+
+class Output(NamedTuple):
+    """A `prints` or `lists` line."""
+
+    condition: Condition
+    line: str
+    repeats: bool
 
 
 class Entry:
     def __init__(self, name: str, parent: "Entry | None", find: Callable[[str], "Entry | None"]) -> None:
         self.name = name
         self.title = ""
-        """For a built-in entry, the first name in its header, which its tool goes by."""
+        """For a built-in entry, the first name in its header, by which its tool is found."""
         self.table = ""
+        """For a built-in entry, the name of its table."""
         self.subcommands: frozenset[str] = frozenset()
-        self.pattern = Pattern("")
-        self.alternatives: list[tuple[Condition, Pattern]] = []
+        self.styles: set[Style] = parent.styles & _INHERITED_STYLES if parent else set()
         self.options: dict[str, Option] = {}
+        self.options_end: int | None = None
+        """The number of operands after which nothing is an option any more."""
+        self.operand_roles = OperandRoles("")
+        self.alternatives: list[tuple[Condition, OperandRoles]] = []
+        """The `with` lines, which give the operands other roles."""
         self.variables: dict[str, Role] = dict(parent.variables) if parent else {}
-        self.heard: tuple[str, ...] = parent.heard if parent else ()
-        """How the names of its other variables start, which count if they look like paths."""
-        self.style: frozenset[str] = parent.style & _INHERITED_STYLES if parent else frozenset()
-        self.here: list[tuple[Condition, Kind, bool]] = []
-        """How it uses its directory, and whether that holds only with no path operand."""
+        self.variable_prefixes: tuple[str, ...] = parent.variable_prefixes if parent else ()
+        """From `hears` lines. A variable whose name starts with one counts if it looks like a path."""
+        self.directory_uses: list[DirectoryUse] = []
         self.reaches: list[tuple[Condition, str]] = []
         self.changes: list[tuple[Condition, str]] = []
-        self.prints: list[tuple[Condition, str, bool]] = []
-        """What a line of its output is, and whether there may be any number of them."""
+        self.outputs: list[Output] = []
+        self._parent = parent
         self._find = find
-        self._inherited_here = parent.here if parent else []
-        self.options_end = -1
-        """The number of operands after which nothing is an option any more, or -1."""
-        if parent is not None and "closed" not in parent.style:
+        if parent and Style.SEPARATE not in parent.styles:
             self.copy_options(parent)
 
     def subcommand(self, word: str) -> "Entry":
         return self._find(f"{self.name} {word}") or self
 
+    def takes_value(self, option: str) -> bool:
+        return option in self.options and bool(self.options[option].roles)
+
     def finish(self) -> None:
         """Work out what depends on all of its lines."""
-        self.here = self.here or self._inherited_here
-        self.options_end = 1 if "ordered" in self.style else self.pattern.operands_before_options_end()
-
-    def start_stanza(self, roles: str) -> None:
-        """Take the roles in a header. One that adds to another entry may leave them out."""
-        if roles:
-            self.pattern = Pattern(roles)
+        if self._parent and not self.directory_uses:
+            self.directory_uses = self._parent.directory_uses
+        self.options_end = 1 if Style.ORDERED in self.styles else self.operand_roles.options_end()
 
     def read_line(self, keyword: str, rest: str) -> None:
-        if not rest:
+        words = rest.split()
+        if not words:
             raise ValueError(f"'{keyword}' needs something after it")
         match keyword:
             case "example" | "live":
                 pass
             case "style":
-                self.style |= {one_of(word, _STYLES, "style") for word in rest.split()}
+                for word in words:
+                    self.styles.add(Style(one_of(_FORMER_STYLES.get(word, word), list(Style), "style")))
             case "hears":
-                self.heard += tuple(word.removeprefix("$").removesuffix("*") for word in rest.split())
+                self.variable_prefixes += tuple(word.removeprefix("$").removesuffix("*") for word in words)
             case "flag":
-                self._read_options((), rest.split())
+                self._read_options((), words)
             case "with":
-                condition, colon, pattern = rest.partition(": ")
+                condition, colon, roles = rest.partition(": ")
                 if not colon:
                     raise ValueError("'with' needs options, a colon and roles, as in 'with -i: write...'")
-                self.alternatives.append((self._noted(Condition(condition)), Pattern(pattern)))
+                self.alternatives.append((self._add_flags_of(Condition(condition)), OperandRoles(roles)))
             case "works" | "defaults" | "reach" | "changes" | "prints" | "lists":
                 what, when = conditional(rest)
-                self._read_conditional(keyword, what, self._noted(when))
+                self._read_conditional(keyword, what, self._add_flags_of(when))
             case _:
-                self._read_options(tuple(map(Role, keyword.split(","))), rest.split())
+                self._read_options(tuple(map(Role, keyword.split(","))), words)
 
     def _read_conditional(self, keyword: str, what: str, condition: Condition) -> None:
         if keyword in ("works", "defaults"):
             kind = Kind(one_of(what, ("read", "write", "use"), "kind"))
-            self.here.append((condition, kind, keyword == "defaults"))
+            self.directory_uses.append(DirectoryUse(condition, kind, keyword == "defaults"))
         elif keyword == "reach":
-            with_reach(ITSELF, what)  # to find a mistake now
+            with_reach(ITSELF, what)  # raises now if a word is wrong
             self.reaches.append((condition, what))
         elif keyword == "changes":
             self.changes.append((condition, template(what)))
         else:
-            self.prints.append((condition, template(what), keyword == "lists"))
+            self.outputs.append(Output(condition, template(what), keyword == "lists"))
 
     def copy_options(self, other: "Entry") -> None:
         self.options.update(other.options)
         self.variables.update(other.variables)
-        self.style |= other.style & _INHERITED_STYLES
+        self.styles |= other.styles & _INHERITED_STYLES
 
     def _read_options(self, roles: tuple[Role, ...], names: list[str]) -> None:
         option = Option(roles)
@@ -111,8 +143,8 @@ class Entry:
             else:
                 self.options[name] = option
 
-    def _noted(self, condition: Condition) -> Condition:
+    def _add_flags_of(self, condition: Condition) -> Condition:
         """An option that a condition names is a flag, unless a line gives it a role."""
         for name in condition.options:
-            self.options.setdefault(name, _FLAG)
+            self.options.setdefault(name, Option())
         return condition

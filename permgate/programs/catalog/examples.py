@@ -45,7 +45,7 @@ class Example(NamedTuple):
 
 def examples_in(table: Table) -> Iterator[Example]:
     for stanza in dict.fromkeys(table.stanzas.values()):
-        name = stanza.names()[0]
+        name = stanza.names[0]
         module = name.removeprefix("python:")
         program = shlex.join(name.split()) if module == name else f"python -m {module}"
         for number, keyword, arguments in stanza.lines():
@@ -58,10 +58,10 @@ def differences(placeholders: list[Placeholder], analysis: Analysis) -> list[str
     found: dict[str, set[str]] = {each.path: set() for each in placeholders}
     for access in analysis.accesses:
         for path in access.outside_paths:
-            # What a `changes` line adds has no placeholder.
             if owner := next((each for each in placeholders if each.holds(path)), None):
                 found[owner.path].add(access.kind)
             elif path.startswith(tuple(each.path.rpartition("/")[0] + "/" for each in placeholders)):
+                # A path near the placeholders is a fault. One elsewhere comes from a `changes` line.
                 found.setdefault(path, set()).add(access.kind)
     expected = {each.path: set(each.kinds) for each in placeholders}
     return [

@@ -22,7 +22,7 @@ _CARGO_OUTPUTS = ("build.target-dir", "build.build-dir", "build.artifact-dir", "
 _CARGO_PROGRAMS = ("linker", "runner", "wrapper", "rustc", "rustdoc")
 
 
-def _file_url(value: str) -> Sequence[str]:
+def file_url(value: str) -> Sequence[str]:
     if value[:5].lower() != "file:":
         return ()
     path = value[5:]
@@ -35,25 +35,22 @@ def _file_url(value: str) -> Sequence[str]:
     return (path,)
 
 
-def is_remote(value: str) -> bool:
+def _is_remote(value: str) -> bool:
     """Say whether `value` is a URL or `host:path`."""
     return ":" in value.partition("/")[0]
 
 
-def _local(value: str) -> Sequence[str]:
-    return _file_url(value.removeprefix("git+")) if is_remote(value) else (value,)
+def local_paths(value: str) -> Sequence[str]:
+    """Give a plain path, or that of a `file:` URL. Give nothing for one on another machine."""
+    return file_url(value.removeprefix("git+")) if _is_remote(value) else (value,)
 
 
 def _package(value: str) -> Sequence[str]:
     """`../lib`, `file:../lib`, `name@link:../lib` and `name @ file:///lib`, but no registry name."""
     for scheme in ("file:", "link:", "portal:"):
         if scheme in value:
-            return _file_url("file:" + value.partition(scheme)[2])
-    return () if is_remote(value) else (value.partition("[")[0],)
-
-
-def _at(value: str) -> Sequence[str]:
-    return (value[1:],) if value.startswith("@") else ()
+            return file_url("file:" + value.partition(scheme)[2])
+    return () if _is_remote(value) else (value.partition("[")[0],)
 
 
 def _field(marks: tuple[str, ...]) -> Callable[[str], Sequence[str]]:
@@ -73,6 +70,7 @@ def _named_file(value: str) -> Sequence[str]:
 
 
 def is_installed_program(value: str) -> bool:
+    """Say whether `value` is sure to be one of the system's programs."""
     return ".." not in value and ANY not in value and is_system_program(value)
 
 
@@ -100,15 +98,18 @@ def _is_read_only(value: str) -> bool:
 
 
 def _mount(value: str) -> Sequence[str]:
-    fields = dict(field.partition("=")[::2] for field in value.split(","))
+    """The paths in `type=bind,src=a,dst=b`."""
     if "=" not in value:
         return (value,)
+    fields = dict(field.partition("=")[::2] for field in value.split(","))
     if fields.get("type") in ("volume", "tmpfs", "registry", "gha"):
         return ()
     return [fields[key] for key in _MOUNT_KEYS if key in fields]
 
 
 def _setting(keys: frozenset[str]) -> Callable[[str], Sequence[str]]:
+    """`key=value` or `key value`, for one of `keys`."""
+
     def form(value: str) -> Sequence[str]:
         key, _, content = value.replace("=", " ", 1).partition(" ")
         return (content.strip(),) if key.lower() in keys else ()
@@ -117,6 +118,7 @@ def _setting(keys: frozenset[str]) -> Callable[[str], Sequence[str]]:
 
 
 def _git_command(value: str) -> Sequence[str]:
+    """The shell code in one of git's settings, such as `core.pager=less`."""
     key, _, content = value.partition("=")
     if key.startswith("alias.") and content.startswith("!"):
         return (content[1:],)
@@ -133,18 +135,13 @@ def _toml_setting(is_wanted: Callable[[str], bool]) -> Callable[[str], Sequence[
     return form
 
 
-def _keyed(value: str) -> Sequence[str]:
-    """`name=path,path`, or `kind=path,kind=path`."""
-    return [part.rpartition("=")[2] for part in value.split(",")]
-
-
 FORMS: dict[str, Callable[[str], Sequence[str]]] = {
-    "at": _at,
+    "at": lambda value: (value[1:],) if value.startswith("@") else (),
     "field": _field(("@",)),
     "form-field": _field(("@", "<")),
     "named-file": _named_file,
-    "url": _file_url,
-    "local": _local,
+    "url": file_url,
+    "local": local_paths,
     "package": _package,
     "mount": _mount,
     "mount-ro": lambda value: _mount(value) if _is_read_only(value) else (),
@@ -152,7 +149,8 @@ FORMS: dict[str, Callable[[str], Sequence[str]]] = {
     "volume-ro": lambda value: _volume(value) if _is_read_only(value) else (),
     "volume-rw": lambda value: () if _is_read_only(value) else _volume(value),
     "value": _value,
-    "keyed": _keyed,
+    # `name=path,path`, or `kind=path,kind=path`.
+    "keyed": lambda value: [part.rpartition("=")[2] for part in value.split(",")],
     "cargo-output": _toml_setting(lambda key: key in _CARGO_OUTPUTS),
     "cargo-path": _toml_setting(lambda key: key not in _CARGO_OUTPUTS and not key.endswith(_CARGO_PROGRAMS)),
     "cargo-program": _toml_setting(lambda key: key.endswith(_CARGO_PROGRAMS)),
@@ -171,6 +169,7 @@ FORMS: dict[str, Callable[[str], Sequence[str]]] = {
     "pathspec": lambda value: () if value.startswith(":") else (value,),
     # `realpath ..` is worked out from the directory's name alone, as `dirname "$PWD"` is.
     "unless-dots": lambda value: () if set(value.split("/")) <= {".", ".."} else (value,),
+    # BSD's `stat -f %z` takes a format where GNU's takes a path.
     "unless-format": lambda value: () if "%" in value and ".." not in value and value[0] != "/" else (value,),
     "git-path": _setting(_GIT_PATH_SETTINGS),
     "git-command": _git_command,

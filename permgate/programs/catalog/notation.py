@@ -1,22 +1,48 @@
 """The parts of a catalog entry's lines, compiled. docs/programs.md is their reference.
 
-A mistake raises `ValueError`, to which the entry adds its line.
+A mistake raises `ValueError`, to which the catalog adds the line's number.
 """
 
-from collections.abc import Collection, Set
+from collections.abc import Collection
+from enum import StrEnum
 from functools import cache
+from typing import NamedTuple
 
 from permgate.programs.catalog.forms import FORMS
 from permgate.results import Reach
 from permgate.values import BELOW, INSTALLED, NAME, TOKEN
 
-_NO_PATH = frozenset({"text", "number", "last", "remote"})
-_NESTED = frozenset({"command", "package", "shell", "args"})
-_PATH = frozenset(
-    {"read", "inspect", "write", "replace", "remove", "mkdir", "use", "exec", "dir", "here", "names"}
-)
-_TAKE_THE_REST = frozenset({"command", "package", "remote", "args"})
-_ACTIONS = _PATH | _NO_PATH | _NESTED
+
+class Action(StrEnum):
+    """What a program does with an argument."""
+
+    # It is no path.
+    TEXT = "text"
+    NUMBER = "number"
+    LAST = "last"
+    REMOTE = "remote"
+    # It is a path.
+    READ = "read"
+    INSPECT = "inspect"
+    NAMES = "names"
+    WRITE = "write"
+    REPLACE = "replace"
+    REMOVE = "remove"
+    MKDIR = "mkdir"
+    USE = "use"
+    EXEC = "exec"
+    DIR = "dir"
+    HERE = "here"
+    # It is for another program to run.
+    COMMAND = "command"
+    PACKAGE = "package"
+    SHELL = "shell"
+    ARGS = "args"
+
+
+_NO_PATH = frozenset({Action.TEXT, Action.NUMBER, Action.LAST, Action.REMOTE})
+_TAKE_THE_REST = frozenset({Action.COMMAND, Action.PACKAGE, Action.REMOTE, Action.ARGS})
+_ACTIONS = frozenset(Action)
 
 
 def one_of(word: str, choices: Collection[str], noun: str) -> str:
@@ -28,102 +54,88 @@ def one_of(word: str, choices: Collection[str], noun: str) -> str:
 class Role:
     """What a program does with one argument: `action[?][:form][...]`, or several joined by `+`."""
 
-    __slots__ = ("action", "also", "form", "only_if_path", "repeats")
-
     def __init__(self, spelling: str) -> None:
         spelling, _, also = spelling.partition("+")
         self.also = Role(also) if also else None
         action, _, form = spelling.removesuffix("...").partition(":")
-        self.action = one_of(action.removesuffix("?"), _ACTIONS, "role")
+        self.action = Action(one_of(action.removesuffix("?"), _ACTIONS, "role"))
         self.only_if_path = action.endswith("?")
         self.form = FORMS[one_of(form, FORMS, "form")] if form else None
         self.repeats = spelling.endswith("...") or self.action in _TAKE_THE_REST
+        self.is_text = self.action is Action.TEXT
+        self.starts_command = self.action in _TAKE_THE_REST or (self.repeats and self.action is Action.SHELL)
+        """Whether this operand and all after it make up a command of their own."""
 
     def ignores(self, value: str) -> bool:
         """Say whether `value` is taken for no path at all."""
         return self.action in _NO_PATH or (self.form is not None and not self.form(value))
 
 
-class Option:
-    """The roles of an option's values. A flag has none."""
-
-    __slots__ = ("attached_only", "roles")
-
-    def __init__(self, roles: tuple[Role, ...] = (), *, attached_only: bool = False) -> None:
-        self.roles = roles
-        self.attached_only = attached_only
+class Option(NamedTuple):
+    roles: tuple[Role, ...] = ()
+    """One for each of its values. A flag has none."""
+    attached_only: bool = False
+    """Whether its value must be in the same word, as in `--color=auto`."""
 
 
-class Pattern:
+# An operand that the entry doesn't expect is treated as an unfamiliar program's would be.
+_UNEXPECTED = Role("use?")
+
+
+class OperandRoles:
     """The roles of the operands: some fixed ones, one that repeats, and more fixed ones."""
-
-    __slots__ = ("after_dashes", "first", "last", "middle")
 
     def __init__(self, spelling: str) -> None:
         spelling, dashes, rest = spelling.partition(" -- ")
-        self.after_dashes = Pattern(rest) if dashes else None
+        self.after_dashes = OperandRoles(rest) if dashes else None
         roles = [Role(word) for word in spelling.split()]
-        if sum(role.repeats for role in roles) > 1:
+        repeating, *others = [index for index, role in enumerate(roles) if role.repeats] or [len(roles)]
+        if others:
             raise ValueError("only one role may repeat")
-        repeating = next((index for index, role in enumerate(roles) if role.repeats), len(roles))
         self.first = roles[:repeating]
-        # An operand that the entry doesn't expect is treated as an unfamiliar program's would be.
-        self.middle = roles[repeating] if repeating < len(roles) else Role("use?")
-        self.last = roles[repeating + 1 :]
+        self.middle, *self.last = roles[repeating:] or [_UNEXPECTED]
 
     def roles(self, count: int) -> list[Role]:
-        if not (self.first or self.last):
-            return [self.middle] * count
+        """Give the role of each of `count` operands."""
         spare = count - len(self.first)
         if spare <= 0:
             return self.first[:count]
         last = self.last if spare > len(self.last) else []
         return self.first + [self.middle] * (spare - len(last)) + last
 
-    def operands_before_options_end(self) -> int:
-        if self.middle.action == "args":
+    def options_end(self) -> int | None:
+        """Give the number of operands after which options belong to a nested command, if there is one."""
+        if self.middle.action is Action.ARGS:
             return max(len(self.first), 1)
-        return len(self.first) + 1 if self.middle.action in _TAKE_THE_REST | {"shell"} else -1
+        return len(self.first) + 1 if self.middle.starts_command else None
 
 
 SECOND = "2nd "
 """Marks the second operand among the facts, so that `npm run login` isn't taken for `npm login`."""
 
 
-def _facts(names: list[str]) -> list[str]:
-    """Of two words in a term, one is the first operand, or any if it is `*`, and one the second."""
-    words = [name for name in names if name[:1] not in ("-", "$")]
-    return [SECOND + name if name in words[1:] else name for name in names if name != "*"]
-
-
-class _Terms:
-    __slots__ = ("joint", "single")
-
-    def __init__(self, terms: list[str]) -> None:
-        self.single = frozenset(term for term in terms if "+" not in term)
-        self.joint = [frozenset(_facts(term.split("+"))) for term in terms if "+" in term]
-
-    def hold(self, facts: Set[str]) -> bool:
-        return not self.single.isdisjoint(facts) or any(map(facts.__ge__, self.joint))
+def _needed_facts(term: str) -> frozenset[str]:
+    """Give the facts in a term such as `config+set+-g`, whose plain words are the first two operands."""
+    names = term.split("+")
+    operands = [name for name in names if not name.startswith(("-", "$"))]
+    return frozenset(SECOND + name if name in operands[1:] else name for name in names if name != "*")
 
 
 class Condition:
-    """`if A B+C unless D`: A, or both B and C, and not D. Each is an option, an operand or a variable."""
-
-    __slots__ = ("barring", "options", "wanted")
+    """`A B+C unless D`: A, or both B and C, and not D. Each is one of an invocation's facts."""
 
     def __init__(self, spelling: str) -> None:
-        wanted, _, barring = f" {spelling}".partition(" unless ")
-        self.wanted = _Terms(wanted.split()) if wanted.strip() else None
-        self.barring = _Terms(barring.split()) if barring else None
+        wanted, _, unwanted = f" {spelling}".partition(" unless ")
+        self.wanted = list(map(_needed_facts, wanted.split()))
+        self.unwanted = list(map(_needed_facts, unwanted.split()))
         self.options = [
             name for name in spelling.replace("+", " ").split() if name[0] == "-" and "=" not in name
         ]
 
-    def holds(self, facts: Set[str]) -> bool:
-        return (self.wanted is None or self.wanted.hold(facts)) and not (
-            self.barring and self.barring.hold(facts)
-        )
+    def holds(self, facts: set[str]) -> bool:
+        if self.wanted and not any(map(facts.issuperset, self.wanted)):
+            return False
+        return not any(map(facts.issuperset, self.unwanted))
 
 
 def conditional(spelling: str) -> tuple[str, Condition]:
@@ -154,15 +166,15 @@ def with_reach(reach: Reach, words: str) -> Reach:
     return reach
 
 
-# Code that sets a shell up for a tool changes nothing that is modelled, so it is as good as `:`.
-_FIELDS = {"installed": INSTALLED, "name": NAME, "below": BELOW, "token": TOKEN, "setup": ":"}
 TOP = "{top}"
+# Code that sets a shell up for a tool changes nothing that is modelled, so the no-op `:` stands for it.
+_FIELDS = {"installed": INSTALLED, "name": NAME, "below": BELOW, "token": TOKEN, "setup": ":", "top": TOP}
 
 
 def template(spelling: str) -> str:
-    """Put holes in the place of `{installed}` and its like. `TOP` and a leading `~` stay, for each run."""
-    start, *fields = spelling.split("{")
+    """Replace fields such as `{installed}` with holes. `TOP` and a leading `~` are filled in for each run."""
+    text, *fields = spelling.split("{")
     for field in fields:
         name, _, rest = field.partition("}")
-        start += _FIELDS.get(one_of(name, [*_FIELDS, "top"], "field"), TOP) + rest
-    return start
+        text += _FIELDS[one_of(name, _FIELDS, "field")] + rest
+    return text

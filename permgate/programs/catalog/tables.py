@@ -1,15 +1,15 @@
-"""The text of the catalog: tables, and the stanzas of lines in them."""
+"""The text of the catalog. A table is one file, and a stanza is the text of one entry in it."""
 
 import os
 import re
 from collections.abc import Iterator
-from itertools import product
-from math import prod
+from functools import cached_property
+from itertools import islice, product
 from typing import NamedTuple
 
 from permgate.errors import PermgateError
 
-_FORMAT = "1"
+_FORMAT = "format 1"
 _MOST_NAMES = 1_000
 
 
@@ -17,32 +17,30 @@ def mistake(source: str, line: int, message: str) -> PermgateError:
     return PermgateError(f"{source}, line {line}: {message}")
 
 
-def _without_comment(line: str) -> str:
-    return re.split(r"(?:^|\s)#", line, maxsplit=1)[0] if "#" in line else line
+def _words(line: str) -> list[str]:
+    """Split a line, and leave out its comment."""
+    return (re.split(r"(?:^|\s)#", line, maxsplit=1)[0] if "#" in line else line).split()
+
+
+def _spelled_out(names: str) -> Iterator[str]:
+    """Give each name in a header such as `npm|pnpm add|i, yarn add`."""
+    for group in names.split(","):
+        yield from map(" ".join, product(*[word.split("|") for word in group.split()]))
 
 
 class Stanza(NamedTuple):
-    """The text of one entry: a header, and the indented lines under it."""
+    """A header, and the indented lines under it."""
 
     source: str
     line: int
     text: str
-
-    def header(self) -> tuple[str, str, str]:
-        """Give the names, the colon and the roles."""
-        return (" ".join(_without_comment(self.text.partition("\n")[0]).split()) + " ").partition(": ")
-
-    def names(self) -> list[str]:
-        """Spell out `npm|pnpm add|i, yarn add: ...`."""
-        groups = [[word.split("|") for word in group.split()] for group in self.header()[0].split(",")]
-        if sum(prod(map(len, group)) for group in groups) > _MOST_NAMES:
-            raise mistake(self.source, self.line, f"too many names; the limit is {_MOST_NAMES}")
-        return [" ".join(words) for group in groups for words in product(*group)]
+    names: tuple[str, ...] = ()
+    roles: str = ""
 
     def lines(self) -> Iterator[tuple[int, str, str]]:
         """Give the number, the keyword and the rest of each line under the header."""
         for number, line in enumerate(self.text.split("\n")[1:], self.line + 1):
-            if words := _without_comment(line).split():
+            if words := _words(line):
                 yield number, words[0], " ".join(words[1:])
 
 
@@ -52,21 +50,18 @@ class Table:
     def __init__(self, name: str, text: str | None = None) -> None:
         self.name = name
         self.text = text
-        self._stanzas: dict[str, Stanza] | None = None
 
-    @property
+    @cached_property
     def stanzas(self) -> dict[str, Stanza]:
-        """Each entry, by each of its names."""
-        if self._stanzas is None:
-            stanzas: dict[str, Stanza] = {}
-            for stanza in self._split():
-                for name in stanza.names():
-                    if stanzas.setdefault(name, stanza) is not stanza:
-                        raise mistake(
-                            self.name, stanza.line, f"'{name}' is also on line {stanzas[name].line}"
-                        )
-            self._stanzas = stanzas
-        return self._stanzas
+        """Each stanza, by each of its names."""
+        stanzas: dict[str, Stanza] = {}
+        for stanza in self._split():
+            if len(stanza.names) > _MOST_NAMES:
+                raise mistake(self.name, stanza.line, f"too many names; the limit is {_MOST_NAMES}")
+            for name in stanza.names:
+                if stanzas.setdefault(name, stanza) is not stanza:
+                    raise mistake(self.name, stanza.line, f"'{name}' is also on line {stanzas[name].line}")
+        return stanzas
 
     def _split(self) -> Iterator[Stanza]:
         if (text := self.text) is None:
@@ -79,13 +74,13 @@ class Table:
             )
         line = preamble.count("\n") + 1
         for piece in pieces:
-            stanza = Stanza(self.name, line, piece)
-            names, colon, _ = stanza.header()
+            header = " ".join(_words(piece.partition("\n")[0]))
+            names, colon, roles = (header + " ").partition(": ")
             if colon and names and "/" not in names:
-                yield stanza
-            elif names.split() != ["format", _FORMAT]:
-                wanted = (
-                    f"'format {_FORMAT}'" if piece.startswith("format ") else "'NAME: ROLES', or an indent"
+                yield Stanza(
+                    self.name, line, piece, tuple(islice(_spelled_out(names), _MOST_NAMES + 1)), roles
                 )
+            elif header != _FORMAT:
+                wanted = f"'{_FORMAT}'" if piece.startswith("format ") else "'NAME: ROLES', or an indent"
                 raise mistake(self.name, line, f"expected {wanted}")
             line += piece.count("\n") + 1

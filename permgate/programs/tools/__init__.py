@@ -33,7 +33,7 @@ _TITLES_BY_MODULE = {
     "tools.python": "python, coverage run, uv run, poetry run",
     "tools.realpath": "dirname, basename, realpath, readlink",
     "tools.rsync": "rsync",
-    "tools.scalars": "expr, uuidgen, whoami, printenv, wc, md5sum, md5, stat, date, seq",
+    "tools.scalars": "expr, whoami, printenv, wc, md5sum, md5, stat, date, seq",
     "tools.sed": "sed",
     "tools.shells": "bash, fish",
     "tools.sqlite": "sqlite3",

@@ -1,4 +1,4 @@
-"""Programs that put files somewhere: where each one lands, and the links and directories that result."""
+"""Programs that put files somewhere: where each one goes, and the links and directories that result."""
 
 import re
 from collections.abc import Iterator
@@ -11,70 +11,85 @@ from permgate.programs.tool import Tool
 from permgate.results import WHOLE, Kind
 from permgate.values import ANY, Arg, is_known
 
-_RECURSIVE = ("-r", "-R", "-a", "--recursive", "--archive")
-_KEEPS_LINKS = (*_RECURSIVE, "-d", "-P", "--no-dereference")
+_KEEPS_LINKS = ("-r", "-R", "-a", "--recursive", "--archive", "-d", "-P", "--no-dereference")
+_TARGET_DIRECTORY = ("-t", "--target-directory")
+_REPLACES_A_LINK = ("-n", "-h", "--no-dereference")
 _FOLLOWS_LINKS = ("-L", "-H", "--dereference")
 
 
-def _landings(
+def _target(invocation: Invocation) -> tuple[list[Arg], Arg | None]:
+    """Split the operands into the sources and the target."""
+    operands = invocation.operands
+    # `-S` takes a suffix in GNU, and nothing in BSD.
+    may_have_suffix = invocation.has("-S") and not invocation.all("-S") and len(operands) > 2
+    if may_have_suffix and re.fullmatch(r"[.~_]\w*", operands[0].value):
+        operands = operands[1:]
+    if (directory := invocation.last(*_TARGET_DIRECTORY)) or not operands:
+        return operands, directory
+    # With one operand `ln` makes its link here. For the others that is a mistake, and harmless.
+    return (operands[:-1], operands[-1]) if len(operands) > 1 else (operands, operands[0].having("."))
+
+
+def _destinations(
     invocation: Invocation, host: Host, *, into_links: bool = True
 ) -> Iterator[tuple[Arg, list[Arg]]]:
-    """Give each source with what it may be called afterwards. The first name covers the others."""
-    sources, target = invocation.operands, invocation.last("-t", "--target-directory")
-    # `-S` takes a suffix in GNU, and nothing in BSD.
-    if (
-        invocation.has("-S")
-        and not invocation.all("-S")
-        and len(sources) > 2
-        and re.fullmatch(r"[.~_]\w*", sources[0].value)
-    ):
-        sources = sources[1:]
-    is_directory: bool | None = True
-    if target is None and sources:
-        # With one operand `ln` works here. For the others it is a mistake, and harmless.
-        *sources, target = sources if len(sources) > 1 else [*sources, sources[0].having(".")]
-        if invocation.has("-T", "--no-target-directory") or (not into_links and is_link(target.value, host)):
-            is_directory = False
-        elif len(sources) == 1 and target.value.rpartition("/")[2] not in ("", ".", ".."):
-            is_directory = host.is_directory(target.value)
+    """Give each source with the paths that it may get: the target, a name in the target, or both."""
+    sources, target = _target(invocation)
     if target is None or not target.value:
         return
+    is_directory: bool | None = True
+    if not invocation.last(*_TARGET_DIRECTORY):
+        if invocation.has("-T", "--no-target-directory") or (not into_links and is_link(target.value, host)):
+            is_directory = False
+        elif len(sources) == 1 and _ends_in_a_name(target.value):
+            is_directory = host.is_directory(target.value)
     for source in sources:
         name = source.value if invocation.has("--parents") else final_name_of(source.value)
-        within = target.having(under(target.value, "." if name in ("..", "/") else name))
-        if is_directory is None and is_known(target.value) and host.resolve(target.value) == ANY:
-            host.touch(
-                within, Kind.WRITE, follow=False
-            )  # on some way, the target may be a link to a directory
-        yield source, [within] if is_directory else [target] if is_directory is False else [target, within]
+        inside = target.having(under(target.value, "." if name in ("..", "/") else name))
+        if is_directory is not None:
+            yield source, [inside if is_directory else target]
+            continue
+        if is_known(target.value) and host.resolve(target.value) == ANY:
+            # On some way through the command, the target may be a link to a directory.
+            host.touch(inside, Kind.WRITE, follow=False)
+        yield source, [target, inside]
+
+
+def _ends_in_a_name(path: str) -> bool:
+    return path.rpartition("/")[2] not in ("", ".", "..")
 
 
 def is_link(path: str, host: Host) -> bool:
-    if path.rpartition("/")[2] in ("", ".", ".."):
+    if not _ends_in_a_name(path):
         return False
     return host.resolve(path) != under(host.resolve(parents_of(path)[0]), last_name(path))
 
 
-def _arrive(source: Arg, names: list[Arg], host: Host, *, follow: bool, as_it_is: bool) -> None:
-    if as_it_is and host.is_directory(source.value) and not is_link(source.value, host):
+def _put(source: Arg, names: list[Arg], host: Host, *, follow: bool, keeps_links: bool) -> None:
+    """Record that `source` is put at one of `names`. A write of the first covers the others."""
+    if keeps_links and host.is_directory(source.value) and not is_link(source.value, host):
         host.make_directory(names[0], parents=False)
     else:
         host.touch(names[0], Kind.WRITE, follow=follow)
-    if as_it_is and len(names) == 1:
+    if keeps_links and len(names) == 1:
         overwrite(source, names[0], names[0].value, host)
     for name in names:
-        host.carry(source if as_it_is else source.having(host.resolve(source.value)), name)
+        host.carry(source if keeps_links else source.having(host.resolve(source.value)), name)
 
 
-def overwrite(source: Arg, destination: Arg, landing: str, host: Host) -> None:
-    """A tree may replace all in the place where it lands, but one that is merged only its own names."""
-    if host.is_directory(source.value) is False or not is_known(landing):
+def overwrite(source: Arg, destination: Arg, new_path: str, host: Host) -> None:
+    """Record what is lost where a tree is put, at `new_path`.
+
+    That is all that was there or, if the tree is merged into it (`src/.`), the names that both have.
+    """
+    if host.is_directory(source.value) is False or not is_known(new_path):
         return
-    paths = [landing]
-    if last_name(landing) == ".":
-        paths = [under(landing, name) for name in host.names_in(source.value)]
-    is_near = any(within(top, host.resolve(landing)) for top in (host.resolve("."), host.work_tree()))
-    # At the source's word, these don't make all of the destination seem to be replaced.
+    paths = [new_path]
+    if last_name(new_path) == ".":
+        paths = [under(new_path, name) for name in host.names_in(source.value)]
+    is_near = any(within(top, host.resolve(new_path)) for top in (host.resolve("."), host.work_tree()))
+    # These get the source's span. With the destination's, they would be joined with its own access,
+    # and all of the destination would seem to be replaced.
     for path in map(source.having, paths) if paths and is_near else [destination]:
         host.touch(path, Kind.WRITE, follow=False, reach=WHOLE)
 
@@ -84,18 +99,18 @@ def copy(invocation: Invocation, host: Host) -> None:
         _symbolic_links(invocation, host)
         return
     keeps_links = invocation.has(*_KEEPS_LINKS) and not invocation.has(*_FOLLOWS_LINKS)
-    for source, names in _landings(invocation, host):
+    for source, names in _destinations(invocation, host):
         # Whoever holds a hard link can write through it.
         kind = Kind.USE if invocation.has("-l", "--link") else Kind.READ
         host.touch(
             source, kind, follow=not keeps_links or source.value.endswith("/"), reach=invocation.reach()
         )
-        _arrive(source, names, host, follow=True, as_it_is=invocation.has(*_KEEPS_LINKS))
+        _put(source, names, host, follow=True, keeps_links=invocation.has(*_KEEPS_LINKS))
 
 
 def move(invocation: Invocation, host: Host) -> None:
-    for source, names in _landings(invocation, host):
-        _arrive(source, names, host, follow=False, as_it_is=True)
+    for source, names in _destinations(invocation, host):
+        _put(source, names, host, follow=False, keeps_links=True)
         host.remove(source)
 
 
@@ -103,24 +118,22 @@ def link(invocation: Invocation, host: Host) -> None:
     if invocation.has("-s", "--symbolic"):
         _symbolic_links(invocation, host)
         return
-    for source, names in _landings(
-        invocation, host, into_links=not invocation.has("-n", "-h", "--no-dereference")
-    ):
+    for source, names in _destinations(invocation, host, into_links=not invocation.has(*_REPLACES_A_LINK)):
         host.touch(source, Kind.USE, follow=invocation.has("-L", "--logical"))
         host.touch(names[0], Kind.WRITE, follow=False)
         host.carry(source, names[0])
 
 
 def _symbolic_links(invocation: Invocation, host: Host) -> None:
-    into_links = not invocation.has("-n", "-h", "--no-dereference")
-    for source, names in list(_landings(invocation, host, into_links=into_links)):
+    into_links = not invocation.has(*_REPLACES_A_LINK)
+    for source, names in list(_destinations(invocation, host, into_links=into_links)):
         target = source.value
         if invocation.entry.name == "ln" and invocation.has("-r", "--relative"):
             target = host.resolve(target)
         if invocation.has("-f", "--force") and is_link(names[0].value, host):
             host.delete(names[0], directories=False, if_there=True)
         host.touch(names[0], Kind.WRITE, follow=False)
-        # A link is a standing way to its target, which is found from the link's own directory.
+        # A link gives lasting access to its target. A relative target starts from the link's directory.
         is_anchored = target.startswith(("/", ANY))
         beside = parents_of(names[0].value)[0]
         host.touch(source.having(target if is_anchored else under(beside, target)), Kind.READ)
@@ -133,9 +146,9 @@ def install(invocation: Invocation, host: Host) -> None:
         for directory in invocation.operands:
             host.make_directory(directory, parents=True)
         return
-    for source, names in _landings(invocation, host):
+    for source, names in _destinations(invocation, host):
         host.touch(source, Kind.READ)
-        _arrive(source, names, host, follow=False, as_it_is=False)
+        _put(source, names, host, follow=False, keeps_links=False)
 
 
 TOOLS = {"cp": Tool(copy), "mv": Tool(move), "git mv": Tool(move), "ln": Tool(link), "install": Tool(install)}

@@ -4,11 +4,10 @@ import re
 
 from permgate.programs.arguments import Invocation
 from permgate.programs.host import Host
+from permgate.programs.roles import touch_file
 from permgate.programs.tool import Tool
 from permgate.results import Kind
-from permgate.values import (
-    Arg,
-)
+from permgate.values import Arg
 
 _SUFFIXES = {
     "gzip": ".gz",
@@ -53,8 +52,8 @@ def split(invocation: Invocation, host: Host) -> None:
     _read_first(invocation, host)
     if not invocation.has("--filter"):
         is_numeric = invocation.has("-d", "-x", "--numeric-suffixes", "--hex-suffixes")
-        suffix = ("0" if is_numeric else "a") * _length(invocation.last("-a", "--suffix-length"))
-        suffix += "".join(more.value for more in invocation.all("--additional-suffix"))
+        suffix = ("0" if is_numeric else "a") * _length(invocation.number("-a", "--suffix-length"))
+        suffix += "".join(invocation.texts("--additional-suffix"))
         _write_first_piece(
             invocation.operands[1] if len(invocation.operands) > 1 else None, suffix, invocation, host
         )
@@ -63,21 +62,24 @@ def split(invocation: Invocation, host: Host) -> None:
 def csplit(invocation: Invocation, host: Host) -> None:
     _read_first(invocation, host)
     _write_first_piece(
-        invocation.last("-f", "--prefix"), "0" * _length(invocation.last("-n", "--digits")), invocation, host
+        invocation.last("-f", "--prefix"),
+        "0" * _length(invocation.number("-n", "--digits")),
+        invocation,
+        host,
     )
 
 
 def _read_first(invocation: Invocation, host: Host) -> None:
-    if invocation.operands and invocation.operands[0].value != "-":
-        host.touch(invocation.operands[0], Kind.READ)
+    if invocation.operands:
+        touch_file(invocation.operands[0], Kind.READ, host)
 
 
-def _length(digits: Arg | None) -> int:
-    return int(digits.value) if digits and re.fullmatch("[1-9][0-9]?", digits.value) else 2
+def _length(digits: int | None) -> int:
+    return digits if digits and digits < 100 else 2
 
 
 def _write_first_piece(prefix: Arg | None, suffix: str, invocation: Invocation, host: Host) -> None:
-    """The other pieces land beside it."""
+    """The other pieces are in the same directory, so the first stands for all."""
     if prefix is None:
         host.touch_here(invocation.program, Kind.WRITE)
     else:

@@ -1,6 +1,5 @@
 """Programs that save a download under its own name, which the command may go on to run."""
 
-import posixpath
 import re
 
 from permgate.programs.arguments import Invocation
@@ -13,7 +12,7 @@ from permgate.values import Arg, is_known
 
 def _save(sources: list[Arg], directory: Arg | None, host: Host) -> None:
     for source in sources:
-        name = posixpath.basename(re.split("[?#]", source.value.partition(":")[2])[0])
+        name = re.split("[?#]", source.value.partition(":")[2])[0].rpartition("/")[2]
         if is_known(name) and name.strip(".") and "*" not in name:
             host.overwrite(under(directory.value, name) if directory else name, source)
 

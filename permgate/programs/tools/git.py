@@ -7,7 +7,7 @@ from permgate.paths import within
 from permgate.programs.arguments import Invocation
 from permgate.programs.host import Host
 from permgate.programs.pathnames import under
-from permgate.programs.roles import apply_operands, joined
+from permgate.programs.roles import apply_operands, joined, touch_file
 from permgate.programs.selection import narrowed
 from permgate.programs.streams import STATE_AND_NAME, any_of, one_line
 from permgate.programs.tool import Tool
@@ -20,33 +20,35 @@ _QUERIES = ("--get", "--get-all", "--get-regexp", "--get-urlmatch", "--get-color
 _CHANGING_VERBS = ("set", "unset", "rename-section", "remove-section", "edit")
 _TOKEN_FORMATS = frozenset({"%h", "%H", "%t", "%T", "%at", "%ct", "%as", "%cs"})
 _NAME_FORMATS = frozenset({"%(refname)", "%(refname:short)", "%(upstream:short)", "%(objectname)"})
-_ONLY_HASHES = frozenset({"operands", "-C", "-c", "--short", "--verify", "-q", "--quiet"})
+_ONLY_HASHES = frozenset({"-C", "-c", "--short", "--verify", "-q", "--quiet"})
 
 
 def config(invocation: Invocation, host: Host) -> None:
     verb = invocation.operands[0].value if invocation.operands else "list"
     is_query = invocation.has(*_QUERIES) or verb in ("get", "list") or len(invocation.operands) < 2
     changes = invocation.has(*_CHANGES, "-e", "--edit") or verb in _CHANGING_VERBS or not is_query
-    kind = Kind.WRITE if changes else Kind.READ
-    if (file := invocation.last("-f", "--file")) is not None:
-        if file.value != "-":
-            host.touch(file, kind)
-    elif changes and invocation.has("--global"):
-        if not host.assigned("GIT_CONFIG_GLOBAL"):
-            host.touch(invocation.program.having(under(host.variable("HOME") or ANY, ".gitconfig")), kind)
-        for file in host.assigned("GIT_CONFIG_GLOBAL"):
-            host.touch(file, kind)
-    elif changes and invocation.has("--system"):
-        host.touch(invocation.program.having("/etc/gitconfig"), kind)
+    if file := invocation.last("-f", "--file"):
+        touch_file(file, Kind.WRITE if changes else Kind.READ, host)
     elif changes:
-        host.touch_here(invocation.program, kind)
-        for directory in [*invocation.all("--git-dir"), *host.assigned("GIT_DIR")]:
-            host.touch(directory, kind)
+        _change_settings(invocation, host)
+
+
+def _change_settings(invocation: Invocation, host: Host) -> None:
+    if invocation.has("--global"):
+        usual = invocation.program.having(under(host.variable("HOME") or ANY, ".gitconfig"))
+        paths = host.assigned("GIT_CONFIG_GLOBAL") or [usual]
+    elif invocation.has("--system"):
+        paths = [invocation.program.having("/etc/gitconfig")]
+    else:
+        host.touch_here(invocation.program, Kind.WRITE)
+        paths = [*invocation.all("--git-dir"), *host.assigned("GIT_DIR")]
+    for path in paths:
+        host.touch(path, Kind.WRITE)
 
 
 def grep(invocation: Invocation, host: Host) -> None:
     if invocation.dashes == 0 and not invocation.has("-e", "-f"):
-        # This `--` only protects the pattern.
+        # This `--` comes before the pattern, which may start with a dash. The paths follow the pattern.
         invocation.operands = [arg for arg in invocation.operands if arg.value != "--"]
         invocation.dashes = 1
     specs = [arg for arg in invocation.paths() if not arg.value.startswith(":")]
@@ -78,16 +80,14 @@ def clean(invocation: Invocation, host: Host) -> None:
     if invocation.has("-n", "--dry-run") or not invocation.has("-x", "-X"):
         apply_operands(invocation, host)
         return
-    reach = narrowed(
-        WHOLE, skips=[] if invocation.has("-X") else [arg.value for arg in invocation.all("-e", "--exclude")]
-    )
+    reach = narrowed(WHOLE, skips=[] if invocation.has("-X") else invocation.texts("-e", "--exclude"))
     for path in invocation.operands or [invocation.program.having(".")]:
         host.touch(path, Kind.WRITE, follow=False)
         host.touch(path.having(under(path.value)), Kind.WRITE, follow=False, reach=reach)
 
 
 def drop_work_tree(invocation: Invocation, host: Host) -> None:
-    """git refuses to lose changes, so this is no deletion of a tree, as `rm -r` would be."""
+    """git refuses to remove a work tree that has changes, so this doesn't count as `rm -r` would."""
     apply_operands(invocation, host)
     for path in invocation.operands[:1]:
         host.bar(path, directories=True)
@@ -107,19 +107,19 @@ def in_each_submodule(invocation: Invocation, host: Host) -> None:
 
 
 def branch(invocation: Invocation, host: Host) -> Stream | None:
-    """git allows no `..` in the name of a reference."""
+    """A reference's name has no `..`, so it is as harmless as a path below a directory."""
     if invocation.has("--show-current"):
         return one_line(BELOW)
-    layout = invocation.last("--format")
-    if layout is not None:
-        return any_of([BELOW]) if layout.value in _NAME_FORMATS else None
+    if (layout := invocation.text("--format")) is not None:
+        return any_of([BELOW]) if layout in _NAME_FORMATS else None
     if invocation.entry.name == "git branch" and not invocation.has("-v", "--verbose", "--column"):
         return any_of([f"  {BELOW}", f"* {BELOW}", f"+ {BELOW}"])
     return any_of([BELOW]) if invocation.entry.name == "git tag" and not invocation.has("-n") else None
 
 
 def rev_parse(invocation: Invocation, host: Host) -> Stream | None:
-    asked = invocation.names - {"-C", "-c", "--path-format"}
+    # Each operand would add a line to the output.
+    asked = None if invocation.operands else invocation.names - {"-C", "-c", "--path-format"}
     if asked == {"--show-toplevel"}:
         return one_line(host.work_tree())
     if asked in ({"--git-dir"}, {"--absolute-git-dir"}, {"--git-common-dir"}, {"--git-path"}):
@@ -149,21 +149,21 @@ def _git_directory(host: Host, *, common: bool) -> str:
 
 def log(invocation: Invocation, host: Host) -> Stream | None:
     subcommand = invocation.entry.name.removeprefix("git ")
-    layout = invocation.last("--format", "--pretty")
-    spelled = layout.value.removeprefix("tformat:").removeprefix("format:") if layout else None
+    layout = (invocation.text("--format", "--pretty") or "").removeprefix("tformat:").removeprefix("format:")
     if invocation.has("--no-index", "--line-prefix", "-p", "--patch", "--stat", "--graph"):
         return None
     if subcommand == "ls-tree":
         return listed_files(invocation, host) if invocation.has("--name-only") else None
     if invocation.has("--name-only"):
-        headless = subcommand.startswith("diff") or spelled == "" or invocation.has("--format", "--pretty")
-        return _unignored([BELOW], invocation, host) if headless and not spelled else None
+        # An empty format leaves out the header of each commit.
+        only_names = not layout and (subcommand.startswith("diff") or invocation.has("--format", "--pretty"))
+        return _unignored([BELOW], invocation, host) if only_names else None
     if subcommand == "rev-list" and not invocation.has("--objects", "--format", "--pretty", "--oneline"):
         return any_of([TOKEN])
     shows_no_patch = subcommand == "log" or invocation.has("-s", "--no-patch")
     return (
         any_of([TOKEN], is_filled=not invocation.operands)
-        if spelled in _TOKEN_FORMATS and shows_no_patch
+        if layout in _TOKEN_FORMATS and shows_no_patch
         else None
     )
 
@@ -172,7 +172,7 @@ def status(invocation: Invocation, host: Host) -> Stream | None:
     """Give a state and a name. The name is relative to here, or with `--porcelain` to the top."""
     if invocation.entry.name != "git status" or invocation.has("-b", "--branch", "-z"):
         return None
-    if (version := invocation.last("--porcelain")) is not None and version.value not in ("1", "v1"):
+    if invocation.text("--porcelain") not in (None, "1", "v1"):
         return None
     at_the_top = invocation.has("-s", "--short") and host.resolve(".") == host.work_tree() != ANY
     return (
@@ -195,7 +195,7 @@ def listed_files(invocation: Invocation, host: Host) -> Stream | None:
 
 
 def _unignored(names: list[str], invocation: Invocation, host: Host) -> Stream:
-    """Record the listing too, so that it is known which files the names can't stand for."""
+    """Give `names`, and record a listing that skips ignored files, so that the names can't stand for one."""
     shows_ignored = invocation.has("-i", "--ignored") or (
         invocation.has("-o", "--others") and not invocation.has("--exclude-standard")
     )

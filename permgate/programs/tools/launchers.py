@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from permgate.programs.arguments import Invocation
+from permgate.programs.catalog.notation import Action
 from permgate.programs.host import Host
 from permgate.programs.roles import apply_operands, guess, joined
 from permgate.programs.tool import Tool
@@ -25,21 +26,16 @@ def _assignments(operands: Sequence[Arg]) -> tuple[dict[str, Arg | None], list[A
     return env, []
 
 
-def with_assignments(invocation: Invocation, host: Host) -> Stream | None:
-    variables, command = _assignments(invocation.operands)
-    return host.run(command, variables) if command else None
-
-
 def env(invocation: Invocation, host: Host) -> Stream | None:
     operands = invocation.operands
     is_fresh = invocation.has("-i", "--ignore-environment")
     if operands and operands[0].value == "-":
         operands, is_fresh = operands[1:], True
-    if (packed := invocation.last("-S", "--split-string")) is not None:
+    if packed := invocation.last("-S", "--split-string"):
         # It is split much as a shell would, and may itself hold options and assignments.
         return host.run_script(packed.having(f'env {packed.value} "$@"'), [invocation.program, *operands])
     variables, command = _assignments(operands)
-    unset = dict.fromkeys(name.value for name in invocation.all("-u", "--unset"))
+    unset = dict.fromkeys(invocation.texts("-u", "--unset"))
     return host.run(command, unset | variables, inherits=not is_fresh) if command else None
 
 
@@ -59,7 +55,7 @@ def sudo(invocation: Invocation, host: Host) -> Stream | None:
 
 
 def su(invocation: Invocation, host: Host) -> Stream | None:
-    if invocation.has("-l", "--login") or any(arg.value == "-" for arg in invocation.operands):
+    if invocation.has("-l", "--login") or "-" in invocation.words():
         host = host.at(invocation.program.having(ANY), None)
     if invocation.has("-u", "--user"):
         return host.run(invocation.operands, inherits=False)
@@ -85,21 +81,21 @@ def concurrently(invocation: Invocation, host: Host) -> None:
 
 
 def hyperfine(invocation: Invocation, host: Host) -> None:
-    scripts, lists = invocation.operands, invocation.all("-L", "--parameter-list")
+    scripts, lists = invocation.operands, invocation.texts("-L", "--parameter-list")
     for name, values in zip(lists[::2], lists[1::2], strict=False):
-        field = f"{{{name.value}}}"
+        field = f"{{{name}}}"
         host.spend(sum(1 + len(script.value) // 32 for script in scripts))
         scripts = [
             script.having(script.value.replace(field, value))
             for script in scripts
-            for value in (values.value.split(",") if len(scripts) * len(values.value) < 1_000 else [ANY])
+            for value in (values.split(",") if len(scripts) * len(values) < 1_000 else [ANY])
         ]
     for script in dict.fromkeys(scripts):
         host.run_script(script)
 
 
 def rtk(invocation: Invocation, host: Host) -> Stream | None:
-    """A proxy that shortens the output of the program that it is named with."""
+    """`rtk PROGRAM` runs that program and shortens its output."""
     if not invocation.operands:
         return None
     name, *rest = invocation.operands
@@ -122,16 +118,16 @@ def subcommand_is_the_program(invocation: Invocation, host: Host) -> Stream | No
 
 def after_last_option(invocation: Invocation, host: Host) -> Stream | None:
     """The option with the role `last` names a program, and all that follows it is its arguments."""
-    if not invocation.values or invocation.values[-1][1].action != "last":
+    if not invocation.values or invocation.values[-1].role.action is not Action.LAST:
         return apply_operands(invocation, host)
-    program = invocation.values[-1][2]
+    program = invocation.values[-1].arg
     guess([arg for arg in invocation.operands if arg.span < program.span], host)
     return host.run([program, *(arg for arg in invocation.operands if arg.span >= program.span)])
 
 
 TOOLS = {
     "env": Tool(env),
-    "cross-env": Tool(with_assignments),
+    "cross-env": Tool(env),
     "sudo": Tool(sudo),
     "su": Tool(su),
     "flock": Tool(flock),

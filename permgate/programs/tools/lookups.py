@@ -7,7 +7,8 @@ from permgate.programs.streams import any_of, one_line
 from permgate.programs.tool import Tool
 from permgate.values import ANY, BELOW, INSTALLED, NAME, TOKEN, Stream
 
-# None is deeper than the real directory is in the home, so that no `..` seems to stay inside it.
+# Each has no more names below `INSTALLED` than the real directory has below the home.
+# Otherwise a `..` that really leaves it would seem to stay inside.
 _GO_VARIABLES = {
     **dict.fromkeys(("GOROOT", "GOPATH"), INSTALLED),
     **dict.fromkeys(("GOOS", "GOARCH", "GOHOSTOS", "GOHOSTARCH", "GOVERSION", "GOEXE", "CGO_ENABLED"), TOKEN),
@@ -20,7 +21,7 @@ _GO_NAMES = ("{{.ImportPath}}", "{{.Path}}", "{{.Name}}", "{{.Version}}")
 
 
 def which(invocation: Invocation, host: Host) -> Stream | None:
-    names = [arg.value for arg in invocation.operands]
+    names = invocation.words()
     paths = [name if "/" in name else f"{INSTALLED}/bin/{name.replace(ANY, NAME)}" for name in names]
     return one_line(paths[0]) if len(paths) == 1 else any_of(paths)
 
@@ -29,10 +30,10 @@ def go_env(invocation: Invocation, host: Host) -> Stream | None:
     if len(invocation.operands) != 1 or invocation.has("-json", "-changed", "-w", "-u"):
         return None
     name = invocation.operands[0].value
-    if given := host.assigned(name):
-        return one_line(given[0].value if len(given) == 1 else ANY)
-    if name in ("GOMODCACHE", "GOBIN") and (given := host.assigned("GOPATH")):
-        return any_of(path.value + _GO_VARIABLES[name].removeprefix(INSTALLED) for path in given)
+    if assigned := host.assigned(name):
+        return one_line(assigned[0].value if len(assigned) == 1 else ANY)
+    if name in ("GOMODCACHE", "GOBIN") and (assigned := host.assigned("GOPATH")):
+        return any_of(path.value + _GO_VARIABLES[name].removeprefix(INSTALLED) for path in assigned)
     if name == "GOMOD":
         return one_line(under(host.work_tree(), "go.mod"))
     return one_line(_GO_VARIABLES[name]) if name in _GO_VARIABLES else None
@@ -47,18 +48,16 @@ def go_list(invocation: Invocation, host: Host) -> Stream | None:
         return any_of([BELOW])
     if layout not in ("{{.Dir}}", "{{.Module.Dir}}", "{{.GoMod}}"):
         return None
-    places = []
-    for package in [arg.value for arg in invocation.operands] or ["."]:
+    paths = []
+    for package in invocation.words() or ["."]:
         if not package.startswith((".", "/")):
-            places.append(under(INSTALLED, f"pkg/mod/{BELOW}"))
+            paths.append(under(INSTALLED, f"pkg/mod/{BELOW}"))
         elif invocation.has("-m") or layout != "{{.Dir}}":
-            places += [host.work_tree(), under(host.work_tree())]
+            paths += [host.work_tree(), under(host.work_tree())]
         else:
-            places.append(host.resolve(package.replace("/...", f"/{BELOW}")))
-    is_one = len(places) == 1 and not any(
-        arg.value.endswith("...") or arg.value == "all" for arg in invocation.operands
-    )
-    return one_line(places[0]) if is_one else any_of(places)
+            paths.append(host.resolve(package.replace("/...", f"/{BELOW}")))
+    is_one = len(paths) == 1 and not any(word.endswith("...") or word == "all" for word in invocation.words())
+    return one_line(paths[0]) if is_one else any_of(paths)
 
 
 TOOLS = {"which": Tool(prints=which), "go env": Tool(prints=go_env), "go list": Tool(prints=go_list)}

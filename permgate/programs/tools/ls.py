@@ -12,7 +12,7 @@ _LONG_LISTING = ("-l", "-g", "-n", "-o", "-s", "-i", "-m", "-R", "-Q", "--recurs
 def ls(invocation: Invocation, host: Host) -> Stream | None:
     if invocation.has(*_LONG_LISTING):
         return None
-    paths = [arg.value for arg in invocation.operands]
+    paths = invocation.words()
     if invocation.has("-d", "--directory"):
         return any_of(paths or ["."], is_filled=any(map(host.exists, paths or ["."])), fails_if_empty=True)
     names = [NAME, ".", ".."] if invocation.has("-a", "--all", "-f") else [NAME]

@@ -12,19 +12,19 @@ from permgate.values import TOKEN, Stream
 def mktemp(invocation: Invocation, host: Host) -> Stream | None:
     template = invocation.operands[0] if invocation.operands else invocation.program.having("tmp.XXX")
     head, marks, tail = template.value.rpartition("XXX")
-    # Given `-t PREFIX`, BSD adds the random part itself.
+    # With `-t PREFIX`, BSD adds the random part itself.
     name = f"{head.rstrip('X')}{TOKEN}{tail}" if marks else f"{tail}.{TOKEN}"
-    if (suffix := invocation.last("--suffix")) is not None:
-        name += suffix.value
+    name += invocation.text("--suffix") or ""
     directory = invocation.last("-p", "--tmpdir")
-    if directory is not None and directory.value:
+    if directory and directory.value:
         path = directory.having(under(directory.value, name))
     elif not invocation.operands or invocation.has("-t", "-p", "--tmpdir"):
         path = template.having(under(host.variable("TMPDIR") or "/tmp", name))
     else:
         path = template.having(name)
     parent = parents_of(path.value)[0]
-    is_missing = not host.is_directory(parent) and host.exists(parent) is False  # and then it prints nothing
+    # If the directory is missing, it fails and prints nothing.
+    is_missing = not host.is_directory(parent) and host.exists(parent) is False
     if invocation.has("-u", "--dry-run"):
         pass
     elif invocation.has("-d", "--directory"):

@@ -19,11 +19,10 @@ def patch(invocation: Invocation, host: Host) -> None:
     if diff is None:
         return
     kind = Kind.READ if invocation.has("--dry-run", "-C", "--check", "-o", "--output") else Kind.WRITE
-    strip = invocation.last("-p", "--strip")
-    count = int(strip.value) if strip and re.fullmatch("[0-9]{1,4}", strip.value) else -1
+    strip = invocation.number("-p", "--strip")
     for header in re.finditer(_UNIFIED_HEADER, diff.value):
         side = 1 if header[2] == "/dev/null" else 2
-        path = header[side].strip().strip('"').split("/", count)[-1]
+        path = header[side].strip().strip('"').split("/", -1 if strip is None else strip)[-1]
         host.touch(host.within(diff, *header.span(side), path), kind)
 
 

@@ -22,13 +22,13 @@ def dirname(invocation: Invocation, host: Host) -> Stream | None:
 
 
 def basename(invocation: Invocation, host: Host) -> Stream | None:
-    paths, suffix = invocation.operands, invocation.last("-s", "--suffix")
+    paths, suffix = invocation.words(), invocation.text("-s", "--suffix")
     if suffix is None and len(paths) == 2 and not invocation.has("-a", "--multiple"):
         paths, suffix = paths[:1], paths[1]
-    names = [final_name_of(arg.value) for arg in paths]
-    if suffix is not None and not is_known(suffix.value):
+    names = list(map(final_name_of, paths))
+    if suffix and not is_known(suffix):
         return _printed([[each, NAME] for each in names])
-    return _printed([[(suffix and each.removesuffix(suffix.value)) or each] for each in names])
+    return _printed([[each.removesuffix(suffix or "") or each] for each in names])
 
 
 def _may_be_missing(invocation: Invocation, host: Host) -> bool:
@@ -41,14 +41,17 @@ def _may_be_missing(invocation: Invocation, host: Host) -> bool:
 
 
 def realpath(invocation: Invocation, host: Host) -> Stream | None:
-    paths = [arg.value for arg in invocation.operands]
+    paths = invocation.words()
     keeps_links = invocation.has("-s", "--strip", "--no-symlinks")
     is_logical = keeps_links or invocation.has("-L", "--logical")
     if invocation.has("--relative-base") or (is_logical and ".." in "/".join(paths)):
         return None
     here = host.resolve(".")
-    paths = [posixpath.normpath(posixpath.join(here, p)) if keeps_links else host.resolve(p) for p in paths]
-    if (start := invocation.last("--relative-to")) is not None:
+    paths = [
+        posixpath.normpath(posixpath.join(here, path)) if keeps_links else host.resolve(path)
+        for path in paths
+    ]
+    if start := invocation.last("--relative-to"):
         base = host.resolve(start.value)
         if keeps_links or not is_known(base) or any(ANY in path for path in paths):
             return None
@@ -59,11 +62,13 @@ def realpath(invocation: Invocation, host: Host) -> Stream | None:
 
 
 def readlink(invocation: Invocation, host: Host) -> Stream | None:
-    resolves = invocation.pattern() is not invocation.entry.pattern
-    paths = [host.resolve(arg.value) for arg in invocation.operands]
-    if resolves and _may_be_missing(invocation, host):
+    paths = list(map(host.resolve, invocation.words()))
+    # Only the options of its `with` line, such as `-f`, make it resolve the path.
+    if invocation.operand_roles() is invocation.entry.operand_roles:
+        return None
+    if _may_be_missing(invocation, host):
         return any_of(paths, fails_if_empty=True)
-    return _printed([[path] for path in paths]) if resolves else None
+    return _printed([[path] for path in paths])
 
 
 TOOLS = {

@@ -1,7 +1,7 @@
 """`rsync`: the local side of a transfer, and what it replaces or prunes at the destination."""
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.catalog.forms import FORMS
+from permgate.programs.catalog.forms import local_paths
 from permgate.programs.host import Host
 from permgate.programs.pathnames import final_name_of, under
 from permgate.programs.selection import narrowed
@@ -19,10 +19,12 @@ def rsync(invocation: Invocation, host: Host) -> None:
     is_trial = invocation.has("-n", "--dry-run", "--list-only")
     kind = Kind.WRITE if invocation.has("--remove-source-files") and not is_trial else Kind.READ
     patterns = (
-        [] if invocation.has("--include", "--include-from", "-f", "--filter") else invocation.all("--exclude")
+        []
+        if invocation.has("--include", "--include-from", "-f", "--filter")
+        else invocation.texts("--exclude")
     )
-    reach = narrowed(invocation.reach(), skips=[pattern.value for pattern in patterns])
-    # A pattern that starts with a slash starts at a directory only if that is merged.
+    reach = narrowed(invocation.reach(), skips=patterns)
+    # A pattern such as `/build` starts inside a source only if that is merged, as `src/` is.
     unanchored = reach._replace(skips=tuple(pattern for pattern in reach.skips if pattern[:1] != "/"))
     if destination:
         host.touch(destination, Kind.READ if is_trial else Kind.WRITE)
@@ -32,23 +34,24 @@ def rsync(invocation: Invocation, host: Host) -> None:
         if local := _local(source):
             host.touch(local, kind, reach=own)
         if destination and not is_trial:
-            # Only what is merged puts all of the destination at stake.
-            landing = (destination if name == "." else source).having(under(destination.value, name))
+            # The destination's span would make all of it seem to be changed, which is true only of a merge.
+            new_path = (destination if name == "." else source).having(under(destination.value, name))
             if local and own.descends:
-                overwrite(local, destination, landing.value, host)
-            _land(local, landing, own, invocation, host)
+                overwrite(local, destination, new_path.value, host)
+            _update(local, new_path, own, invocation, host)
 
 
 def _local(operand: Arg) -> Arg | None:
-    return next(map(operand.having, FORMS["local"](operand.value)), None)
+    return next(map(operand.having, local_paths(operand.value)), None)
 
 
-def _land(source: Arg | None, landing: Arg, reach: Reach, invocation: Invocation, host: Host) -> None:
+def _update(source: Arg | None, new_path: Arg, reach: Reach, invocation: Invocation, host: Host) -> None:
+    """Record the links that are copied, and the files that `--delete` removes."""
     if source and invocation.has("-a", "-l", "--archive", "--links"):
-        host.carry(source, landing)
+        host.carry(source, new_path)
     if any(name == "--del" or name.startswith("--delete") for name in invocation.names):
         pruned = WHOLE if invocation.has("--delete-excluded") else Reach(skips=reach.skips)
-        host.remove(landing.having(under(landing.value)), reach=pruned)
+        host.remove(new_path.having(under(new_path.value)), reach=pruned)
 
 
 TOOLS = {"rsync": Tool(rsync)}

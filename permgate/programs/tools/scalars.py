@@ -6,13 +6,7 @@ from permgate.programs.arguments import Invocation
 from permgate.programs.host import Host
 from permgate.programs.streams import any_of, one_line
 from permgate.programs.tool import Tool
-from permgate.values import (
-    ANY,
-    BELOW,
-    TOKEN,
-    Stream,
-    is_known,
-)
+from permgate.values import ANY, BELOW, TOKEN, Stream, is_known
 
 _DATE_FIELD = r"%[-_0^#:]{0,3}\d{0,3}[EO]?(.)"
 _DATE_LAYOUTS = {"%": "%", "n": "\n", "t": "\t", "D": f"{TOKEN}/{TOKEN}/{TOKEN}", "x": BELOW, "c": BELOW}
@@ -20,25 +14,13 @@ _MOST_NUMBERS_SPELLED = 16
 
 
 def calculation(invocation: Invocation, host: Host) -> Stream | None:
-    symbols = {arg.value for arg in invocation.operands[1::2]}
+    symbols = set(invocation.words()[1::2])
     return one_line(TOKEN) if symbols and symbols <= set("+-*/%") else None
 
 
-def identifier(invocation: Invocation, host: Host) -> Stream | None:
-    # `getconf` prints directories too.
-    return (
-        None
-        if invocation.operands and not invocation.operands[0].value.endswith("_ONLN")
-        else one_line(TOKEN)
-    )
-
-
-def name(invocation: Invocation, host: Host) -> Stream | None:
-    if invocation.entry.name == "whoami":
-        user = host.variable("USER")
-        if user and is_known(user):
-            return one_line(user)
-    return None if invocation.entry.name == "uname" and invocation.has("-a", "-o", "-v") else one_line(TOKEN)
+def user_name(invocation: Invocation, host: Host) -> Stream | None:
+    user = host.variable("USER")
+    return one_line(user) if invocation.entry.name == "whoami" and user and is_known(user) else None
 
 
 def variable(invocation: Invocation, host: Host) -> Stream | None:
@@ -48,7 +30,7 @@ def variable(invocation: Invocation, host: Host) -> Stream | None:
 
 
 def counts(invocation: Invocation, host: Host) -> Stream | None:
-    names = [arg.value for arg in invocation.operands] + ["total"] * (len(invocation.operands) > 1)
+    names = invocation.words() + ["total"] * (len(invocation.operands) > 1)
     return any_of((f"{TOKEN} {name}" for name in names), is_filled=True) if names else one_line(TOKEN)
 
 
@@ -59,7 +41,7 @@ def digest(invocation: Invocation, host: Host) -> Stream | None:
         invocation.entry.name in ("md5", "sha1", "sha256") and not invocation.operands
     ):
         return one_line(TOKEN)
-    return any_of([f"{TOKEN}  {arg.value}" for arg in invocation.operands] or [f"{TOKEN}  -"], is_filled=True)
+    return any_of([f"{TOKEN}  {name}" for name in invocation.words() or ["-"]], is_filled=True)
 
 
 def file_status(invocation: Invocation, host: Host) -> Stream | None:
@@ -70,7 +52,7 @@ def file_status(invocation: Invocation, host: Host) -> Stream | None:
 
 
 def date(invocation: Invocation, host: Host) -> Stream | None:
-    layout = next((arg.value for arg in invocation.operands if arg.value.startswith(("+", ANY))), None)
+    layout = next((word for word in invocation.words() if word.startswith(("+", ANY))), None)
     if layout is None:
         return one_line(TOKEN)
     return one_line(re.sub(_DATE_FIELD, lambda field: _DATE_LAYOUTS.get(field[1], TOKEN), layout.lstrip("+")))
@@ -79,12 +61,8 @@ def date(invocation: Invocation, host: Host) -> Stream | None:
 def sequence(invocation: Invocation, host: Host) -> Stream | None:
     if invocation.has("-f", "--format", "-s", "--separator"):
         return None
-    bounds = [arg.value for arg in invocation.operands]
-    if (
-        invocation.names == {"operands"}
-        and len(bounds) <= 2
-        and all(re.fullmatch("[0-9]{1,9}", n) for n in bounds)
-    ):
+    bounds = invocation.words()
+    if not invocation.names and len(bounds) in (1, 2) and all(re.fullmatch("[0-9]{1,9}", n) for n in bounds):
         # Spelled out, a short sequence lets the walk count the turns of a loop.
         numbers = range(int(bounds[0]) if len(bounds) == 2 else 1, int(bounds[-1]) + 1)
         if 0 < len(numbers) <= _MOST_NUMBERS_SPELLED:
@@ -94,8 +72,7 @@ def sequence(invocation: Invocation, host: Host) -> Stream | None:
 
 TOOLS = {
     "expr": Tool(prints=calculation),
-    "uuidgen": Tool(prints=identifier),
-    "whoami": Tool(prints=name),
+    "whoami": Tool(prints=user_name),
     "printenv": Tool(prints=variable),
     "wc": Tool(prints=counts),
     "md5sum": Tool(prints=digest),

@@ -46,13 +46,14 @@ def shell(invocation: Invocation, host: Host) -> Stream | None:
         return follow_stdin(invocation, host, lambda code: run(code, argv))
     if (output := follow_file(argv[0], host, lambda code: run(code, argv))) is None:
         return unfamiliar([invocation.program, *argv[1:]], host)
-    # Only now, since a use may change what the script finds on the disk.
+    # This comes after the script is followed, since a use puts what is on the disk in doubt.
     host.touch_here(invocation.program, Kind.USE)
     guess(argv[1:], host)
     return output
 
 
 def _options(args: Sequence[Arg], host: Host) -> tuple[dict[str, bool], list[Arg]]:
+    """Split off the options, where `-x` turns one on and `+x` turns it off."""
     options: dict[str, bool] = {}
     index = 0
     while index < len(args) and (word := args[index].value)[:1] in ("-", "+"):
@@ -76,7 +77,7 @@ def _options(args: Sequence[Arg], host: Host) -> tuple[dict[str, bool], list[Arg
 def foreign_shell(invocation: Invocation, host: Host) -> None:
     """A shell with a grammar of its own."""
     operands = [arg for arg in invocation.operands if not arg.value.startswith("-")]
-    is_inline = any(arg.value.lower().partition("=")[0] in _COMMAND_OPTIONS for arg in invocation.operands)
+    is_inline = any(word.lower().partition("=")[0] in _COMMAND_OPTIONS for word in invocation.words())
     reason = f"runs {invocation.entry.name} code, and only bash and zsh are understood"
     if is_inline:
         host.doubt(invocation.program, reason)

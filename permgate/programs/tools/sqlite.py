@@ -3,14 +3,12 @@
 import re
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.catalog.forms import FORMS
+from permgate.programs.catalog.forms import file_url
 from permgate.programs.code.sources import text_on_stdin
 from permgate.programs.host import Host
 from permgate.programs.tool import Tool
 from permgate.results import Kind
-from permgate.values import (
-    Arg,
-)
+from permgate.values import Arg
 
 _DOT_COMMANDS = {
     **dict.fromkeys(("read", "import", "restore", "load"), Kind.READ),
@@ -18,6 +16,7 @@ _DOT_COMMANDS = {
     "open": Kind.USE,
 }
 _SQL_FUNCTIONS = r"attach(?: database)?|vacuum into|(?:readfile|writefile|read_[a-z_]{1,20}) ?\("
+# Every string is matched, so that a keyword inside one isn't taken for code.
 _SQL_FILE = rf"(?i)(?:\b({_SQL_FUNCTIONS})\s*+)?'([^']*+)'?"
 
 
@@ -26,14 +25,15 @@ def sqlite(invocation: Invocation, host: Host) -> None:
         path, _, query = database.value.partition("?")
         kind = Kind.READ if invocation.has("-readonly") or "mode=ro" in query else Kind.USE
         if path != ":memory:":
-            host.touch(database.having(next(iter(FORMS["url"](path)), database.value)), kind)
+            host.touch(database.having(next(iter(file_url(path)), database.value)), kind)
     fed = text_on_stdin(invocation, host)
     for script in invocation.all("-cmd", "-c", "-s") + invocation.operands[1:] + ([fed] if fed else []):
         for command in re.finditer(r"(?m)^\.(\w+)[ \t]++(.+)", script.value):
             _dot_command(command, script, host)
         for found in re.finditer(_SQL_FILE, script.value):
             if found[1] and found[2] != ":memory:":
-                kind = {"a": Kind.USE, "r": Kind.READ}.get(found[1][0].lower(), Kind.WRITE)
+                keyword = found[1].lower()
+                kind = Kind.USE if "attach" in keyword else Kind.READ if "read" in keyword else Kind.WRITE
                 host.touch(host.within(script, *found.span(2), found[2]), kind)
 
 

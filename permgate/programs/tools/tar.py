@@ -1,31 +1,29 @@
 """`tar`, whose mode decides which side is read and which is written."""
 
-from permgate.programs.arguments import Invocation, read_arguments
+from permgate.programs.arguments import Invocation, parse_again
 from permgate.programs.catalog.entry import Entry
-from permgate.programs.catalog.forms import FORMS
+from permgate.programs.catalog.forms import local_paths
 from permgate.programs.host import Host
-from permgate.programs.roles import apply_options, listed_names
+from permgate.programs.roles import apply_options, listed_names, touch_file
 from permgate.programs.selection import from_the_top, narrowed
 from permgate.programs.tool import Tool
 from permgate.results import Kind
 from permgate.values import Arg
 
 _ADDS = ("-c", "-r", "-u", "-A", "--create", "--append", "--update", "--concatenate", "--catenate")
+_DIRECTORY = ("-C", "--directory", "--cd")
 _COMPARES = ("-d", "--diff", "--compare")
 
 
-def tar(invocation: Invocation, host: Host) -> None:
-    invocation = read_arguments(
-        invocation.entry, [invocation.program, *_with_dashes(invocation.operands, invocation.entry)]
-    )
+def tar(raw: Invocation, host: Host) -> None:
+    invocation = parse_again(raw, _with_dashes(raw.operands, raw.entry))
     apply_options(invocation, host)
     adds = invocation.has(*_ADDS)
     for archive in invocation.all("-f", "--file"):
-        for path in [archive.value] if invocation.has("--force-local") else FORMS["local"](archive.value):
-            if path != "-":
-                host.touch(
-                    archive.having(path), Kind.WRITE if adds or invocation.has("--delete") else Kind.READ
-                )
+        for path in [archive.value] if invocation.has("--force-local") else local_paths(archive.value):
+            touch_file(
+                archive.having(path), Kind.WRITE if adds or invocation.has("--delete") else Kind.READ, host
+            )
     if adds or invocation.has(*_COMPARES):
         _pack(invocation, host)
     elif invocation.has("-x", "--extract", "--get") and not invocation.has(
@@ -35,15 +33,14 @@ def tar(invocation: Invocation, host: Host) -> None:
 
 
 def _with_dashes(args: list[Arg], entry: Entry) -> list[Arg]:
-    """Respell the old style, `cfC a.tar dir`, in which the values follow in the order of their letters."""
+    """Respell the dashless style, `cfC a.tar dir`, whose values follow in the order of the letters."""
     if not args or not args[0].value.isalpha():
         return args
     rest = iter(args[1:])
     spelled = []
     for letter in args[0].value:
         spelled.append(args[0].having(f"-{letter}"))
-        option = entry.options.get(f"-{letter}")
-        if option is not None and option.roles and (value := next(rest, None)) is not None:
+        if entry.takes_value(f"-{letter}") and (value := next(rest, None)):
             spelled.append(value)
     return [*spelled, *rest]
 
@@ -51,9 +48,9 @@ def _with_dashes(args: list[Arg], entry: Entry) -> list[Arg]:
 def _directories(invocation: Invocation) -> dict[int, list[Arg]]:
     """Give each `-C`, by the number of operands before it: it holds for those after it."""
     directories: dict[int, list[Arg]] = {}
-    for (name, _, value), position in zip(invocation.values, invocation.positions, strict=True):
-        if name in ("-C", "--directory", "--cd"):
-            directories.setdefault(position, []).append(value)
+    for value in invocation.values:
+        if value.option in _DIRECTORY:
+            directories.setdefault(value.position, []).append(value.arg)
     return directories
 
 
@@ -61,7 +58,7 @@ def _pack(invocation: Invocation, host: Host) -> None:
     directories = _directories(invocation)
     kind = Kind.WRITE if invocation.has("--remove-files") else Kind.READ
     follows = invocation.has("-h", "-L", "--dereference")
-    reach, patterns = invocation.reach(), [pattern.value for pattern in invocation.all("--exclude")]
+    reach, patterns = invocation.reach(), invocation.texts("--exclude")
     members = list(invocation.operands)
     for listing in invocation.all("-T", "--files-from"):
         members += listed_names(listing, host)
@@ -71,15 +68,14 @@ def _pack(invocation: Invocation, host: Host) -> None:
         for member in members[position : position + 1]:
             if member.value.startswith("@"):  # bsdtar takes the entries of that archive
                 host.touch(member.having(member.value[1:]), Kind.READ)
-            skips = [pattern for pattern in patterns if pattern[:1] != "/"] + from_the_top(
-                patterns, member.value
-            )
+            skips = [pattern for pattern in patterns if pattern[:1] != "/"]
+            skips += from_the_top(patterns, member.value)
             host.spend(len(patterns))
             host.touch(member, kind, follow=follows, reach=narrowed(reach, skips=skips))
 
 
 def _unpack(invocation: Invocation, host: Host) -> None:
-    directories = [directory for group in _directories(invocation).values() for directory in group]
+    directories = invocation.all(*_DIRECTORY)
     if not directories:
         host.touch_here(invocation.program, Kind.WRITE)
     for directory in directories:

@@ -10,17 +10,11 @@ from permgate.programs.roles import joined
 from permgate.programs.streams import any_output
 from permgate.programs.tool import Tool
 from permgate.results import Kind
-from permgate.values import (
-    ANY,
-    EMPTY_STREAM,
-    UNKNOWN_STREAM,
-    Arg,
-    Stream,
-    is_known,
-)
+from permgate.values import ANY, EMPTY_STREAM, UNKNOWN_STREAM, Arg, Stream, is_known
 
 _PLACEHOLDER = r"\{\d{0,2}(|\.|/|//|/\.)\}"
 _ESCAPED_DELIMITERS = {"\\n": "\n", "\\t": "\t", "\\0": "\0"}
+_REPLACES = ("-I", "-i", "--replace", "-J")
 _ONE_LINE_EACH = ("-L", "-l", "--max-lines")
 
 
@@ -29,8 +23,8 @@ def xargs(invocation: Invocation, host: Host) -> Stream | None:
     origin = host.stdin_word() or invocation.program
     command = invocation.operands or [invocation.program.having("echo")]
     host.spend(len(source.text or "") // 4)
-    if invocation.has("-I", "-i", "--replace", "-J"):
-        marker = (invocation.last("-I", "-i", "--replace", "-J") or origin.having("{}")).value or "{}"
+    if invocation.has(*_REPLACES):
+        marker = invocation.text(*_REPLACES) or "{}"
         items = dict.fromkeys(_items(invocation, source, words=invocation.has("-J")))
         outputs = [
             host.maybe_run(replaced(command, marker, item, host), stdin=EMPTY_STREAM) for item in items
@@ -40,7 +34,7 @@ def xargs(invocation: Invocation, host: Host) -> Stream | None:
         outputs = [
             host.maybe_run([*command, *map(origin.having, batch)], stdin=EMPTY_STREAM) for batch in batches
         ]
-    ran_once = source.text is not None and (len(source.lines()) == 1 or invocation.names <= {"operands"})
+    ran_once = source.text is not None and (len(source.lines()) == 1 or not invocation.names)
     if ran_once and len(outputs) == 1:
         return outputs[0]
     is_filled = source.has_lines() and bool(outputs) and all(map(Stream.has_lines, outputs))
@@ -53,8 +47,8 @@ def replaced(command: Sequence[Arg], marker: str, item: str, host: Host) -> list
 
 
 def _items(invocation: Invocation, source: Stream, *, words: bool) -> list[str]:
-    delimiter = invocation.last("-d", "--delimiter")
-    separator = "\0" if invocation.has("-0", "--null") else delimiter and delimiter.value
+    """Split the input into items: at the delimiter, or else into lines or `words`."""
+    separator = "\0" if invocation.has("-0", "--null") else invocation.text("-d", "--delimiter")
     if separator:
         separator = _ESCAPED_DELIMITERS.get(separator, separator)
         if len(separator) > 1 or not is_known(separator):
@@ -77,16 +71,17 @@ def _unquoted(line: str, *, words: bool) -> list[str]:
 
 
 def _batches(invocation: Invocation, source: Stream) -> list[list[str]]:
+    """Give the groups of items that the command may be run with."""
     items = _items(invocation, source, words=True)
     if not items:
         return [] if invocation.has("-r", "--no-run-if-empty") else [[]]
-    size = invocation.last("-n", "--max-args")
-    count = int(size.value) if size and re.fullmatch("[1-9][0-9]{0,5}", size.value) else None
+    count = invocation.number("-n", "--max-args")
     if count == 1 or (count and source.text is not None):
         return [items[start : start + count] for start in range(0, len(items), count)]
-    if source.text is not None and size is None and not invocation.has(*_ONE_LINE_EACH):
+    if source.text is not None and not invocation.has("-n", "--max-args", *_ONE_LINE_EACH):
         return [items]
-    # Their order isn't known, so each must stand first, in the middle and last.
+    # Their order isn't known, and an operand's role may depend on its position.
+    # So each item stands first, in the middle and last.
     distinct = list(dict.fromkeys(items))
     if len(distinct) > 8:
         return [[item] * 3 for item in distinct]
@@ -133,8 +128,8 @@ def parallel(invocation: Invocation, host: Host) -> Stream | None:
     if not command:
         return any_output([host.run_script(item) for item in items])
     template = joined(command)
-    if (custom := invocation.last("-I")) is not None and custom.value:
-        template = template.having(template.value.replace(custom.value, "{}"))
+    if custom := invocation.text("-I"):
+        template = template.having(template.value.replace(custom, "{}"))
     # It quotes each item for the shell, so the item is passed as an argument and never read as code.
     spellings = {"": '"$1"', ".": '"$2"', "/": '"$3"', "//": '"$4"', "/.": '"$5"'}
     script = _fill(template.value, spellings)

@@ -4,19 +4,20 @@ import re
 
 from permgate.programs.arguments import Invocation
 from permgate.programs.host import Host
+from permgate.programs.roles import touch_file
 from permgate.programs.tool import Tool
 from permgate.results import Kind
 
-_YQ_VERBS = ("e", "eval", "ea", "eval-all")
-_YQ_DOCUMENTS = (".yaml", ".yml", ".json", ".toml", ".xml", ".csv", ".tsv", ".properties")
+_VERBS = ("e", "eval", "ea", "eval-all")
+_DOCUMENTS = (".yaml", ".yml", ".json", ".toml", ".xml", ".csv", ".tsv", ".properties")
 
 
 def yq(invocation: Invocation, host: Host) -> None:
     files = invocation.operands
-    if files and files[0].value in _YQ_VERBS:
+    if files and files[0].value in _VERBS:
         files = files[1:]
     expressions = invocation.all("--expression")
-    # The expression may be left out.
+    # The first operand is the expression, unless it looks like a file.
     if files and not expressions and not invocation.has("--from-file") and not _is_document(files[0].value):
         expressions, files = files[:1], files[1:]
     for expression in expressions:
@@ -25,13 +26,12 @@ def yq(invocation: Invocation, host: Host) -> None:
                 host.touch(host.within(expression, *found.span(1), found[1]), Kind.READ)
     in_place = invocation.has("-i", "--inplace", "--in-place")
     for index, file in enumerate(files):
-        if file.value != "-":
-            host.touch(file, Kind.WRITE if in_place and index == 0 else Kind.READ)
+        touch_file(file, Kind.WRITE if in_place and index == 0 else Kind.READ, host)
 
 
 def _is_document(word: str) -> bool:
     is_path = word.startswith(("/", "./", "../"))
-    return is_path or (word.endswith(_YQ_DOCUMENTS) and word[0] != "." and " " not in word)
+    return is_path or (word.endswith(_DOCUMENTS) and word[0] != "." and " " not in word)
 
 
 TOOLS = {"yq": Tool(yq)}
