@@ -1,4 +1,4 @@
-"""Measure `permgate lint` against its bounds: `python benchmarks/lint_scale.py [COMMANDS.jsonl]`.
+"""Measure the time and memory of `permgate lint`: `python benchmarks/lint_scale.py [COMMANDS.jsonl]`.
 
 It writes transcripts into a temp directory, and runs whole processes on them, in turns. No command is
 executed. Lint judges a repeated command once, so a comment makes each distinct, but for the share that
@@ -182,7 +182,7 @@ def compared(first: list[str], second: list[str], scratch: Path, rounds: int) ->
 
 
 def speed(scratch: Path, options: argparse.Namespace) -> str:
-    """Lint against json.loads on every line (at 1 GB: at most 2, or 1.4 compiled)"""
+    """Lint against json.loads on every line"""
     calls = write_claude_sessions(folder := scratch / "sessions", options, options.megabytes * 1_000_000)
     figures = compared(["-c", BASELINE, str(folder)], [*LINT, str(folder)], scratch, options.rounds)
     summary = summary_in(scratch)
@@ -194,7 +194,7 @@ def speed(scratch: Path, options: argparse.Namespace) -> str:
 
 
 def suggest(scratch: Path, options: argparse.Namespace) -> str:
-    """With --suggest against without (at most 1.5)"""
+    """With --suggest against without"""
     write_plain(file := scratch / "calls.jsonl", options, 20_000)
     # With no allowances more calls are flagged, and those are what suggesting works on.
     (settings := scratch / "config.toml").write_text("[defaults]\ntemp = false\n")
@@ -204,7 +204,7 @@ def suggest(scratch: Path, options: argparse.Namespace) -> str:
 
 
 def memory(scratch: Path, options: argparse.Namespace) -> str:
-    """The largest process (at 500,000 calls: under 200 MB)"""
+    """The largest process"""
     write_plain(file := scratch / "calls.jsonl", options, options.calls)
     run, summary = measure([*LINT, str(file)], scratch), summary_in(scratch)
     counts = f"{summary['calls']:,} calls in one file, {summary['flagged']:,} flagged"
