@@ -41,7 +41,7 @@ def permgate_hook(root: str) -> Callable[[Any, str | None, Any], Awaitable[Any]]
         try:
             decision = policy.decide(analyze_call(event, root))
             if decision.action == "pass":
-                return {}  # not "allow", which would skip the agent's own permission checks
+                return {}  # not "allow", which would skip the client's own permission checks
             reason = decision.reason
         except Exception as error:  # a callback that raises doesn't stop the call
             reason = f"the call could not be checked: {error!r}"
@@ -63,14 +63,14 @@ async def main(prompt: str) -> None:
     hook = HookMatcher(matcher="|".join(TOOLS), hooks=[permgate_hook(root)])
     options = ClaudeAgentOptions(
         cwd=root,
-        tools=TOOLS,  # so that it has none that the hook doesn't know
+        tools=TOOLS,  # the agent gets no tool that the hook doesn't check
         allowed_tools=TOOLS,
         hooks={"PreToolUse": [hook]},
         env={"CLAUDE_CODE_SHELL": shutil.which(SHELL) or SHELL},
     )
-    async with ClaudeSDKClient(options) as agent:
-        await agent.query(prompt)
-        async for message in agent.receive_response():
+    async with ClaudeSDKClient(options) as client:
+        await client.query(prompt)
+        async for message in client.receive_response():
             if isinstance(message, ResultMessage):
                 print(message.result)
 

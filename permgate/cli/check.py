@@ -32,8 +32,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--file",
         nargs=argparse.REMAINDER,
-        help="SCRIPT [ARG ...]: check a shell, Python or JavaScript file in place of a command, with its "
-        "unknowns; arguments that check has too go after --",
+        help="SCRIPT [ARG ...]: check a shell, Python or JavaScript file in place of a command, and "
+        "show what is unknown in it; if an ARG is also an option of check, put -- before it",
     )
     _add_options(parser)
 

@@ -12,9 +12,7 @@ from permgate.linting.exit_status import LEVELS, fails
 from permgate.linting.masking import masked
 from permgate.linting.workers import core_count
 from permgate.report.finding import wants_colour
-from permgate.report.lint_html import lint_html
 from permgate.report.lint_json import lint_json
-from permgate.report.lint_sarif import lint_sarif
 from permgate.report.lint_text import lint_text
 from permgate.report.progress import progress_bar
 from permgate.report.wording import skip_message
@@ -109,8 +107,12 @@ def _rendered(report: Report, options: argparse.Namespace) -> Iterable[str]:
     if not (options.show_secrets or options.summary):
         report = masked(report)
     if options.format == "sarif":
+        from permgate.report.lint_sarif import lint_sarif
+
         return [lint_sarif(report)]
     if options.format == "html":
+        from permgate.report.lint_html import lint_html
+
         return [lint_html(report)]
     lines = lint_text(
         report, colour=wants_colour(sys.stdout), totals_only=options.summary, unfold=options.all

@@ -1,1 +1,1 @@
-"""One folder for each agent client: its files, its tools and hook protocol, and its history format."""
+"""One folder for each client: its files, its tools and hook protocol, and its history format."""

@@ -1,4 +1,4 @@
-"""From one event of a client to one reply. Most calls pass, so what the others need is imported late."""
+"""From one event of a client to one reply. What only a flagged call needs is imported on first use."""
 
 import contextlib
 import json

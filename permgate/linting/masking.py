@@ -62,7 +62,7 @@ def _masked_call(call: LintedCall) -> LintedCall:
     paths = "\n".join(path for access in call.accesses for path in access.paths)
     if command == call.command and mask(paths) == paths:
         return call
-    # Out of its command, a word may not look like a secret any more.
+    # A secret is known by the words around it, so those found in the command are hidden everywhere else too.
     hidden = {
         call.command[word.start() : word.end()]: word[0]
         for word in re.finditer(r"\*{6,}", command)

@@ -64,7 +64,7 @@ def lint(
         tally = Tally(transcripts, all_calls=all_calls)
         calls = _in_context(selection.calls(transcripts), transcripts, contexts, earliest)
         count = sum(len(each.calls) for each in transcripts)
-        kept = _to_list(judge(calls, count, workers, all_calls=all_calls), transcripts, tally, earliest)
+        kept = _keep_listable(judge(calls, count, workers, all_calls=all_calls), transcripts, tally, earliest)
 
     error = None if contexts.made else selection.why_no_calls(transcripts)
     if accepted is not None:
@@ -88,7 +88,7 @@ def _in_context(
             yield CallInContext(recorded, context, positions[id(transcript)])
 
 
-def _to_list(
+def _keep_listable(
     results: Iterable[tuple[CallInContext, Judgement | Verdict]],
     transcripts: Sequence[Transcript],
     tally: Tally,

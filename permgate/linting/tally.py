@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from permgate.linting.destinations import Destinations
 from permgate.linting.judging import CallInContext, JudgedCall
 from permgate.linting.lint_report import LintedCall, LintedSession, Report, Suggestions, Summary
-from permgate.policy import Action
+from permgate.policy import Action, Decision
 from permgate.results import Verdict
 from permgate.transcripts import Skip, Transcript
 
@@ -75,6 +75,8 @@ class Tally:
 
     def _linted(self, judged: JudgedCall) -> LintedCall:
         recorded, call, decision = judged.recorded, judged.recorded.call, judged.decision
+        if judged.accepted:
+            decision = Decision(Action.PASS, decision.reason)
         destinations = self._destinations.visit(judged) if judged.is_flagged else {}
         return LintedCall(
             id=call.id,
@@ -87,9 +89,9 @@ class Tally:
             command=call.command or "",
             outcome=recorded.outcome,
             verdict=judged.analysis.verdict,
-            decision=Action.PASS if judged.accepted else decision.action,
+            decision=decision.action,
             accesses=judged.analysis.accesses,
-            flagged=() if judged.accepted else decision.flagged,
+            flagged=decision.flagged,
             reason=decision.reason,
             places=tuple(destinations),
             time=None if recorded.time is None else datetime.fromtimestamp(recorded.time, UTC),
@@ -98,7 +100,7 @@ class Tally:
             tool=call.tool if call.command is None else "",
             shell=call.shell,
             home=judged.context.home,
-            severity=None if judged.accepted else decision.severity,
+            severity=decision.severity,
             written=tuple(path for path, is_written in destinations.items() if is_written),
             number=judged.number,
             repeat_of=judged.repeat_of,

@@ -61,10 +61,10 @@ def test_a_project_holds_its_other_spellings_subdirectories_and_worktrees(reposi
     tree = root.with_name("tree")
     write(root / ".git/worktrees/tree/gitdir", []).write_text(f"{tree}/.git")
     write(tree / ".git", []).write_text(f"gitdir: {root}/.git/worktrees/tree")
-    places = {"link": root.with_name("link"), "sub": root / "gone", "tree": tree}
-    places |= {"nested": repository("app/vendor/lib"), "sibling": repository("app-old")}
-    for session, place in places.items():
-        record(place, session, "ls")
+    roots = {"link": root.with_name("link"), "sub": root / "gone", "tree": tree}
+    roots |= {"nested": repository("app/vendor/lib"), "sibling": repository("app-old")}
+    for session, directory in roots.items():
+        record(directory, session, "ls")
     monkeypatch.chdir(root)
     assert sorted(calls_in(None, "session")) == ["link", "sub", "tree"]
 
