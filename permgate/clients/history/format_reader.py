@@ -23,7 +23,7 @@ _OPEN_CALLS = 2000
 """How many of the latest calls can still be given a result. Older ones are packed away."""
 # Clients put context, notices and the user's own shell commands into messages from the "user".
 _NOT_TYPED = re.compile(
-    r"<[a-z][\w]*[-_ ][\w -]+>|<skill>|\[Request interrupted|Caveat: |Warmup$|# CLIENT_FILES\.md instructions"
+    r"<[a-z][\w]*[-_ ][\w -]+>|<skill>|\[Request interrupted|Caveat: |Warmup$|# AGENTS\.md instructions"
     r"|This session is being continued|This is the Gemini CLI|/[\w:-]+$"
 )
 _CONTEXT_BLOCKS = re.compile(r"\A(?:\s*<(system-reminder|ide_\w+)>.*?</\1>)++", re.DOTALL)
