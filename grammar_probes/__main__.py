@@ -4,7 +4,7 @@ import argparse
 import sys
 from itertools import zip_longest
 
-from grammar_probes.trees import lowered_outline, raw_outline, raw_tree, skeleton
+from grammar_probes.trees import lowered_outline, raw_outline, raw_syntax_tree, skeleton
 from permgate.limits import LimitReached
 from permgate.printable import printable
 from permgate.syntax.reader import TooManyProblems
@@ -17,7 +17,7 @@ def main() -> int:
     text = sys.stdin.read() if snippet == "-" else snippet
     try:
         shown = skeleton(text)
-        left = ["RAW TREE", *map(printable, raw_outline(raw_tree(text)))]
+        left = ["RAW TREE", *map(printable, raw_outline(raw_syntax_tree(text)))]
     except (LimitReached, TooManyProblems, RecursionError):
         parser.error("the snippet is too large, too deep or too broken to print")
     right = ["LOWERED", *map(printable, lowered_outline(text))]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 class Probe(NamedTuple):
     name: str
     snippet: str
-    tree: str
+    syntax_tree: str
 
 
 # The trees of these snippets' skeletons: what `permgate/syntax/lower.py` relies on.

@@ -1,4 +1,4 @@
-"""Trees as text."""
+"""Syntax trees as text."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,20 +8,20 @@ from tree_sitter import Node
 from permgate.limits import TOKENS, Budget
 from permgate.syntax import parse
 from permgate.syntax.alignment import unmoved
-from permgate.syntax.grammar import parse_tree
+from permgate.syntax.grammar import parse_syntax_tree
 from permgate.syntax.nodes import Block, Element, Heredoc, Word
-from permgate.syntax.reader import Notes, Reader
+from permgate.syntax.reader import ParseState, Reader
 from permgate.syntax.scan import Scanner
 from permgate.values import Arg
 
 
-def raw_tree(text: str) -> Node:
+def raw_syntax_tree(text: str) -> Node:
     # Other characters can crash the grammar's scanner.
-    return parse_tree(text.encode("ascii", "replace").decode())
+    return parse_syntax_tree(text.encode("ascii", "replace").decode())
 
 
 def shape(node: Node) -> str:
-    """Give a tree on one line. A leaf shows its text, and `X` is the plain command `x`."""
+    """Give a syntax tree on one line. A leaf shows its text, and `X` is the plain command `x`."""
     text = (node.text or b"").decode()
     if node.type == "command" and text == "x":
         return "X"
@@ -39,7 +39,7 @@ def skeleton(text: str) -> str:
         Scanner(reader, opened_at).scan()
         return Block([])
 
-    scanner = Scanner(Reader(text, unmoved, Notes(Budget(TOKENS), skip_script)), None)
+    scanner = Scanner(Reader(text, unmoved, ParseState(Budget(TOKENS), skip_script)), None)
     scanner.scan()
     return scanner.skeleton.text()
 

@@ -6,6 +6,7 @@ from typing import TypeAlias
 from permgate.syntax.nodes import Span
 
 Placement: TypeAlias = Callable[[int, int], Span]
+"""Maps a start and an end in some code to their span in the outermost command."""
 
 _LONGEST_ALIGNED = 20_000
 
@@ -19,9 +20,9 @@ def shifted(offset: int, outer: Placement = unmoved) -> Placement:
 
 
 def align(code: str, source: str, span: Span, outer: Placement = unmoved) -> Placement:
-    """Place `code`, which `source[span]` became once its quotes and escapes were removed.
+    """Map `code` back to `source[span]`, from which it came by the removal of quotes and escapes.
 
-    Code that isn't spelled out there, such as a variable's value, is placed on the whole span.
+    Code that isn't written there, such as a variable's value, maps to the whole span.
     """
     first, last = span
     offset = source.find(code, first, last) if len(code) <= last - first else -1
@@ -36,9 +37,9 @@ def align(code: str, source: str, span: Span, outer: Placement = unmoved) -> Pla
             break
         offsets.append(position - 1)
 
-    def place(start: int, end: int) -> Span:
+    def placement(start: int, end: int) -> Span:
         if start < end <= len(offsets):
             return outer(offsets[start], offsets[end - 1] + 1)
         return outer(first, last)
 
-    return place
+    return placement

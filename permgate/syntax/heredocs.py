@@ -1,4 +1,4 @@
-"""Heredocs, by bash's rules. The grammar is never shown one: it misplaces their ends."""
+"""Heredocs, by bash's rules. tree-sitter is never shown one, because it often ends them too early."""
 
 import re
 
@@ -16,7 +16,7 @@ def open_heredoc(reader: Reader, *, strips_tabs: bool) -> Heredoc:
     texts = [part for part in word.parts if isinstance(part, Text)]
     delimiter = "".join(part.text for part in texts)
     if len(texts) < len(word.parts):
-        reader.complain(start, reader.position, "an expansion in a heredoc's delimiter is not supported")
+        reader.report(start, reader.position, "an expansion in a heredoc's delimiter is not supported")
     expands = not any(part.quoted for part in texts)
     return Heredoc(delimiter, expands=expands, strips_tabs=strips_tabs, span=word.span)
 
@@ -30,7 +30,7 @@ def read_body(reader: Reader, heredoc: Heredoc, *, in_substitution: bool) -> Non
         body = re.sub(r"(\\\\)|\\\n", r"\1", body)
     if heredoc.strips_tabs:
         body = re.sub(r"(?m)^\t+", "", body)
-    span = reader.place(start, end)
+    span = reader.span(start, end)
     if not (heredoc.expands and re.search(r"[$`\\]", body)):
         heredoc.body = Word(span, body)
     else:
@@ -42,12 +42,13 @@ def _find_terminator(reader: Reader, heredoc: Heredoc, in_substitution: bool) ->
     """Give where the body ends and where the commands go on."""
     text, delimiter = reader.text, heredoc.delimiter
     position = reader.position
+    # Unless the delimiter is quoted, a backslash at the end of a line joins the next line to it.
     joins_lines = heredoc.expands
     sought = delimiter if heredoc.strips_tabs else f"\n{delimiter}"
     offset = len(sought) - len(delimiter)
-    mention = -1
+    mention = -1  # where the delimiter next occurs
     while position < len(text):
-        reader.notes.budget.spend()
+        reader.budget.spend()
         # Skip to the next line that could be the terminator, or that runs on into another.
         if mention < position and (mention := text.find(sought, position - offset) + offset) < offset:
             mention = len(text)
@@ -61,12 +62,13 @@ def _find_terminator(reader: Reader, heredoc: Heredoc, in_substitution: bool) ->
             piece, position = text[position:end], end + 1
             if not (joins_lines and end < len(text) and (len(piece) - len(piece.rstrip("\\"))) % 2):
                 break
-            reader.notes.budget.spend()
+            reader.budget.spend()
             pieces.append(piece[:-1])
         written = "".join(pieces) + piece
         line = written.lstrip("\t") if heredoc.strips_tabs else written
         if delimiter in (line, written):
             return start, min(position, len(text))
+        # Bash also takes `EOF)` for the terminator, and the end of the substitution.
         if in_substitution and line.startswith(delimiter) and ")" in line[len(delimiter) :]:
             return start, end - len(line) + len(delimiter)
     return len(text), len(text)

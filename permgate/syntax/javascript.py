@@ -1,4 +1,4 @@
-"""JavaScript or TypeScript text to a tree, by tree-sitter's grammars."""
+"""JavaScript or TypeScript text to a syntax tree, by tree-sitter's grammars."""
 
 import re
 import time
@@ -9,13 +9,13 @@ import tree_sitter
 
 _CHUNK = 256
 _MOST_SECONDS = 1
-"""Of processor time. On some invalid code, the grammar's scanner and recovery take quadratic time."""
+"""The processor time that a parse may take. tree-sitter is quadratic on some invalid code."""
 _ESCAPE = re.compile(r"\\(u\{[0-9a-fA-F]{1,5}\}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)", re.DOTALL)
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
 
 
 class Construct:
-    """A node of the tree. Kinds and fields have the grammar's names; `ERROR` holds what didn't parse."""
+    """A node of the syntax tree. Kinds and fields have the grammar's names. `ERROR` is what didn't parse."""
 
     def __init__(self, node: tree_sitter.Node, source: str) -> None:
         self._node, self._source = node, source
@@ -86,15 +86,15 @@ def _grammar(is_typed: bool) -> tree_sitter.Language:
 
 def parse_javascript(source: str, *, is_typed: bool = False) -> Construct | None:
     """Give the `program`, or None if parsing takes too long."""
-    # With one byte for each character offsets agree, and a hole outside a string is part of a name.
+    # Replace what isn't ASCII, so that byte offsets are character offsets. A hole then reads as a letter.
     data = re.sub(r"[^\x01-\x7f]", "_", re.sub("[\xa0\ufeff]", " ", source)).encode()
     deadline = time.thread_time() + _MOST_SECONDS
 
     def read(offset: int, _: object) -> bytes:
         return data[offset : offset + _CHUNK] if time.thread_time() < deadline else b""
 
-    tree = tree_sitter.Parser(_grammar(is_typed)).parse(read)
-    return Construct(tree.root_node, source) if time.thread_time() < deadline else None
+    syntax_tree = tree_sitter.Parser(_grammar(is_typed)).parse(read)
+    return Construct(syntax_tree.root_node, source) if time.thread_time() < deadline else None
 
 
 def _unescaped(text: str) -> str:

@@ -11,7 +11,7 @@ _LANGUAGE = Language(tree_sitter_json.language())
 
 
 def without_comments(text: bytes) -> bytes:
-    """Put blanks in their place, so that an error is found at the line and column that it has in the file."""
+    """Replace comments by blanks, so that a JSON error keeps its line and column."""
     blanked, waiting = bytearray(text), [_parse(text)]
     while waiting:
         node = waiting.pop()
@@ -23,7 +23,7 @@ def without_comments(text: bytes) -> bytes:
 
 
 def edited(text: bytes, wanted: object) -> bytes:
-    """Make the valid `text` say `wanted`, by the fewest changes and in the style that it has."""
+    """Change the valid `text` so that its value is `wanted`, by few edits and in its own style."""
     while (present := json.loads(without_comments(text))) != wanted:
         [top] = _items(_parse(text))
         text = _Editor(text).first_change(top, present, wanted)
@@ -31,7 +31,7 @@ def edited(text: bytes, wanted: object) -> bytes:
 
 
 def _parse(text: bytes) -> Node:
-    # The grammar takes no plus sign in an exponent. Only positions are read from the tree.
+    # The grammar takes no plus sign in an exponent. Only positions are read from the syntax tree.
     return Parser(_LANGUAGE).parse(text.replace(b"+", b"0")).root_node
 
 
@@ -47,6 +47,7 @@ class _Editor:
         self._step = step[1] if step else b"  "
 
     def first_change(self, node: Node, present: Any, wanted: Any) -> bytes:
+        """Give the text after one edit that brings `node`, whose value is `present`, nearer to `wanted`."""
         items = _items(node)
         if isinstance(present, dict) and isinstance(wanted, dict):
             for pair, key in zip(items, present, strict=True):

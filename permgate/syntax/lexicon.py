@@ -3,16 +3,26 @@
 import re
 from enum import StrEnum
 
-# Most words hold nothing that expands, and the first group takes those whole.
+# Blanks, line continuations and a comment.
+BLANKS = re.compile(r"(?:[ \t]++|\\\n)*+(?:\#[^\n]*+)?+")
+_WORD_END = r"(?![^ \t\n|&;)])"
+# One token, after any blanks and comment. Where no group matches, a word follows that `words.py` must read.
 TOKEN = re.compile(
-    r"""(?:[ \t]+|\\\n)*+(?:\#[^\n]*)?+(?:
-        ( ([^ \t\n|&;()<>\\'"$`*?\[{~]++) | '[^']*+' | "(?:[^"\\$`]++|\\[^"\\$`\n])*+" ) (?![^ \t\n|&;)])
-      | ([0-9]*+|\{\w+\}) (<<<|<<-?|<[&>]|>[>&|]|[<>](?!\()|(?<![0-9}])&>>?)
+    rf"""{BLANKS.pattern}(?:
+        # LITERAL: a word in which nothing expands. It has an UNQUOTED part, then a QUOTED one, or just one.
+        ( (?=[^ \t\n|&;)]) ([^ \t\n|&;()<>\\'"$`*?\[{{~]*+) ('[^']*+'|"(?:[^"\\$`]++|\\[^"\\$`\n])*+"|)
+          {_WORD_END}
+          # ARGUMENTS: the plainest words after it, each behind one space. Each can only be an argument.
+          ( (?:[ ][A-Za-z0-9_./:,@%+-]++{_WORD_END}){{0,16}}+ ) )
+        # A DESCRIPTOR, if any, and the operator of a REDIRECT.
+      | ([0-9]*+|\{{\w+\}}) (<<<|<<-?|<[&>]|>[>&|]|[<>](?!\()|(?<![0-9}}])&>>?)
+        # Any other operator.
       | (;;&|;[;&]?|&&?|\|[|&]?|[\n()])
       | )""",
     re.VERBOSE,
 )
-LITERAL, UNQUOTED, DESCRIPTOR, REDIRECT = range(1, 5)
+LITERAL, UNQUOTED, QUOTED, ARGUMENTS, DESCRIPTOR, REDIRECT = range(1, 7)
+# The builtins whose arguments may be assignments.
 DECLARING = frozenset({"declare", "export", "local", "readonly", "typeset"})
 KEYWORDS = frozenset({
     "if", "then", "elif", "else", "fi", "while", "until", "for", "select", "do", "done", "case", "in", "esac",
@@ -23,3 +33,8 @@ KEYWORDS = frozenset({
 class Dialect(StrEnum):
     BASH = "bash"
     ZSH = "zsh"
+
+
+def literal_value(token: re.Match[str]) -> str:
+    """Give the value of a LITERAL token's first word."""
+    return token[UNQUOTED] + token[QUOTED][1:-1]

@@ -1,4 +1,7 @@
-"""The IR. Every span is in characters of the outermost command, nested code included."""
+"""The intermediate representation (IR) that the walk runs over.
+
+Every span counts characters of the outermost command, also in nested code.
+"""
 
 from typing import TypeAlias
 
@@ -9,7 +12,7 @@ Span: TypeAlias = tuple[int, int]
 
 
 class Element:
-    """Equal to one of the same type with equal fields. Importing dataclasses would slow the hook's start."""
+    """Compares and prints by its fields, as a dataclass would. Importing those would slow the hook."""
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and other.__getstate__() == self.__getstate__()
@@ -27,7 +30,7 @@ class Node(Element):
 
 
 class Word(Element):
-    """`literal` is its value if nothing in it expands, and `parts` may then be empty."""
+    """If nothing in the word expands, `literal` is its value and `parts` may be empty."""
 
     def __init__(self, span: Span, literal: str | None, parts: tuple[Part, ...] = ()) -> None:
         self.span, self.literal, self.parts = span, literal, parts
@@ -45,9 +48,9 @@ class Parameter(Part):
         self.name, self.quoted = name, quoted
         self.is_braced = False
         self.flags = ""
-        """Zsh's, before the name: `=`, `~`, `(j:/:)`."""
+        """Zsh's flags, before the name: `=`, `~`, `(j:/:)`."""
         self.modifiers: tuple[str, ...] = ()
-        """Zsh's, after it: `h` for `:h`."""
+        """Zsh's modifiers, after the name: `h` for `:h`."""
         self.prefix = self.operator = ""
         self.subscript: Word | None = None
         self.operand: Word | None = None
@@ -60,7 +63,7 @@ class Substitution(Part):
 
 
 class ProcessSubstitution(Part):
-    """It `reads` if it is `<( )`, whose output the command reads."""
+    """`<( body )` if `reads`, and otherwise `>( body )`."""
 
     def __init__(self, body: Node, reads: bool) -> None:
         self.body, self.reads = body, reads
@@ -81,7 +84,7 @@ class Assignment(Element):
 
 
 class Heredoc(Element):
-    """Its body comes lines later than its operator, and is filled in then."""
+    """`body` is filled in when the scan reaches the line after the operator."""
 
     def __init__(self, delimiter: str, *, expands: bool, strips_tabs: bool, span: Span) -> None:
         self.delimiter, self.expands, self.strips_tabs = delimiter, expands, strips_tabs
@@ -99,9 +102,9 @@ class Simple(Node):
     def __init__(self) -> None:
         self.span: Span = (0, 0)
         self.literals: list[Arg] = []
-        """The first words, as far as nothing in them expands."""
+        """The leading words in which nothing expands."""
         self.words: list[Word] = []
-        """The rest."""
+        """The words after those."""
         self.assignments: list[Assignment] = []
         self.redirects: list[Redirect] = []
         self.declared: list[Assignment] = []
@@ -189,7 +192,7 @@ class Function(Node):
 
 
 class Conditional(Node):
-    """`[[ ]]`. Operators are words too, and only a word that `is_bare` of quotes can be one."""
+    """`[[ ]]`. Its operators are among the words. Only an unquoted word, which `is_bare`, can be one."""
 
     def __init__(self, words: list[Word], is_bare: list[bool]) -> None:
         self.words, self.is_bare = words, is_bare
@@ -216,4 +219,4 @@ class Script(Element):
         self.commands: list[Simple] = []
         """Every simple command, whether or not anything leads to it."""
         self.parameters: set[str] = set()
-        """The names that it expands."""
+        """The names of the parameters that it expands."""

@@ -1,4 +1,4 @@
-"""Text in, IR out: scan the text, parse its skeleton with tree-sitter, and lower the tree."""
+"""Text in, IR out: scan the text, parse its skeleton with tree-sitter, and lower the syntax tree."""
 
 from permgate.limits import NESTING, SIZE, Budget, LimitReached
 from permgate.results import Doubt
@@ -7,14 +7,16 @@ from permgate.syntax.grammar import parse_skeleton
 from permgate.syntax.lexicon import Dialect
 from permgate.syntax.lower import Lowering
 from permgate.syntax.nodes import Block, Node, Problem, Script
-from permgate.syntax.reader import Notes, Reader, TooManyProblems
+from permgate.syntax.reader import ParseState, Reader, TooManyProblems
 from permgate.syntax.scan import Scanner
 
 
-def parse(text: str, budget: Budget, place: Placement = unmoved, dialect: Dialect = Dialect.BASH) -> Script:
-    """Parse `text`, whatever it holds. `place` maps its offsets to the outermost command's."""
-    notes = Notes(budget, _read_script, dialect)
-    script, reader = notes.script, Reader(text, place, notes)
+def parse(
+    text: str, budget: Budget, placement: Placement = unmoved, dialect: Dialect = Dialect.BASH
+) -> Script:
+    """Parse `text`, whatever it holds. `placement` maps its offsets to the outermost command's."""
+    state = ParseState(budget, _read_script, dialect)
+    script, reader = state.script, Reader(text, placement, state)
     try:
         if len(text) > SIZE.most:
             raise LimitReached(SIZE)
@@ -25,7 +27,7 @@ def parse(text: str, budget: Budget, place: Placement = unmoved, dialect: Dialec
     except (LimitReached, RecursionError) as error:
         limit = error.limit if isinstance(error, LimitReached) else NESTING
         end = max(1, min(reader.position, len(text)))
-        script.problems.append(Problem(place(end - 1, end), limit.reason(), Doubt.LIMIT))
+        script.problems.append(Problem(placement(end - 1, end), limit.reason(), Doubt.LIMIT))
     # The structure is lost, but the commands read so far may still show an escape.
     script.body = Block([*script.commands[:1000]])
     return script
@@ -33,14 +35,15 @@ def parse(text: str, budget: Budget, place: Placement = unmoved, dialect: Dialec
 
 def _read_script(reader: Reader, opened_at: int | None) -> Node:
     scanner = Scanner(reader, opened_at)
-    notes = reader.notes
-    depth = notes.depth
-    notes.descend()
+    state = reader.state
+    depth = state.depth
+    state.descend()
     try:
         scanner.scan()
     except Exception:
-        scanner.end_command()
+        scanner.end_command()  # so that `parse` can keep the command that was being read
         raise
-    notes.depth = depth
-    notes.budget.spend(len(scanner.skeleton.pieces))
-    return Lowering(scanner.skeleton, reader).program(parse_skeleton(scanner.skeleton.text()))
+    state.depth = depth
+    skeleton = scanner.skeleton
+    state.budget.spend(len(skeleton.pieces))
+    return Lowering(skeleton, reader).program(parse_skeleton(skeleton.text()))

@@ -1,5 +1,6 @@
-"""A position in a text, and what all the readers of one command share."""
+"""A position in a text, and the state that one parse shares with its nested code."""
 
+import re
 from collections.abc import Callable
 
 from permgate.limits import NESTING, Budget, LimitReached
@@ -11,11 +12,11 @@ _MOST_PROBLEMS = 20
 
 
 class TooManyProblems(Exception):
-    pass
+    """The text is so broken that reading on would tell nothing more."""
 
 
-class Notes:
-    """What one parse gathers, nested code included."""
+class ParseState:
+    """What all the readers of one parse share."""
 
     def __init__(
         self,
@@ -26,30 +27,32 @@ class Notes:
         self.is_zsh = dialect is Dialect.ZSH
         self.budget = budget
         self.read_script = read_script
-        """Reads commands to the end, or, given the offset of a `$(`, to its `)`."""
+        """Reads commands to the end of the text. With the offset of a `$(`, it stops at the matching `)`."""
         self.script = Script()
         self.depth = 0
 
     def descend(self) -> None:
+        """Count one more level of nesting. The caller restores `depth`."""
         self.depth += 1
         if self.depth > NESTING.most:
             raise LimitReached(NESTING)
 
 
 class Reader:
-    def __init__(self, text: str, place: Placement, notes: Notes) -> None:
+    def __init__(self, text: str, placement: Placement, state: ParseState) -> None:
         self.text = text
-        self._placement = None if place is unmoved else place
-        self.notes = notes
+        self._placement = None if placement is unmoved else placement
+        self.state, self.budget, self.is_zsh = state, state.budget, state.is_zsh
         self.position = 0
 
-    def place(self, start: int, end: int) -> Span:
+    def span(self, start: int, end: int) -> Span:
+        """Give where `text[start:end]` stands in the outermost command."""
         return (start, end) if self._placement is None else self._placement(start, end)
 
     def over(self, code: str, start: int, end: int) -> "Reader":
         """Give a reader of `code`, which was written at `text[start:end]`."""
-        self.notes.budget.spend(1 + len(code) // 1000)
-        return Reader(code, align(code, self.text, (start, end), self.place), self.notes)
+        self.budget.spend(1 + len(code) // 1000)
+        return Reader(code, align(code, self.text, (start, end), self.span), self.state)
 
     def skip(self, expected: str) -> bool:
         found = self.text.startswith(expected, self.position)
@@ -57,9 +60,20 @@ class Reader:
             self.position += len(expected)
         return found
 
-    def complain(self, start: int, end: int, cause: str) -> None:
+    def take(self, pattern: str) -> str:
+        """Read what the regular expression matches here, which may be nothing."""
+        found = re.compile(pattern, re.DOTALL).match(self.text, self.position)
+        if found is None:
+            return ""
+        self.position = found.end()
+        return found[0]
+
+    def is_at(self, pattern: str) -> bool:
+        return re.compile(pattern).match(self.text, self.position) is not None
+
+    def report(self, start: int, end: int, cause: str) -> None:
         start = max(0, min(start, len(self.text) - 1))
-        problems = self.notes.script.problems
-        problems.append(Problem(self.place(start, min(max(end, start + 1), len(self.text))), cause))
+        problems = self.state.script.problems
+        problems.append(Problem(self.span(start, min(max(end, start + 1), len(self.text))), cause))
         if len(problems) >= _MOST_PROBLEMS:
             raise TooManyProblems

@@ -9,6 +9,8 @@ command is `x`, each newline that ends one is `;`, and each `|` and `||` is `&&`
 `grammar_probes/` pins each of those faults, and the shapes that the skeleton parses to.
 """
 
+from typing import Any
+
 from permgate.syntax.nodes import Redirect, Span
 
 
@@ -16,20 +18,21 @@ class Skeleton:
     def __init__(self) -> None:
         self.pieces: list[str] = []
         self.length = 0
-        # All of these are keyed by offset in the skeleton.
-        self.meanings: dict[int, object] = {}
+        # The fields below hold offsets in the skeleton.
+        self.meanings: dict[int, Any] = {}
+        """What each piece stands for: a command, a function's name, the operator as it was written."""
         self.spans: dict[int, Span] = {}
         self.negations: set[int] = set()
         self.coprocesses: set[int] = set()
         self.forks: set[int] = set()
-        """The commands under zsh's `time`. What a compound one changes there may or may not last."""
+        """The commands after zsh's `time`, which may run a compound command in a subshell."""
         self.redirects: dict[int, list[Redirect]] = {}
-        """By the end of the compound command that they follow."""
+        """The redirects of each compound command, keyed by where it ends."""
 
-    def add(self, piece: str, span: Span, meaning: object = None) -> None:
-        """Append `piece`, which stands for `meaning`, written at `span` of the text being read."""
+    def add(self, piece: str, start: int, end: int, meaning: object = None) -> None:
+        """Append `piece`, which stands for `meaning`, written from `start` to `end` of the text."""
         self.meanings[self.length] = meaning
-        self.spans[self.length] = span
+        self.spans[self.length] = (start, end)
         self.pieces.append(piece)
         self.length += len(piece) + 1
 

@@ -3,17 +3,16 @@
 import re
 
 from permgate.syntax.heredocs import open_heredoc
+from permgate.syntax.lexicon import ARGUMENTS, BLANKS, LITERAL, TOKEN, literal_value
 from permgate.syntax.nodes import Assignment, Heredoc, Redirect, Word
 from permgate.syntax.reader import Reader
 from permgate.syntax.words import METACHARACTERS, read_subscript, read_word
 
-_BLANKS = re.compile(r"(?:[ \t]+|\\\n)*+(?:#[^\n]*)?")
 _ASSIGNED_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*+(?=\+?=|\[[^\n]{0,999}?\]\+?=)")
 
 
 def skip_blanks(reader: Reader) -> None:
-    """Skip blanks, line continuations and a comment."""
-    match = _BLANKS.match(reader.text, reader.position)
+    match = BLANKS.match(reader.text, reader.position)
     assert match is not None
     reader.position = match.end()
 
@@ -46,39 +45,53 @@ def read_assignment(reader: Reader) -> Assignment | None:
         reader.position = start
         return None
     value = _read_array(reader) if reader.skip("(") else read_word(reader)
-    return Assignment(reader.place(start, reader.position), name[0], subscript, appends, value)
+    return Assignment(reader.span(start, reader.position), name[0], subscript, appends, value)
 
 
 def _read_array(reader: Reader) -> list[Word]:
     start = reader.position
     words = []
     while True:
-        reader.notes.budget.spend()
+        reader.budget.spend()
         if word := next_word(reader):
             words.append(word)
         elif not reader.skip("\n"):
             break
     if not reader.skip(")") or at_word(reader):
-        reader.complain(start - 1, start, "the array's `(` is not closed properly")
+        reader.report(start - 1, start, "the array's `(` is not closed properly")
     return words
 
 
 def read_redirect(reader: Reader, descriptor: str, operator: str, heredocs: list[Heredoc]) -> Redirect | None:
-    """Read what follows a redirect's operator. A heredoc joins those that wait for their bodies."""
+    """Read what follows a redirect's operator. A heredoc joins `heredocs`, to get its body later."""
     end = reader.position
-    if reader.notes.is_zsh and operator[0] != "<":
+    if reader.is_zsh and operator[0] != "<":
         operator = "&>>" if operator == ">>" and reader.skip("&") else operator
-        reader.position += reader.text.startswith(("!", "|"), reader.position)
-    elif reader.notes.is_zsh and re.compile(r"<[0-9]*-[0-9]*>").match(reader.text, end - 1):
-        reader.complain(end - 1, end, "zsh's range of numbers is not supported")
-    skip_blanks(reader)
-    if not at_word(reader):
-        reader.complain(end - len(operator), end, f"`{operator}` has no target")
-        return None
+        reader.take("[!|]")  # overrides `noclobber`
+    elif reader.is_zsh and reader.is_at(r"(?<=<)[0-9]*-[0-9]*>"):
+        reader.report(end - 1, end, "zsh's range of numbers is not supported")
+    target: Word | Heredoc | None
     if operator in ("<<", "<<-"):
-        heredocs.append(open_heredoc(reader, strips_tabs=operator == "<<-"))
-        return Redirect(descriptor, operator, heredocs[-1])
-    if operator in (">&", "<&") and reader.skip("-"):
+        skip_blanks(reader)
+        target = open_heredoc(reader, strips_tabs=operator == "<<-") if at_word(reader) else None
+    else:
+        target = _read_target(reader, may_close=operator in (">&", "<&"))
+    if target is None:
+        reader.report(end - len(operator), end, f"`{operator}` has no target")
+        return None
+    if isinstance(target, Heredoc):
+        heredocs.append(target)
+    return Redirect(descriptor, operator, target)
+
+
+def _read_target(reader: Reader, *, may_close: bool) -> Word | None:
+    token = TOKEN.match(reader.text, reader.position)
+    assert token is not None
+    if token.lastindex == LITERAL and not (may_close and token[LITERAL].startswith("-")):
+        reader.position = token.start(ARGUMENTS)
+        return Word(reader.span(token.start(LITERAL), reader.position), literal_value(token))
+    skip_blanks(reader)
+    if may_close and reader.skip("-"):
         # The `-` is a token by itself: `>&-x` passes `x` to the command.
-        return Redirect(descriptor, operator, Word(reader.place(reader.position - 1, reader.position), "-"))
-    return Redirect(descriptor, operator, read_word(reader))
+        return Word(reader.span(reader.position - 1, reader.position), "-")
+    return next_word(reader)

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from grammar_probes.trees import raw_tree
+from grammar_probes.trees import raw_syntax_tree
 from permgate.limits import TOKENS, Budget
 from permgate.syntax import nodes, parse
 from tests.shell.test_specs import CASES
@@ -35,7 +35,7 @@ def scanned(script):
 def parsed(command):
     """Give the same from the grammar's own tree, or None if that has an error."""
     commands, targets = [], []
-    pending = [raw_tree(command)]
+    pending = [raw_syntax_tree(command)]
     if pending[0].has_error:
         return None
     while pending:

@@ -6,7 +6,7 @@ import pytest
 
 import permgate
 from grammar_probes.probes import QUIRKS, SHAPES
-from grammar_probes.trees import raw_tree, shape, skeleton
+from grammar_probes.trees import raw_syntax_tree, shape, skeleton
 from permgate.shell import semantics
 from permgate.syntax import grammar, lower, nodes
 
@@ -25,12 +25,12 @@ MASKED = """
 
 @pytest.mark.parametrize("probe", SHAPES, ids=lambda probe: probe.name)
 def test_a_skeleton_has_the_shape_that_lowering_expects(probe):
-    assert shape(raw_tree(skeleton(probe.snippet))) == probe.tree
+    assert shape(raw_syntax_tree(skeleton(probe.snippet))) == probe.syntax_tree
 
 
 @pytest.mark.parametrize("probe", QUIRKS, ids=lambda probe: probe.name)
 def test_the_grammar_still_has_the_quirk(probe):
-    assert shape(raw_tree(probe.snippet)) == probe.tree
+    assert shape(raw_syntax_tree(probe.snippet)) == probe.syntax_tree
 
 
 def test_every_node_kind_of_the_grammar_is_accounted_for():
