@@ -38,19 +38,16 @@ class LocalFiles:
         status = self.status(path)
         if status is None:
             return None
-        return (
-            "link"
-            if stat.S_ISLNK(status.st_mode)
-            else "directory"
-            if stat.S_ISDIR(status.st_mode)
-            else "file"
-        )
+        if stat.S_ISLNK(status.st_mode):
+            return "link"
+        return "directory" if stat.S_ISDIR(status.st_mode) else "file"
 
     def read_link(self, path: str) -> str:
         try:
             return os.readlink(path)
         except OSError:
-            return os.path.basename(path)  # it has just gone, or is closed to us: a loop leads nowhere
+            # It has just gone, or we may not read it. Say that it points to itself, which leads nowhere.
+            return os.path.basename(path)
 
     def entries(self, directory: str) -> Mapping[str, FileKind]:
         try:

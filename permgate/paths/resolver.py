@@ -1,4 +1,4 @@
-"""Resolve paths: over names alone, over a file system that was given, or over the disk."""
+"""Resolve paths: over names alone, over the caller's own file system, or over the disk."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from permgate.limits import LONGEST_PATH
 from permgate.paths.filesystem import FileKind, FileSystem, LocalFiles
+from permgate.text import decoded
 from permgate.values import is_known
 
 T = TypeVar("T")
@@ -16,13 +17,12 @@ MACOS_ALIASES = {"/tmp": "/private/tmp", "/var": "/private/var", "/etc": "/priva
 
 # Linux gives up after 40 links. A path that needs more can't be opened, so it leads nowhere.
 _MOST_LINKS = 40
-# These links depend on the process that follows them, so this process must not.
+# Where these links lead depends on the process, and the command runs in another. So they aren't followed.
 _PER_PROCESS = r"/proc/(self|thread-self|\d+)|/dev/(fd/\d+|std(in|out|err))"
 _HAVE_PER_PROCESS_LINKS = frozenset({"/proc", "/dev", "/dev/fd"})
 _USUAL_TOP_LEVEL = frozenset(
-    {"Applications", "Library", "Network", "System", "Users", "Volumes", "bin", "boot", "cores", "dev"}
-    | {"etc", "home", "lib", "lib32", "lib64", "media", "mnt", "nix", "opt", "private", "proc", "root"}
-    | {"run", "sbin", "snap", "srv", "sys", "tmp", "usr", "var", "workspace", "workspaces"}
+    """Applications Library Network System Users Volumes bin boot cores dev etc home lib lib32 lib64 media mnt
+    nix opt private proc root run sbin snap srv sys tmp usr var workspace workspaces""".split()  # noqa: SIM905
 )
 _LOCAL = LocalFiles()
 
@@ -103,35 +103,37 @@ class Resolver:
         Names that don't exist are kept. With `follow=False` a final symlink is kept too.
         """
         here = "" if base == "/" or path.startswith("/") else base
-        if read_link is None:
-            if not (self.live or ".." in path):
-                whole = normpath(path if path.startswith("/") else f"{here}/{path}")
-                if not whole.startswith(self._needs_steps):
-                    return whole
-            read_link = self.read_link
-            # Most absolute paths start with the root, whose links have been looked for already.
-            known = self.root
-            if known and path.startswith(known) and path[len(known) : len(known) + 1] in ("/", ""):
-                here, path = known, path[len(known) :]
-        pending = path.split("/")
-        pending.reverse()
-        links = 0
-        while pending:
-            name = pending.pop()
-            if name == "..":
-                here = here[: here.rfind("/")] if here else ""
-            elif name and name != ".":
-                step = f"{here}/{name}"
-                if here in _HAVE_PER_PROCESS_LINKS and re.fullmatch(_PER_PROCESS, step):
-                    return "/".join([step, *filter(None, reversed(pending))])
-                target = read_link(step) if (follow or pending) and links < _MOST_LINKS else None
-                if target is None or step == "/dev/fd":
-                    here = step
-                else:
-                    links += 1
-                    pending.extend(reversed(target.split("/")))
-                    here = "" if target.startswith("/") else here
-        return here or "/"
+        if read_link is None and not (self.live or ".." in path):
+            whole = normpath(path if path.startswith("/") else f"{here}/{path}")
+            if not whole.startswith(self._needs_steps):
+                return whole
+        # Most absolute paths start with the root, which is resolved already.
+        if read_link is None and self.root and within(self.root, path):
+            here, path = self.root, path[len(self.root) :]
+        return _name_by_name(here, path, follow, read_link or self.read_link)
+
+
+def _name_by_name(here: str, path: str, follow: bool, read_link: Callable[[str], str | None]) -> str:
+    """Resolve `path` from the resolved directory `here`, which is empty for `/`."""
+    pending = path.split("/")
+    pending.reverse()
+    links = 0
+    while pending:
+        name = pending.pop()
+        if name == "..":
+            here = here.rpartition("/")[0]
+        elif name and name != ".":
+            step = f"{here}/{name}"
+            if here in _HAVE_PER_PROCESS_LINKS and re.fullmatch(_PER_PROCESS, step):
+                return "/".join([step, *filter(None, reversed(pending))])
+            target = read_link(step) if (follow or pending) and links < _MOST_LINKS else None
+            if target is None or step == "/dev/fd":
+                here = step
+            else:
+                links += 1
+                pending.extend(reversed(target.split("/")))
+                here = "" if target.startswith("/") else here
+    return here or "/"
 
 
 class Mounted(Resolver):
@@ -147,7 +149,7 @@ class Mounted(Resolver):
         return Mounted(self._files, current=self.current)
 
     def _asked(self, question: Callable[[str], T | None], path: str) -> T | None:
-        # No file has a name with a hole or a NUL, or one so long.
+        # No file's path has a hole or a NUL in it, or is that long.
         if self.failure or not is_known(path) or "\0" in path or len(path) > LONGEST_PATH:
             return None
         try:
@@ -159,7 +161,7 @@ class Mounted(Resolver):
     def _kind(self, path: str) -> FileKind | None:
         seen = self._seen
         if path not in seen:
-            # Nothing exists under what doesn't, and a failed system call is the dearest kind.
+            # If the parent is known to be missing, so is the path. That saves a slow, failing system call.
             may_exist = seen.get(path[: path.rfind("/")], True)
             seen[path] = self._asked(self._files.kind, path) if may_exist else None
         return seen[path]
@@ -183,9 +185,7 @@ class Mounted(Resolver):
             if self.current and self._kind(path) == "file"
             else None
         )
-        return (
-            None if content is None or len(content) > most else content.decode("utf-8-sig", "surrogateescape")
-        )
+        return None if content is None or len(content) > most else decoded(content)
 
     def is_top_level(self, name: str) -> bool:
         return self.exists(f"/{name}") or (not self.current and name in _USUAL_TOP_LEVEL)
@@ -207,6 +207,7 @@ class Disk(Mounted):
         if within(top, path):
             return path
         # Letter case, Unicode form, bind mounts and firmlinks all give one directory several names.
+        # So look among the ancestors of `path` for the very directory that `top` is.
         wanted = _LOCAL.status(top)
         end = 0
         while wanted is not None and end < len(path):

@@ -1,7 +1,7 @@
-"""The patterns with which a search or a copy picks files, made into those of a `Reach`.
+"""Turn the options with which a search or a copy picks files into the patterns of a `Reach`.
 
-A reach's pattern is for one name, or if it starts with `/` for a path below the operand. Where a program's
-own pattern says more, the reach errs on the wide side.
+Such a pattern matches one name or, if it starts with `/`, a path below the operand. When a program's own
+pattern can't be put that way, the reach takes in too many files rather than too few.
 """
 
 import re
@@ -12,32 +12,35 @@ from permgate.results import Reach
 from permgate.values import is_known
 
 _MOST_PATTERNS = 64
-_EXTENSIONS = {
-    "c": "c h H cats",
-    "cpp": "C H cc hh cpp hpp cxx hxx inl h",
-    "css": "css scss",
-    "go": "go",
-    "html": "htm html ejs",
-    "java": "java jsp jspx properties",
-    "js": "js jsx cjs mjs vue",
-    "json": "json sarif lock",
-    "kotlin": "kt kts",
-    "markdown": "md markdown mdown mdwn mdx mkd mkdn",
-    "py": "py pyi",
-    "rust": "rs",
-    "sql": "sql psql",
-    "swift": "swift",
-    "toml": "toml lock",
-    "ts": "ts tsx cts mts",
-    "yaml": "yaml yml",
-}
-_ALIASES = {"md": "markdown", "python": "py", "typescript": "ts"}
+# ripgrep's names for a type of file, and the extensions that it stands for.
+_FILE_TYPES = """
+    c: c h H cats
+    cpp: C H cc hh cpp hpp cxx hxx inl h
+    css: css scss
+    go: go
+    html: htm html ejs
+    java: java jsp jspx properties
+    js: js jsx cjs mjs vue
+    json: json sarif lock
+    kotlin: kt kts
+    markdown md: md markdown mdown mdwn mdx mkd mkdn
+    py python: py pyi
+    rust: rs
+    sql: sql psql
+    swift: swift
+    toml: toml lock
+    ts typescript: ts tsx cts mts
+    yaml: yaml yml
+"""
 
 
 def patterns_of_type(name: str) -> list[str]:
     """Give what one of ripgrep's file types takes in."""
-    extensions = _EXTENSIONS.get(_ALIASES.get(name, name))
-    return [f"*.{extension}" for extension in extensions.split()] if extensions else ["*"]
+    for row in _FILE_TYPES.splitlines():
+        names, _, extensions = row.partition(":")
+        if name in names.split():
+            return [f"*.{extension}" for extension in extensions.split()]
+    return ["*"]
 
 
 def without_braces(glob: str) -> list[str]:
@@ -48,6 +51,7 @@ def without_braces(glob: str) -> list[str]:
 
 
 def narrowed(reach: Reach, only: Iterable[str] = (), skips: Iterable[str] = ()) -> Reach:
+    """Limit `reach` to the files that match one of `only`, if there are any, and none of `skips`."""
     names = tuple(pattern.rpartition("/")[2] for pattern in only)
     if len(names) > _MOST_PATTERNS or not all(name.strip("*") and _is_plain(name) for name in names):
         names = ()

@@ -42,5 +42,4 @@ def _rotate_if_full(path: str) -> None:
 
 def read() -> tuple[list[dict[str, Any]], int]:
     """Give the records, oldest first, and the number of lines that were no records."""
-    older, current = (json_lines.read(path, megabytes=256) for path in (f"{log_file()}.1", log_file()))
-    return older[0] + current[0], older[1] + current[1]
+    return json_lines.read(f"{log_file()}.1", log_file(), megabytes=256)

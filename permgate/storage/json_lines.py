@@ -30,12 +30,12 @@ def append(path: str, version: int, fields: dict[str, Any]) -> bool:
         return False
 
 
-def read(path: str, *, megabytes: int) -> tuple[list[dict[str, Any]], int]:
+def read(*paths: str, megabytes: int) -> tuple[list[dict[str, Any]], int]:
     """Give the records, oldest first, and the number of lines that were no records."""
     records, damaged = [], 0
+    content = b"\n".join(read_file(path, megabytes=megabytes) or b"" for path in paths)
     # After a power cut a record may lack its end, and the next one then starts on the same line.
-    content = (read_file(path, megabytes=megabytes) or b"").replace(_START, b"\n" + _START)
-    for line in filter(bytes.strip, content.splitlines()):
+    for line in filter(bytes.strip, content.replace(_START, b"\n" + _START).splitlines()):
         try:
             record = json.loads(line)
         except (ValueError, RecursionError):

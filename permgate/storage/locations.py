@@ -16,7 +16,7 @@ def _own_directory(variable: str, default: str) -> str:
 
 
 def floor_file() -> str:
-    """No variable moves this one."""
+    """Give the machine's settings file. No variable moves it, since a user could then escape it."""
     return f"{_MACHINE_FOLDER}/config.toml"
 
 

@@ -1,4 +1,4 @@
-"""Read a file that anyone may have put there, and replace one without a half-written moment."""
+"""Read a file that anyone may have put there, and replace a file atomically."""
 
 import json
 import os
