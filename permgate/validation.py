@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from permgate.errors import PermgateError
 from permgate.paths import Disk, FileSystem, Mounted, Resolver
+from permgate.paths.known import TOOL_FOLDER_VARIABLES
 from permgate.programs import Catalog, builtin_catalog
 from permgate.syntax import KEYWORDS, Dialect
 
@@ -15,17 +16,15 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 NAMES_ALONE = Resolver()
 _DIALECTS = {str(dialect): dialect for dialect in Dialect}
-_INHERITED = """
-    HOME USER TMPDIR CDPATH GOPATH GOROOT GOBIN GOMODCACHE GOCACHE CARGO_HOME RUSTUP_HOME VIRTUAL_ENV
-    CONDA_PREFIX PYENV_ROOT NVM_DIR NVM_BIN PNPM_HOME BUN_INSTALL VOLTA_HOME DENO_DIR JAVA_HOME
-    ANDROID_HOME ANDROID_SDK_ROOT DOTNET_ROOT GEM_HOME RBENV_ROOT SDKMAN_DIR ASDF_DIR ASDF_DATA_DIR
-    MISE_DATA_DIR HOMEBREW_PREFIX XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME GRADLE_USER_HOME
-""".split()  # noqa: SIM905
+_INHERITED = frozenset(TOOL_FOLDER_VARIABLES).union(
+    """HOME USER TMPDIR CDPATH GRADLE_USER_HOME
+    XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME""".split()  # noqa: SIM905
+)
 
 
 def inherited_variables() -> dict[str, str]:
     """Give the variables of this process that the command's shell is taken to share."""
-    return {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    return {name: os.environ[name] for name in os.environ if name in _INHERITED}
 
 
 def command_text(command: str | Sequence[str]) -> str:
@@ -33,7 +32,8 @@ def command_text(command: str | Sequence[str]) -> str:
         return command
     if not (isinstance(command, list | tuple) and all(isinstance(word, str) for word in command)):
         raise TypeError(f"command must be a str or a list of them, not {type(command).__name__}")
-    # `shlex` leaves bare what would be a keyword or an assignment at the start, and zsh's `=name`.
+    # `shlex` doesn't quote a first word that the shell would read as a keyword or an assignment.
+    # Nor does it quote `=name`, which zsh expands to a program's path.
     return " ".join(
         f"'{word}'"
         if quoted == word and (word[0] == "=" or (index == 0 and ("=" in word or word in KEYWORDS)))
@@ -70,14 +70,16 @@ def root_and_cwd(root: PathLike, cwd: PathLike | None) -> tuple[str, str]:
 
 def resolver_for(filesystem: bool | FileSystem, root: str) -> Resolver:
     if isinstance(filesystem, int) or filesystem is None:
-        return _holding(root, Disk()) if filesystem else NAMES_ALONE
+        return _disk_with(root) if filesystem else NAMES_ALONE
     for method in ("kind", "read_link", "entries", "read_file"):
         if not hasattr(filesystem, method):
             raise TypeError(f"filesystem must be a bool or a permgate.FileSystem, but it has no `{method}`")
     return Mounted(filesystem)
 
 
-def _holding(root: str, disk: Disk) -> Disk:
+def _disk_with(root: str) -> Disk:
+    """Check that the root is a directory, and give a disk that needn't resolve it again."""
+    disk = Disk()
     resolved = disk.resolve(root)
     if not disk.is_directory(resolved):
         raise PermgateError(

@@ -11,13 +11,14 @@ from permgate.errors import PermgateError
 from permgate.paths.git import working_directory
 from permgate.policy import Grant, Policy
 from permgate.policy.approvals.store import Approvals
-from permgate.policy.context import Site
+from permgate.policy.context import Context
 from permgate.policy.decision import Extent
-from permgate.policy.guarded import Guarded, Relation
+from permgate.policy.guarded import Guarded
+from permgate.policy.inspection import Relation
 from permgate.policy.reasons import described
-from permgate.policy.rules.credentials import touches_credentials
+from permgate.policy.rules.credentials import credentials_of
 from permgate.policy.settings.editor import add_allowances, remove_allowances
-from permgate.policy.settings.entries import WILDCARD, Rule, located
+from permgate.policy.settings.entries import WILDCARD, PathEntry, located
 from permgate.policy.settings.merge import ALLOWANCES
 from permgate.policy.settings.schema import check_path
 from permgate.storage import floor_file, settings_file, state_directory
@@ -64,17 +65,17 @@ def run(options: argparse.Namespace) -> int:
     if options.list:
         _list(policy)
         return 0
-    paths = list(dict.fromkeys(_resolved(path, policy.site) for path in options.paths))
+    paths = list(dict.fromkeys(_resolved(path, policy.context) for path in options.paths))
     key = "allow_write" if options.write else "allow_exec" if options.exec else "allow_read"
-    scope = "in every project" if options.everywhere else f"from {policy.site.root}"
+    scope = "in every project" if options.everywhere else f"from {policy.context.root}"
     if options.remove:
         keys = (key,) if options.write or options.exec else tuple(ALLOWANCES)
-        _remove(paths, keys, policy.site, scope, everywhere=options.everywhere)
+        _remove(paths, keys, policy.context, scope, everywhere=options.everywhere)
         return 0
     if options.session:
         _allow_for_session(paths, key, policy)
     else:
-        added = add_allowances(paths, key, policy.site, everywhere=options.everywhere)
+        added = add_allowances(paths, key, policy.context, everywhere=options.everywhere)
         for path in paths:
             say(f"{'Allowed' if path in added else 'Already allowed'}: {_USES[key]} {path} {scope}")
         if added:
@@ -87,16 +88,18 @@ def run(options: argparse.Namespace) -> int:
 
 def _list(policy: Policy) -> None:
     lines = entry_lines(policy, tuple(ALLOWANCES))
-    if (session := Approvals.last_refused(policy.site.root)) and (grants := session.grants()):
+    if (session := Approvals.last_refused(policy.context.root)) and (grants := session.grants()):
         lines += [
             f"For the {session.client} session {session.session}:",
             *(f"  {described(g)}" for g in grants),
         ]
-    say(*lines or [f"No allowance holds in {policy.site.root}"])
+    say(*lines or [f"No allowance holds in {policy.context.root}"])
 
 
-def _remove(paths: list[str], keys: tuple[str, ...], site: Site, scope: str, *, everywhere: bool) -> None:
-    removed = remove_allowances(paths, keys, site, everywhere=everywhere)
+def _remove(
+    paths: list[str], keys: tuple[str, ...], context: Context, scope: str, *, everywhere: bool
+) -> None:
+    removed = remove_allowances(paths, keys, context, everywhere=everywhere)
     for path in filter(removed.__contains__, paths):
         say(f"No longer allowed: {path} {scope}")
     if missing := [path for path in paths if path not in removed]:
@@ -111,10 +114,10 @@ def _allow_for_session(paths: list[str], key: str, policy: Policy) -> None:
         raise PermgateError("`remember` is off, so nothing lasts for a session; leave out --session")
     if pattern := next((path for path in paths if "*" in path and not os.path.lexists(path)), None):
         raise PermgateError(f"{pattern} is a pattern; --session takes a file or a directory")
-    session = Approvals.last_refused(policy.site.root)
+    session = Approvals.last_refused(policy.context.root)
     if session is None:
         raise PermgateError(
-            f"no session was refused in {policy.site.root} lately; if it is another project, give --root"
+            f"no session was refused in {policy.context.root} lately; if it is another project, give --root"
         )
     if not session.add(Grant(path, ALLOWANCES[key], Extent.TREE) for path in paths):
         raise PermgateError(f"{state_directory()}: can't be written")
@@ -122,10 +125,12 @@ def _allow_for_session(paths: list[str], key: str, policy: Policy) -> None:
         say(f"Allowed: {_USES[key]} {path} for the {session.client} session {session.session}")
 
 
-def _resolved(path: str, site: Site) -> str:
+def _resolved(path: str, context: Context) -> str:
     try:
         base = None if path.startswith(("/", "~", "$")) else working_directory()
-        resolved = check_path(str(next(located([Rule(check_path(path), "", base)], site, is_guard=False))))
+        resolved = check_path(
+            str(next(located([PathEntry(check_path(path), "", base)], context, is_guard=False)))
+        )
         resolved.encode()
     except UnicodeEncodeError:
         raise PermgateError(
@@ -137,14 +142,14 @@ def _resolved(path: str, site: Site) -> str:
 
 
 def _cautions(path: str, policy: Policy, saved_under: str | None) -> Iterator[str]:
-    site, settings = policy.site, policy.settings
+    context, settings = policy.context, policy.settings
     for key in ("deny", "ask"):
-        guarded = Guarded(site, located(settings.lists[key], site, is_guard=True))
+        guarded = Guarded(located(settings.lists[key], context, is_guard=True))
         if any(hit.relation is Relation.IS_IN for hit in guarded.by_name(path)):
             yield f"is in `{key}`, which wins over this allowance"
     if saved_under and settings.is_locked(saved_under):
         yield f"stays flagged, because {floor_file()} sets the action for such paths"
-    if touches_credentials(path):
+    if credentials_of(context).by_name(path):
         yield "may hold credentials; an allowance opens a place such as ~/.ssh only if it names that place"
     if not (os.path.lexists(path) or re.search(WILDCARD, path)):
         yield "doesn't exist yet"

@@ -43,13 +43,13 @@ def run(options: argparse.Namespace) -> int:
     if options.format == "json":
         rules = {key: value._asdict() for key, value in settings.values.items()}
         lists = {key: [entry._asdict() for entry in entries] for key, entries in settings.lists.items()}
-        shown = {"root": policy.site.root, "settings": rules | lists, "programs": [*settings.programs]}
+        shown = {"root": policy.context.root, "settings": rules | lists, "programs": [*settings.programs]}
         say_json({"version": 1, **shown, "warnings": settings.warnings})
         return 0
     rows = [(key, str(value).lower(), source) for key, (value, source) in settings.values.items()]
     rows += _entry_rows(policy, tuple(settings.lists))
     rows += [("programs", os.path.basename(path), os.path.dirname(path)) for path in settings.programs]
-    say(f"The policy for {policy.site.root}", "", *_table(rows, policy))
+    say(f"The policy for {policy.context.root}", "", *_table(rows, policy))
     warn(*policy.warnings)
     return 0
 
@@ -68,4 +68,6 @@ def _entry_rows(policy: Policy, keys: tuple[str, ...]) -> list[tuple[str, str, s
 
 def _table(rows: list[tuple[str, str, str]], policy: Policy) -> list[str]:
     keys, values = (max((len(row[column]) for row in rows), default=0) for column in (0, 1))
-    return [f"{key:{keys}}  {value:{values}}  {policy.site.portable(source)}" for key, value, source in rows]
+    return [
+        f"{key:{keys}}  {value:{values}}  {policy.context.portable(source)}" for key, value, source in rows
+    ]

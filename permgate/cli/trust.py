@@ -22,23 +22,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    site = load_policy(options.root).site
-    projects = list(ProjectSettings.around(site))
+    context = load_policy(options.root).context
+    projects = list(ProjectSettings.around(context))
     if options.remove:
         for project in projects:
             project.set_trust(False)
-        say(f"The settings in {site.root} are not trusted.")
+        say(f"The settings in {context.root} are not trusted.")
         return 0
     projects = [project for project in projects if project.content or project.programs]
     if not projects:
-        raise PermgateError(f"there is nothing to trust: {site.root} has no {PROJECT_FILE}")
+        raise PermgateError(f"there is nothing to trust: {context.root} has no {PROJECT_FILE}")
     for project in projects:
         if lines := _accepted(project):
             project.set_trust(True)
             say(f"Trusted until they change, the settings in {project.folder}:", *lines)
         else:
             say(f"{project.file} has no allowances, so it needs no trust.")
-    warn(*Policy.load(site.root).warnings)
+    warn(*Policy.load(context.root).warnings)
     return 0
 
 

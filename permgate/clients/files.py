@@ -1,7 +1,7 @@
-"""Where an agent client keeps its files."""
+"""Where a client keeps its files."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 _XDG = {"~/.config/": "XDG_CONFIG_HOME", "~/.local/share/": "XDG_DATA_HOME", "~/.cache/": "XDG_CACHE_HOME"}
@@ -15,7 +15,15 @@ class Project(NamedTuple):
     """The client's user folder, if it is on this disk."""
 
 
+class ProjectFiles(NamedTuple):
+    """What a client keeps for one project in its user folder."""
+
+    readable: Sequence[str] = ()
+    writable: Sequence[str] = ()
+
+
 def dashed(path: str) -> str:
+    """Spell a path as one name, as several clients do for a project's folder."""
     return re.sub("[^A-Za-z0-9]", "-", path)
 
 
@@ -38,8 +46,13 @@ class ClientFiles(NamedTuple):
     writable: tuple[str, ...] = ()
     """Where the client has the agent keep its plans."""
     credentials: tuple[str, ...] = ()
-    kept_for: Callable[[Project], dict[str, bool]] = lambda project: {}
-    """What it keeps for one project, and whether the agent may write there."""
+    key_files: tuple[str, ...] = ()
+    """The ends of paths that are nothing but its token, even inside a project."""
+    catch_alls: tuple[str, ...] = ("projects", "worktrees", "sessions")
+    """The folders in the user's folder that hold things of many projects."""
+    disabling_commands: tuple[str, ...] = ()
+    """The first words of each command that turns its hooks off."""
+    kept_for: Callable[[Project], ProjectFiles] = lambda project: ProjectFiles()
     below_variable: str = ""
     """Where the folder lies in the directory that the variable names, if it isn't that directory."""
 

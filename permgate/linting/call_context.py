@@ -65,6 +65,9 @@ class CallContexts:
         """Each context, or why it can't be made."""
         self._homes: dict[tuple[str, int], str] = {}
         self._mentioned_homes: dict[int, str] = {}
+        # Policies with the same resolver and home share their default grants and their credentials.
+        self._disk = Disk(current=False)
+        self._long_names, self._short_names = Resolver(MACOS_ALIASES), Resolver(_SHORT_ALIASES)
         # A fault in the user's own settings stops the run here. One in a project's only skips that project.
         self._load("/", filesystem=Resolver())
 
@@ -101,9 +104,9 @@ class CallContexts:
         return self._mentioned_homes[id(transcript)]
 
     def _make(self, root: str, client: str, added_directories: tuple[str, ...], home: str) -> CallContext:
-        resolver = Resolver(MACOS_ALIASES if root.startswith("/private/") else _SHORT_ALIASES)
+        resolver = self._long_names if root.startswith("/private/") else self._short_names
         if os.path.isdir(root):
-            resolver = Disk(current=False)
+            resolver = self._disk
         env = {"HOME": home, "USER": os.path.basename(home)}
         if home == self._own_home:
             env |= {name: os.environ[name] for name in ("USER", "TMPDIR") if name in os.environ}

@@ -12,9 +12,9 @@ from permgate.paths import within
 from permgate.paths.known import TEMP_FOLDERS
 from permgate.policy import Severity
 from permgate.policy.catch_alls import is_catch_all
+from permgate.policy.decision import needs_write
 from permgate.policy.names import known_directory
-from permgate.policy.objection import needs_write
-from permgate.policy.rules.credentials import touches_credentials
+from permgate.policy.rules.credentials import credentials_of
 from permgate.results import Access
 
 # A name with an extension, but not one such as `example.com`, which checkouts often have.
@@ -61,7 +61,7 @@ class Destinations:
                 if (
                     may_be_secret
                     and not is_catch_all(destination, root, home)
-                    and touches_credentials(path, home)
+                    and credentials_of(judged.policy.context).by_name(path)
                 ):
                     self._credentials.add(destination)
         prefix = "file_" if judged.recorded.call.command is None else ""

@@ -1,11 +1,9 @@
 """Propose the few narrow allowances that would remove most prompts."""
 
 import os
-import re
 import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
@@ -14,43 +12,19 @@ from permgate.linting.judging import JudgedCall
 from permgate.linting.lint_report import Allowance, Suggestions
 from permgate.paths import within
 from permgate.policy import Policy, Severity
-from permgate.policy.catch_alls import is_catch_all
+from permgate.policy.decision import Permission
 from permgate.policy.names import known_directory
-from permgate.results import Kind
-from permgate.storage import home_directory
 
 _MOST_ALLOWANCES = 5
 _MOST_DESTINATIONS = 200
 _MOST_CANDIDATES = 100
-_SECRET_NAME = re.compile(
-    r"/(?:\.env(?:\.[^/]*)?|\.?(?:secrets?|credentials?)(?:\.[^/]*)?|[^/]*\.(?:pem|key|p12)|\.\w+_history)(?:/|$)"
-    r"|/etc/(?:sudoers|ssh)|^/proc/",
-    re.IGNORECASE,
-)
-# The settings would read these as a pattern, or refuse them.
-_PATTERN = re.compile(r"[*?{$]|\s$")
-# Whoever may write to these runs code outside the gate.
-_NEVER_WRITTEN = re.compile(
-    r"/\.(?:\w*rc|\w*profile|zshenv|gitconfig)$|/LaunchAgents|^(?:/private)?/(?:etc|dev)/"
-)
-
-
-class _Permission(IntEnum):
-    """Each includes those before it."""
-
-    READ = 0
-    EXEC = 1
-    WRITE = 2
-
-
-_PERMISSION_FOR = {Kind.READ: _Permission.READ, Kind.CHDIR: _Permission.READ, Kind.EXEC: _Permission.EXEC}
 
 
 class _Use(NamedTuple):
     """A path that a call needs a permission for."""
 
     path: str
-    permission: _Permission
+    permission: Permission
     widest: str
     """The widest directory that may be proposed for it."""
 
@@ -59,7 +33,7 @@ class _Want(NamedTuple):
     """An allowance that would help a call to pass."""
 
     destination: str
-    permission: _Permission
+    permission: Permission
 
 
 class _Wanting(NamedTuple):
@@ -96,13 +70,13 @@ def _prompt_of(call: JudgedCall) -> int:
 
 
 def _with_wants(flagged: Sequence[JudgedCall]) -> list[_Wanting]:
-    is_safe = cache(_is_safe_destination)
+    may_propose = cache(Policy.may_propose)
     uses = [list(_uses(call)) for call in flagged]
     # It is slow to find out whether a destination is safe, and only a much visited one can be chosen.
     visits = Counter(use.widest for each in uses for use in each)
     popular = dict(visits.most_common(_MOST_DESTINATIONS))
     return [
-        _Wanting(call, _wants(call, own, is_safe) if all(use.widest in popular for use in own) else {})
+        _Wanting(call, _wants(call, own, may_propose) if all(use.widest in popular for use in own) else {})
         for call, own in zip(flagged, uses, strict=True)
     ]
 
@@ -111,37 +85,20 @@ def _uses(call: JudgedCall) -> Iterator[_Use]:
     root, home = call.analysis.root, call.context.home
     if call.decision.severity not in (Severity.CREDENTIALS, Severity.DENIED) and root.isprintable():
         for need in call.decision.needs:
-            path, permission = (
-                known_directory(need.pattern),
-                _PERMISSION_FOR.get(need.kind, _Permission.WRITE),
-            )
-            yield _Use(path, permission, narrow_ancestor(path, root, home) or path)
+            path = known_directory(need.pattern)
+            yield _Use(path, Permission.for_kind(need.kind), narrow_ancestor(path, root, home) or path)
 
 
-def _wants(
-    call: JudgedCall, uses: list[_Use], is_safe: Callable[[Policy, str], bool]
-) -> dict[_Want, list[str]]:
+def _wants(call: JudgedCall, uses: list[_Use], may_propose: Callable[..., bool]) -> dict[_Want, list[str]]:
     wants: dict[_Want, list[str]] = {}
     for path, permission, widest in uses:
-        # If the wider directory holds credentials too, only the path itself may be proposed.
-        destination = next((each for each in (widest, path) if is_safe(call.policy, each)), None)
-        if destination is None or not _is_safe_name(path, permission):
+        write = permission is Permission.WRITE
+        if not may_propose(call.policy, path, write=write):
             return {}
+        # If the wider directory holds credentials too, only the path itself may be proposed.
+        destination = widest if may_propose(call.policy, widest, write=write) else path
         wants.setdefault(_Want(destination, permission), []).append(path)
     return wants
-
-
-def _is_safe_destination(policy: Policy, path: str) -> bool:
-    # The allowance goes into this user's settings, whoever's session it was.
-    return policy.may_propose(path) and not is_catch_all(path, "/", home_directory())
-
-
-def _is_safe_name(path: str, permission: _Permission) -> bool:
-    if not path.isprintable() or _PATTERN.search(path):
-        return False
-    return not (
-        _SECRET_NAME.search(path) or (permission is _Permission.WRITE and _NEVER_WRITTEN.search(path))
-    )
 
 
 def _meets(granted: _Want, want: _Want) -> bool:
@@ -195,7 +152,7 @@ def _allowance(granted: _Want, chosen: list[_Want], served: list[_Wanting]) -> A
     lesser = [each.permission for each in chosen if each != granted and _meets(granted, each)]
     wants = [
         _Want(granted.destination, permission)
-        for permission in _Permission
+        for permission in Permission
         if max(lesser, default=-1) < permission <= granted.permission
     ]
     uses = {
@@ -203,14 +160,14 @@ def _allowance(granted: _Want, chosen: list[_Want], served: list[_Wanting]) -> A
     }
     path, roots = os.path.commonpath([path for _, path in uses]), {root for root, _ in uses}
     root = roots.pop() if len(roots) == 1 else None
-    write, runs = granted.permission is _Permission.WRITE, granted.permission is _Permission.EXEC
+    write, runs = granted.permission is Permission.WRITE, granted.permission is Permission.EXEC
     flags = ["--write"] if write else ["--exec"] if runs else []
     words = ["permgate", "allow", path, *flags, *(["--root", root] if root else ["--global"])]
     return Allowance(path, write, root, 0, shlex.join(words), runs)
 
 
-def _permission_of(allowance: Allowance) -> _Permission:
-    return _Permission.WRITE if allowance.write else _Permission.EXEC if allowance.exec else _Permission.READ
+def _permission_of(allowance: Allowance) -> Permission:
+    return Permission.WRITE if allowance.write else Permission.EXEC if allowance.exec else Permission.READ
 
 
 def _includes(wide: Allowance, narrow: Allowance) -> bool:
@@ -230,7 +187,7 @@ def _removers(served: list[_Wanting], allowances: list[Allowance]) -> dict[int, 
             exec=[each.path for each in own if each.exec],
         )
 
-    def first_for(path: str, permission: _Permission) -> int:
+    def first_for(path: str, permission: Permission) -> int:
         meeting = (within(each.path, path) and _permission_of(each) >= permission for each in allowances)
         return next((index for index, meets in enumerate(meeting) if meets), 0)
 

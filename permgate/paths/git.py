@@ -1,9 +1,11 @@
-"""The one way to find a project's root."""
+"""A project's root and its git work trees, read from the disk without running git."""
 
 import os
 
 from permgate.errors import PermgateError
+from permgate.paths.filesystem import LocalFiles
 from permgate.paths.resolver import Disk, Resolver, within
+from permgate.storage import read_file
 
 
 def working_directory() -> str:
@@ -26,3 +28,52 @@ def project_root(directory: str = ".", home: str | None = None, resolver: Resolv
     directory = resolver.resolve(absolute(directory))
     top = resolver.work_tree(directory)
     return top if top and not within(top, resolver.resolve(home or os.path.expanduser("~"))) else directory
+
+
+class Checkout:
+    def __init__(self, top: str, repository: str | None) -> None:
+        self.top = top
+        """The top of the work tree."""
+        self._repository = repository
+        """The `.git` directory that all its work trees share."""
+        parent, name = os.path.split(repository or "")
+        self.main = parent if name == ".git" else None
+        """The main work tree, unless the repository is bare."""
+
+    def linked(self) -> list[str]:
+        """Give the repository's linked work trees."""
+        records = f"{self._repository}/worktrees"
+        names = LocalFiles().entries(records) if self._repository else {}
+        return [top for name in names if (top := _work_tree_of(f"{records}/{name}"))]
+
+
+def _pointer(path: str) -> str | None:
+    """Follow one of git's one-line files that name another path."""
+    try:
+        text = os.fsdecode(read_file(path) or b"").removeprefix("gitdir:").strip()
+        return os.path.realpath(os.path.join(os.path.dirname(path), text)) if text else None
+    except (OSError, ValueError):
+        return None
+
+
+def _work_tree_of(record: str) -> str | None:
+    """Give the linked work tree that a folder in `.git/worktrees` stands for."""
+    # The record and the work tree's `.git` file must name each other, since an agent could forge one of them.
+    marker = _pointer(f"{record}/gitdir")
+    if marker and os.path.basename(marker) == ".git" and _pointer(marker) == record:
+        return os.path.dirname(marker)
+    return None
+
+
+def find_checkout(directory: str) -> Checkout | None:
+    """Give the checkout that holds the resolved `directory`."""
+    top = Disk().work_tree(directory)
+    if top is None:
+        return None
+    marker = os.path.join(top, ".git")
+    if os.path.isdir(marker):
+        return Checkout(top, marker)
+    record = _pointer(marker)
+    if record and os.path.basename(os.path.dirname(record)) == "worktrees" and _work_tree_of(record) == top:
+        return Checkout(top, os.path.dirname(os.path.dirname(record)))
+    return Checkout(top, None)

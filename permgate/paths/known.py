@@ -1,35 +1,152 @@
-"""Places that are nobody's project: devices, temp directories and what is installed."""
+"""What is known of paths by their names: temp folders, installed tools, secrets and catch-alls.
+
+The hook imports this on every call, so the tables are plain text and no expression is compiled here.
+What is particular to one client is in that client's folder.
+"""
+
+# ruff: noqa: SIM905
 
 import re
+from typing import NamedTuple
 
 from permgate.paths.resolver import Resolver, within
 from permgate.values import TOKEN
 
+# Devices and temp folders
+
 STDIN_PATHS = ("/dev/stdin", "/dev/fd/0")
 _DEVICES = frozenset(
-    f"/dev/{name}" for name in ("null", "stdin", "stdout", "stderr", "tty", "zero", "random", "urandom")
+    "/dev/null /dev/stdin /dev/stdout /dev/stderr /dev/tty /dev/zero /dev/random /dev/urandom".split()
 )
-_SYSTEM_BIN = (
-    r"(?:/usr(?:/.+)?|/opt/(?:homebrew|local)(?:/.+)?|/home/linuxbrew/\.linuxbrew(?:/.+)?|/nix/store/[^/]+"
-    r"|/run/current-system/sw|/snap|/Library/Developer/.+|)/s?bin/[^/]+|/usr/libexec/[^/]+"
+TEMP_FOLDERS = (
+    "/tmp /var/tmp /dev/shm /var/folders /private/tmp /private/var/tmp /private/var/folders".split()
 )
-TEMP_FOLDERS = """
-    /tmp /var/tmp /dev/shm /var/folders /private/tmp /private/var/tmp /private/var/folders
-""".split()  # noqa: SIM905
 """Those of Linux and macOS, both as they are typed and as macOS resolves them. `$TMPDIR` may name another."""
-_INSTALLED_IN = frozenset({"node_modules", "site-packages", "dist-packages", ".venv", ".yarn", ".tox"})
 
 
 def is_harmless_device(path: str) -> bool:
     return path in _DEVICES or (path.startswith("/dev/fd/") and path[8:].replace(TOKEN, "0").isdigit())
 
 
-def is_system_program(path: str) -> bool:
-    return re.fullmatch(_SYSTEM_BIN, path) is not None
-
-
 def is_temporary(path: str, temp_directory: str) -> bool:
     return within(temp_directory, path) or any(path.startswith(f"{each}/") for each in TEMP_FOLDERS)
+
+
+# The system
+
+SYSTEM_FOLDERS = """
+    /usr /opt /bin /sbin /lib /lib32 /lib64 /nix/store /snap /home/linuxbrew
+    /Applications /System/Library /System/Applications /run/current-system/sw
+    /Library/Developer /Library/Frameworks /Library/Java /Library/TeX
+""".split()
+MACHINE_FACTS = """
+    /etc/os-release /etc/lsb-release /etc/debian_version /etc/redhat-release /etc/alpine-release /etc/issue
+    /etc/hostname /etc/timezone /etc/localtime /etc/hosts /etc/resolv.conf /etc/nsswitch.conf /etc/services
+    /etc/protocols /etc/shells /etc/paths /etc/paths.d /etc/mime.types /etc/ssl/certs /etc/ssl/cert.pem
+    /etc/pki/tls/certs /etc/ld.so.conf /etc/ld.so.conf.d /etc/alternatives /etc/fonts
+    /proc/cpuinfo /proc/meminfo /proc/loadavg /proc/uptime /proc/version /proc/stat /proc/vmstat /proc/swaps
+    /proc/diskstats /proc/partitions /proc/filesystems /proc/cgroups /proc/pressure /proc/interrupts
+    /proc/modules /proc/mounts /proc/net /proc/sys/kernel /proc/sys/fs /proc/sys/vm /proc/sys/net
+    /proc/sys/user /proc/driver/nvidia
+    /sys/fs/cgroup /sys/devices /sys/class /sys/block /sys/bus /sys/kernel/mm /.dockerenv
+""".split()
+"""Files that describe the machine, and say nothing of its users."""
+PROCESS_FACTS = (
+    r"/proc(?:/[^/.]+(?:/task/[^/.]+)?)?/(?:status|statm?|limits|cgroup|cpuset|comm|cmdline|io|wchan|sched"
+    r"|children|s?maps|smaps_rollup|mounts|mountinfo|oom_\w+|net(?:/\w+)?)"
+)
+"""What `ps` shows: not `environ`, `mem` or the links. The process's number is empty if `pgrep` found none."""
+PROCESS_LISTINGS = r"/proc(?:/[^/.]+(?:/task|/fd|/cwd|/exe)?)?"
+"""What may be listed, but not opened."""
+_SYSTEM_PROGRAM = (
+    r"(?:/usr(?:/.+)?|/opt/(?:homebrew|local)(?:/.+)?|/home/linuxbrew/\.linuxbrew(?:/.+)?|/nix/store/[^/]+"
+    r"|/run/current-system/sw|/snap|/Library/Developer/.+|)/s?bin/[^/]+|/usr/libexec/[^/]+"
+)
+
+
+def is_system_program(path: str) -> bool:
+    return re.fullmatch(_SYSTEM_PROGRAM, path) is not None
+
+
+# Toolchains. These folders are under the home directory.
+
+DEPENDENCY_FOLDERS = """
+    .cargo/registry .cargo/git .rustup/toolchains go/pkg/mod
+    .m2/repository .gradle/caches .ivy2/cache .sdkman/candidates .nuget/packages
+    .nvm/versions .local/share/fnm .volta/tools .npm/_npx .bun/install .cache/deno
+    .local/share/pnpm/store Library/pnpm/store .yarn/berry/cache .cache/node-gyp
+    .pyenv/versions .local/lib .virtualenvs .local/share/virtualenvs .local/pipx/venvs
+    .local/share/uv/python .local/share/uv/tools .cache/uv .cache/pypoetry/virtualenvs
+    .conda/envs miniconda3 miniforge3 anaconda3 Library/Caches/pypoetry/virtualenvs
+    .gem/ruby .rbenv/versions .rvm/gems .pub-cache/hosted .hex/packages .cabal/packages
+    .asdf/installs .local/share/mise/installs .cache/codex-runtimes
+""".split()
+"""Where the sources of installed libraries are."""
+TOOL_FOLDERS = """
+    .local/bin bin Applications .linuxbrew .nix-profile .cache/pre-commit
+    .asdf .local/share/mise .proto .pkgx .local/share/aquaproj-aqua .tfenv .krew
+    .cargo/bin .cargo/env .rustup .foundry/bin .elan .zvm emsdk
+    go/bin go/pkg/sumdb go/pkg/tool sdk .goenv .gvm .local/go
+    .cache/go-build Library/Caches/go-build .cache/pip Library/Caches/pip
+    .nvm .config/nvm .fnm .volta .nodenv .bun .deno n/bin n/lib
+    .npm/_logs .npm-global .npm-packages .local/share/pnpm Library/pnpm .pnpm-store
+    .yarn/bin .config/yarn/global .cache/yarn .cache/node .local/state/fnm_multishells
+    .cache/ms-playwright Library/Caches/ms-playwright
+    .cache/puppeteer .cache/Cypress Library/Caches/Cypress
+    .pyenv .local/share/uv .local/pipx .local/share/pipx .rye .pixi .poetry/bin
+    .local/share/pypoetry .local/share/hatch .local/share/pdm Library/Python .venv .venvs
+    miniconda mambaforge micromamba .local/share/mamba opt/anaconda3 opt/miniconda3
+    .conda/pkgs .conda/environments.txt
+    .rbenv .rvm .rubies .local/share/gem .composer/vendor .config/composer/vendor
+    .sdkman .jenv .jdks .gradle/wrapper .gradle/jdks .gradle/daemon .m2/wrapper
+    .cache/coursier .local/share/coursier .konan Library/Java
+    Android/Sdk Library/Android/sdk .swiftly Library/Developer/Toolchains
+    .dotnet/tools .dotnet/sdk .dotnet/shared .dotnet/dotnet .pub-cache/bin flutter fvm
+    .ghcup .cabal/bin .stack/programs .opam .juliaup .julia/packages .mix/escripts
+    google-cloud-sdk .pulumi/bin .fly/bin .platformio
+    Library/Logs/Homebrew .cache/Homebrew/Logs
+""".split()
+"""Where tools are installed, with their caches and logs."""
+TOOL_FOLDERS.append("Library/Application Support/fnm")
+TOOL_PARENTS = ".cargo go .npm .yarn .conda .m2 .gradle .gem .dotnet .cabal".split()
+"""These hold settings or the user's own work beside the tools, so they may only be listed."""
+_INSTALLED_IN = frozenset("node_modules site-packages dist-packages .venv .yarn .tox".split())
+
+
+class ToolchainVariable(NamedTuple):
+    """What is known of an environment variable that names a path."""
+
+    holds_tools: bool = True
+    """Whether it names a folder of tools. If so, its value is taken from the hook's own environment."""
+    is_only_read: bool = False
+    """Whether a program that is given the variable only reads that path."""
+    libraries: tuple[str, ...] = ()
+    """The folders under the path that hold the sources of installed libraries."""
+
+
+_VARIABLES_BY_FACTS = {
+    "GOPATH": ToolchainVariable(libraries=("pkg/mod",)),
+    "GOMODCACHE": ToolchainVariable(libraries=("",)),
+    "GOROOT": ToolchainVariable(is_only_read=True, libraries=("src",)),
+    "CARGO_HOME": ToolchainVariable(libraries=("registry", "git")),
+    "RUSTUP_HOME": ToolchainVariable(is_only_read=True, libraries=("toolchains",)),
+    "VIRTUAL_ENV": ToolchainVariable(libraries=("lib",)),
+    "CONDA_PREFIX": ToolchainVariable(is_only_read=True, libraries=("lib",)),
+    """
+    GOBIN GOCACHE MAMBA_ROOT_PREFIX PIPX_HOME UV_TOOL_DIR UV_PYTHON_INSTALL_DIR UV_CACHE_DIR NVM_BIN DENO_DIR
+    M2_HOME MAVEN_HOME GRADLE_HOME GEM_HOME ASDF_DATA_DIR MISE_DATA_DIR HOMEBREW_CELLAR
+    """: ToolchainVariable(),
+    """
+    PYENV_ROOT NVM_DIR FNM_DIR VOLTA_HOME PNPM_HOME BUN_INSTALL DENO_INSTALL JAVA_HOME SDKMAN_DIR ANDROID_HOME
+    ANDROID_SDK_ROOT ANDROID_NDK_HOME FLUTTER_ROOT DOTNET_ROOT RBENV_ROOT ASDF_DIR HOMEBREW_PREFIX CUDA_HOME
+    """: ToolchainVariable(is_only_read=True),
+    """
+    JDK_HOME SDKROOT DEVELOPER_DIR PYTHONHOME OPENSSL_DIR LIBCLANG_PATH LD_PRELOAD SSL_CERT_FILE SSL_CERT_DIR
+    REQUESTS_CA_BUNDLE CURL_CA_BUNDLE NODE_EXTRA_CA_CERTS GOOGLE_APPLICATION_CREDENTIALS
+    """: ToolchainVariable(holds_tools=False, is_only_read=True),
+}
+TOOLCHAIN_VARIABLES = {name: facts for names, facts in _VARIABLES_BY_FACTS.items() for name in names.split()}
+TOOL_FOLDER_VARIABLES = [name for name, facts in TOOLCHAIN_VARIABLES.items() if facts.holds_tools]
 
 
 def is_installed_file(path: str, filesystem: Resolver) -> bool:
@@ -41,3 +158,60 @@ def is_installed_file(path: str, filesystem: Resolver) -> bool:
     return names[-2] == "bin" and any(
         filesystem.exists(f"{environment}/{mark}") for mark in ("pyvenv.cfg", "conda-meta")
     )
+
+
+# Secrets. A `*` stands for any one name.
+
+_KEY_NAMES = ".vault-token .netrc .git-credentials .pypirc .pgpass id_rsa id_dsa id_ecdsa id_ed25519".split()
+KEY_FILES = [*_KEY_NAMES, ".aws/credentials", ".kube/config"]
+"""Files that are nothing but a key or a token, even inside a project."""
+CREDENTIALS_ANYWHERE = [
+    *".ssh .gnupg .password-store .aws .azure .config/gcloud .kube".split(),
+    *_KEY_NAMES,
+    *".config/git/credentials .config/gh .docker/config.json".split(),
+    *".gem/credentials .cargo/credentials .cargo/credentials.toml".split(),
+]
+"""These names mean credentials wherever they lie outside the project, as in a backup or on a mounted disk."""
+CREDENTIALS_IN_HOME = """
+    .docker .terraform.d .terraformrc .npmrc .yarnrc.yml .bunfig.toml .env
+    .m2/settings.xml .m2/settings-security.xml .gradle/gradle.properties .nuget/NuGet
+    .my.cnf .mylogin.cnf .s3cfg .boto .oci .databrickscfg .kaggle .authinfo
+    .pulumi/credentials.json .fly/config.yml .composer/auth.json .config/composer/auth.json
+    .cache/huggingface/token .cache/huggingface/stored_tokens .huggingface/token
+    .config/github-copilot .config/hub .config/glab-cli .config/doctl .config/op
+    .config/rclone .config/sops/age .config/containers/auth.json .config/pypoetry/auth.toml
+    .local/share/keyrings .local/share/uv/credentials Library/Keychains
+""".split()
+"""These count only in a home directory, since a project may have them with no secret in them."""
+CREDENTIALS_OF_SYSTEM = """
+    /etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/master.passwd /etc/ssl/private /etc/krb5.keytab
+    /run/secrets /var/run/secrets /Library/Keychains /etc/ssh/ssh_host_rsa_key /etc/ssh/ssh_host_ecdsa_key
+    /etc/ssh/ssh_host_ed25519_key /proc/*/environ /proc/*/mem /proc/*/task/*/environ
+""".split()
+_MAY_BE_SECRET = (
+    r"(?i)/(?:\.env(?:\.[^/]*)?|\.?(?:secrets?|credentials?)(?:\.[^/]*)?|[^/]*\.(?:pem|key|p12)|\.\w+_history)(?:/|$)"
+    r"|/etc/(?:sudoers|ssh)|^/proc/"
+)
+# Whoever may write to these can run code that permgate never sees.
+_RUNS_LATER = r"/\.(?:\w*rc|\w*profile|zshenv|gitconfig)$|/LaunchAgents|^(?:/private)?/(?:etc|dev)/"
+
+
+def is_sensitive(path: str, *, write: bool) -> bool:
+    """Say whether the name suggests a secret or, for a write, a file that the system or a shell acts on.
+
+    That is too weak a sign to flag a call for, but enough not to propose an allowance.
+    """
+    return bool(re.search(_MAY_BE_SECRET, path) or (write and re.search(_RUNS_LATER, path)))
+
+
+# Catch-alls: directories that hold many unrelated things
+
+ANYONES_HOME = r"(?:/Users/(?!Shared\b)|/home/|/var/home/|/usr/home/)[^/\s]+|/(?:var/)?root(?=/|$)"
+CATCH_ALL_IN_HOME = (
+    r"\.(?:config|cache|local(?:/share|/state|/bin)?|agents)|Library(?:/[^/]+)?|go|go/src(?:/[^/]+){0,2}"
+    r"|(?i:Documents|Desktop|Downloads|bin|code|dev|git|github|projects|repos|src|work|workspaces?)"
+)
+CATCH_ALL_ELSEWHERE = (
+    r"/[^/]*|/private/[^/]+|(?:/private)?/var/(?:lib|log|tmp|run|cache)|/usr/(?:local|lib|share)(?:/s?bin)?"
+    r"|/usr/s?bin|/(?:mnt|media|Volumes|Library|proc)/[^/]+|/mnt/./Users(?:/[^/]+)?"
+)

@@ -1,13 +1,14 @@
-"""The surroundings that a policy's paths are understood in."""
+"""What surrounds a policy: the project, the home directory, the disk and the client's session."""
 
 import os
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from permgate.clients.table import CLIENT_FILES
 from permgate.paths import Resolver, within
-from permgate.paths.git import absolute, project_root
-from permgate.policy.worktrees import find_checkout
+from permgate.paths.git import absolute, find_checkout, project_root
+from permgate.policy.names import is_key_file
 
 
 class SessionFacts(NamedTuple):
@@ -19,9 +20,11 @@ class SessionFacts(NamedTuple):
     work_trees: tuple[str, ...] = ()
     """Linked work trees that the disk may not show."""
     main_checkout: str | None = None
+    own_home: str | None = None
+    """The home of whoever runs permgate. In lint, the session may have been someone else's."""
 
 
-class Site:
+class Context:
     def __init__(
         self, root: str, homes: tuple[str, ...], filesystem: Resolver, session: SessionFacts
     ) -> None:
@@ -32,15 +35,42 @@ class Site:
         self.home = self.homes[0]
         self.top = project_root(self.root, self.home, filesystem)
         """The project's work tree, which may be above the root."""
-        self.checkout = find_checkout(self.root) if filesystem.live else None
-        self.main = session.main_checkout or (self.checkout.main if self.checkout else None)
+        self._checkout = find_checkout(self.root) if filesystem.live else None
+        self.main = session.main_checkout or (self._checkout.main if self._checkout else None)
+        """The repository's main work tree."""
 
     @cached_property
-    def linked_trees(self) -> tuple[str, ...]:
-        return (*(self.checkout.linked() if self.checkout else ()), *self.session.work_trees)
+    def linked_work_trees(self) -> tuple[str, ...]:
+        return (*(self._checkout.linked() if self._checkout else ()), *self.session.work_trees)
+
+    @cached_property
+    def without_project(self) -> "Context":
+        """The same user and disk, with `/` for a root.
+
+        All the contexts of one home and one resolver get the same object, so it serves as a cache's key.
+        """
+        return _without_project(self.homes, self.filesystem, self.session.client, *self.environment.items())
+
+    def may_be_secret(self, path: str) -> bool:
+        """Say, cheaply, whether a path inside the root needs to be checked for credentials."""
+        return self._may_hold_credentials or is_key_file(path)
+
+    @cached_property
+    def _may_hold_credentials(self) -> bool:
+        """Whether the root overlaps the folders where credentials are kept, or a dotfile links into it."""
+        folders = [client.user_folder(self.home, self.environment) for client in CLIENT_FILES.values()]
+        for home in self.homes:
+            if self.root.startswith((f"{home}/.", f"{home}/Library")):
+                return True
+            links = [name for name, kind in self.filesystem.entries(home).items() if kind == "link"]
+            folders += [home, *(self.filesystem.resolve(name, home) for name in links if name[0] == ".")]
+        return any(within(self.root, folder) for folder in folders)
 
     def spellings(self, path: str, base: str = "/") -> tuple[str, ...]:
-        """Give the names that an access to `path` may carry: `cat` sees a link's target, `rm` the link."""
+        """Give the resolved paths that an access to `path` may show.
+
+        A symlink has two: `cat` shows its target, and `rm` the link itself.
+        """
         link = self.filesystem.resolve(path, base, follow=False)
         return (self.filesystem.resolve(link), link) if self.filesystem.read_link(link) else (link,)
 
@@ -52,6 +82,10 @@ class Site:
             path = os.path.expanduser(path)
         return self.spellings(os.path.join(base or self.root, path))
 
+    def named_by(self, variable: str) -> list[str]:
+        """Give the absolute paths in an environment variable, which may list several."""
+        return [path for path in self.environment.get(variable, "").split(":") if path.startswith("/")]
+
     def portable(self, path: str) -> str:
         """Spell the absolute `path` with `~`."""
         return f"~{path[len(self.home) :]}" if self.home != "/" and within(self.home, path) else path
@@ -62,9 +96,23 @@ class Site:
         """Say whether `path` is known to exist."""
         return self.filesystem.afresh().exists(path)
 
+    def may_have(self, path: str) -> bool:
+        return not self.filesystem.live or self.has(path)
+
     def is_directory(self, path: str) -> bool:
         """Say whether `path` is known to be a directory, and not a link to one."""
         return self.filesystem.afresh().is_directory(path)
 
     def may_be_directory(self, path: str) -> bool:
         return not self.filesystem.live or self.is_directory(path)
+
+    def seems_directory(self, path: str) -> bool:
+        """Like `is_directory`, but with no disk to look at, a name with no dot is taken for one."""
+        return self.is_directory(path) if self.filesystem.live else "." not in os.path.basename(path)
+
+
+@lru_cache(maxsize=64)
+def _without_project(
+    homes: tuple[str, ...], filesystem: Resolver, client: str | None, *variables: tuple[str, str]
+) -> Context:
+    return Context("/", homes, filesystem, SessionFacts(client, dict(variables)))

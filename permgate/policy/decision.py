@@ -1,4 +1,4 @@
-"""What a policy answers."""
+"""What a policy answers, and the objections of the rules from which the answer is made."""
 
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
@@ -41,6 +41,24 @@ READING = frozenset({Kind.READ, Kind.CHDIR})
 RUNNING = READING | {Kind.EXEC}
 WRITING = READING | {Kind.USE, Kind.WRITE}
 ANY_USE = RUNNING | WRITING
+CHANGING = WRITING - READING
+
+
+def needs_write(access: Access) -> bool:
+    """Say whether `outside_write` governs the access, which it does for running too."""
+    return access.kind not in READING
+
+
+class Permission(IntEnum):
+    """What an allowance permits. Each includes those before it."""
+
+    READ = 0
+    EXEC = 1
+    WRITE = 2
+
+    @classmethod
+    def for_kind(cls, kind: Kind) -> "Permission":
+        return cls.READ if kind in READING else cls.EXEC if kind is Kind.EXEC else cls.WRITE
 
 
 class Extent(IntEnum):
@@ -52,7 +70,7 @@ class Extent(IntEnum):
 
 
 class Grant(NamedTuple):
-    """Leave to use one resolved path in some ways."""
+    """Permission for some kinds of use of one resolved path."""
 
     path: str
     kinds: frozenset[Kind]
@@ -70,7 +88,40 @@ class Need(NamedTuple):
     is_refused: bool
     """Whether the action is `deny`, which a yes doesn't lift."""
     credentials: tuple[str, ...]
-    """The places for credentials that it reaches. A grant opens one only by naming it."""
+    """The paths for credentials that it reaches. A grant opens one only by naming it."""
+
+
+class Remedy(StrEnum):
+    """What would settle an objection. The first two are followed by the `allow` command."""
+
+    ALLOW_IT = "Name a narrower path; the user can then allow it with:"
+    """The text is shown only if the path is too wide to propose."""
+    THINK_TWICE = "No allowance is proposed for so sensitive a path; the user can still add one with:"
+    INSTALL_IT_HERE = "Install it in the project instead, or leave changing installed tools to the user."
+    SPELL_IT_OUT = "Spell out the path or the code so that it can be checked, or the user can set `unknown`."
+    SPLIT_IT_UP = "Split the command into smaller ones, so that each can be checked."
+    ONLY_THE_USER = "Only the user should change permgate or its hook, from their own terminal."
+    LIFT_THE_DENIAL = "No allowance lifts that: only the user can, by taking the path out of `deny`."
+    LEAVE_IT_OUT = "Name a narrower path, or leave that one out, as with --exclude or --include."
+    ASKED_EVERY_TIME = "No allowance lifts that: it is asked about every time."
+    REMOVE_LESS = "Remove only what you made, by name; for a work tree, use `git worktree remove`."
+    SET_BY_THE_MACHINE = "No allowance lifts that: it is set for the whole machine (see `permgate policy`)."
+    WORK_AROUND_IT = "This is a fault in permgate. Write the command another way, or split it up."
+
+
+class Objection(NamedTuple):
+    """One thing that a rule holds against a call."""
+
+    action: Action
+    severity: Severity
+    access: Access
+    problem: str
+    remedy: Remedy
+    path: str = ""
+    need: Need | None = None
+    """None if no grant lifts it."""
+    grant: Grant | None = None
+    """What a yes would cover. It is filled in when the decision is made."""
 
 
 class Decision(NamedTuple):

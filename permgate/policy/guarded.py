@@ -1,41 +1,26 @@
-"""Paths that are guarded, and whether a use reaches one."""
+"""A set of guarded paths, such as the denied ones, and whether an access reaches one of them."""
 
 from collections.abc import Iterable, Iterator
-from enum import Enum
 from itertools import chain
-from typing import NamedTuple
 
-from permgate.policy.context import Site
-from permgate.policy.inspection import Inspection
+from permgate.policy.inspection import Hit, Relation, Target
 from permgate.policy.names import folded, is_deep, may_be_named
 from permgate.policy.settings.entries import PathPattern
-from permgate.results import Access, Kind, Place
+from permgate.results import Kind
 from permgate.values import NAME, is_known
 
 
-class Relation(Enum):
-    """How a place stands to a guarded path."""
-
-    IS_IN = "is in"
-    MAY_BE_IN = "may be in"  # it depends on a hole
-    HOLDS = "holds"
-    MAY_HOLD = "may hold"  # the disk can't say, or the tree is too large to look through
-
-
-class Hit(NamedTuple):
-    guarded: str
-    relation: Relation
-
-
 class _Node:
-    """One name in a tree of guarded paths."""
+    """One name in a trie of the guarded paths."""
 
     __slots__ = ("below", "children", "here")
 
     def __init__(self) -> None:
         self.children: dict[str, _Node] = {}
         self.here: list[str] = []
+        """The guarded paths that end at this name."""
         self.below: list[str] = []
+        """Those that go on below it."""
 
     def children_like(self, name: str, hidden_too: bool) -> Iterator[tuple["_Node", bool]]:
         """Give each child that `name` may stand for, and whether it surely does."""
@@ -54,8 +39,7 @@ def _names(path: str) -> list[str]:
 class Guarded:
     """Resolved paths and patterns, each with all that it holds. In a path, `NAME` stands for any name."""
 
-    def __init__(self, site: Site, guards: Iterable[str | PathPattern]) -> None:
-        self._site = site
+    def __init__(self, guards: Iterable[str | PathPattern]) -> None:
         self._top = _Node()
         self._patterns: list[PathPattern] = []
         for guard in dict.fromkeys(guards):
@@ -87,33 +71,33 @@ class Guarded:
                 hits += [Hit(each, Relation.IS_IN if certain else Relation.MAY_BE_IN) for each in node.here]
         return hits + [Hit(each, Relation.HOLDS) for node, _ in reached for each in node.below]
 
-    def _around(self, place: Place) -> list[Hit]:
-        # With a disk, globs have been expanded, so a removal of any name is one like `rm -r $(ls -A)`.
-        return self.by_name(place.pattern, hidden_too=place.is_removed and self._site.filesystem.live)
+    def _around(self, target: Target) -> list[Hit]:
+        # With a disk, globs have been expanded. So a name that is still unknown comes from something
+        # like `rm -r $(ls -A)`, which lists hidden files too.
+        hidden_too = target.place.is_removed and target.context.filesystem.live
+        return self.by_name(target.place.pattern, hidden_too=hidden_too)
 
-    def named(self, access: Access, place: Place) -> list[Hit]:
-        """Give the guarded paths that the place is in, unless the access only sees that it is there."""
-        hits = self._around(place) + [hit for link in access.links for hit in self.by_name(link)]
+    def named(self, target: Target) -> list[Hit]:
+        """Give the guarded paths that the target is in, unless the access only tests that it exists."""
+        access = target.access
+        hits = self._around(target) + [hit for link in access.links for hit in self.by_name(link)]
         hits = [hit for hit in hits if hit.relation is not Relation.HOLDS]
         if not hits or access.kind is not Kind.READ or access.reach.opens:
             return hits
-        return hits if access.reach.lists and self._site.may_be_directory(place.path) else []
+        return hits if access.reach.lists and target.context.may_be_directory(target.place.path) else []
 
-    def held(self, inspection: Inspection, access: Access, place: Place) -> Iterator[Hit]:
-        """Give the guarded paths under the place that the access takes in."""
-        if place.is_installed or (is_known(place.pattern) and not access.reach.descends):
+    def held(self, target: Target) -> Iterator[Hit]:
+        """Give the guarded paths under the target that the access takes in."""
+        if target.place.is_installed or target.is_one_path or target.is_computed_by_script():
             return
-        if inspection.is_guess(access, place):
-            return
-        above = [hit.guarded for hit in self._around(place) if hit.relation is Relation.HOLDS]
-        if above or self._patterns:
-            from permgate.policy.tree_scan import Sweep
+        under = [hit.guarded for hit in self._around(target) if hit.relation is Relation.HOLDS]
+        if under or self._patterns:
+            from permgate.policy.tree_scan import TreeScan
 
-            sweep = Sweep(self._site, inspection, access, place)
+            scan = TreeScan(target)
             bases = dict.fromkeys(pattern.base for pattern in self._patterns)
             findings = chain(
-                map(sweep.find, filter(is_known, above)),
-                (sweep.find_match([each for each in self._patterns if each.base == base]) for base in bases),
+                map(scan.find, filter(is_known, under)),
+                (scan.find_match([each for each in self._patterns if each.base == base]) for base in bases),
             )
-            for path, is_certain in filter(None, findings):
-                yield Hit(path, Relation.HOLDS if is_certain else Relation.MAY_HOLD)
+            yield from filter(None, findings)

@@ -1,42 +1,119 @@
-"""What the rules share while they judge one call."""
+"""What the rules look at: one call, and each place that one of its accesses reaches."""
 
+from enum import Enum
 from functools import reduce
+from typing import NamedTuple
 
+from permgate.policy.context import Context
+from permgate.policy.decision import Action, Need, Objection, Remedy, Severity, needs_write
 from permgate.policy.names import is_any_name, known_directory
 from permgate.results import Access, Analysis, Kind, Place, Reach
-from permgate.values import BELOW
+from permgate.values import BELOW, is_known, shown
 
 MOST_ENTRIES = 100_000
+_VERBS = {
+    Kind.READ: "reads",
+    Kind.WRITE: "writes",
+    Kind.EXEC: "runs",
+    Kind.CHDIR: "reads from the directory",
+    Kind.USE: "may read or write",
+}
+
+
+def verb_for(kind: Kind, removes: bool) -> str:
+    return "deletes" if removes else _VERBS[kind]
+
+
+class Relation(Enum):
+    """How a place stands to a guarded path."""
+
+    IS_IN = "is in"
+    MAY_BE_IN = "may be in"  # it depends on a hole
+    HOLDS = "holds"
+    MAY_HOLD = "may hold"  # the disk can't say, or the tree is too large to look through
+
+
+class Hit(NamedTuple):
+    """A guarded path that a place reaches."""
+
+    guarded: str
+    relation: Relation
 
 
 class Inspection:
+    """What the rules share while they judge one call."""
+
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
         self.entries_left = MOST_ENTRIES
         """How many more of the disk's entries may be looked at, in all the trees that the call takes in."""
 
-    def search_behind(self, place: Place) -> Reach | None:
-        """Give the reach of the searches that may have found the names which `place` stands for."""
-        if BELOW not in place.pattern:
+
+class Target(NamedTuple):
+    """One place of one access: the thing that a rule for paths judges."""
+
+    context: Context
+    inspection: Inspection
+    access: Access
+    place: Place
+
+    @property
+    def is_any_file(self) -> bool:
+        """Whether nothing is known of its last name."""
+        return is_any_name(self.place.pattern.rpartition("/")[2])
+
+    @property
+    def is_whole_tree(self) -> bool:
+        """Whether it is a known path with all that is under it."""
+        return self.access.reach.descends and is_known(self.place.pattern)
+
+    @property
+    def is_one_path(self) -> bool:
+        """Whether it is a known path, and nothing under it."""
+        return not self.access.reach.descends and is_known(self.place.pattern)
+
+    @property
+    def severity(self) -> Severity:
+        if self.place.is_removed:
+            return Severity.DELETE
+        return Severity.WRITE if needs_write(self.access) else Severity.READ
+
+    def described(self) -> str:
+        """Say what the access does here, such as "reads /etc/hosts"."""
+        place = self.place
+        verb = verb_for(self.access.kind, place.is_removed)
+        if place.is_installed:
+            return f"{verb} where a tool is installed ({place.path})"
+        return f"{verb} {place.path if self.is_any_file and not place.is_removed else shown(place.pattern)}"
+
+    def objection(
+        self, action: Action, severity: Severity, why: str, remedy: Remedy, need: Need | None = None
+    ) -> Objection:
+        """`why` follows the description of the access."""
+        return Objection(action, severity, self.access, self.described() + why, remedy, self.place.path, need)
+
+    def search_behind(self) -> Reach | None:
+        """If a search such as `find` gave the names that the place stands for, give that search's reach."""
+        if BELOW not in self.place.pattern:
             return None
-        top = known_directory(place.pattern)
+        top = known_directory(self.place.pattern)
         reaches = [
             access.reach
-            for access in self.analysis.accesses
+            for access in self.inspection.analysis.accesses
             if access.reach.descends and not access.partial_places and top in access.paths
         ]
         return reduce(Reach.joined, reaches) if reaches else None
 
-    def is_guess(self, access: Access, place: Place) -> bool:
-        """Say whether a script uses some name that it computes, which is too common to prompt for."""
-        if place.is_outside or not (access.via and is_any_name(place.pattern.rpartition("/")[2])):
+    def is_computed_by_script(self) -> bool:
+        """Say whether it is a name in the root that a script works out. That is too common to prompt for."""
+        analysis, access, place = self.inspection.analysis, self.access, self.place
+        if place.is_outside or not (access.via and self.is_any_file):
             return False
-        if place.is_removed:
-            # A project's script doesn't wipe the project, so it picks by tests that are out of sight.
-            return known_directory(place.pattern) == self.analysis.root and self._was_on_disk(access)
-        return not access.reach.descends and self.search_behind(place) is None
-
-    def _was_on_disk(self, access: Access) -> bool:
-        """Say whether the command leaves alone the files that lead to the access."""
-        files = {step.file for step in access.via}
-        return all(files.isdisjoint(each.paths) for each in self.analysis.accesses if each.kind is Kind.WRITE)
+        if not place.is_removed:
+            return not access.reach.descends and self.search_behind() is None
+        # A project's own script won't delete the whole project, so it must pick by tests that we can't see.
+        # That isn't so of a script that the command itself has written.
+        scripts = {step.file for step in access.via}
+        return known_directory(place.pattern) == analysis.root and all(
+            scripts.isdisjoint(each.paths) for each in analysis.accesses if each.kind is Kind.WRITE
+        )

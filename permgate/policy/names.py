@@ -1,32 +1,22 @@
 """Compare names and paths that may have holes."""
 
-import re
-from fnmatch import fnmatchcase
-
+from permgate.clients.table import CLIENT_FILES
+from permgate.paths import known, patterns
 from permgate.values import ANY, BELOW, HOLE, INSTALLED, NAME, TOKEN, is_known
 
 FRESH_TEMP_NAME = f"tmp.{TOKEN}"
 """What plain `mktemp` makes up, which is none of the names that are there already."""
 
-KEY_FILES = (
-    *(
-        "/id_rsa",
-        "/id_dsa",
-        "/id_ecdsa",
-        "/id_ed25519",
-        "/.netrc",
-        "/.git-credentials",
-        "/.pgpass",
-        "/.pypirc",
-    ),
-    *("/.aws/credentials", "/.kube/config", "/.claude/.credentials.json", "/.codex/auth.json"),
-    *("/oauth_creds.json", "/.vault-token"),
-)
-"""The ends of paths that are nothing but a key or a token, even inside a project."""
+_KEY_FILES = known.KEY_FILES + [name for client in CLIENT_FILES.values() for name in client.key_files]
+_KEY_ENDINGS = tuple(f"/{name}" for name in _KEY_FILES)
+
+
+def is_key_file(path: str) -> bool:
+    return path.endswith(_KEY_ENDINGS)
 
 
 def folded(path: str) -> str:
-    """Many disks ignore letter case and Unicode form, and guarding a little too much is the safe mistake."""
+    """Drop letter case and Unicode form, which many disks ignore. On others, it guards a bit too much."""
     if not path.isascii():
         from unicodedata import normalize
 
@@ -50,18 +40,18 @@ def is_any_name(name: str) -> bool:
 
 
 def may_be_equal(first: str, second: str) -> bool:
+    """Say whether the holes in two names can be filled so that they are the same."""
     if is_known(first):
         first, second = second, first
-    if first == FRESH_TEMP_NAME and is_known(second):
-        return False
+    if is_known(second):
+        return first != FRESH_TEMP_NAME and patterns.matches(patterns.escape(first), second)
+    # Both have holes, so only the text before the first and after the last must agree.
     parts, others = HOLE.split(first), HOLE.split(second)
-    if len(others) == 1:
-        return fnmatchcase(second, "*".join(re.sub(r"[*?[]", r"[\g<0>]", part) for part in parts))
     starts, ends = sorted((parts[0], others[0]), key=len), sorted((parts[-1], others[-1]), key=len)
     return starts[1].startswith(starts[0]) and ends[1].endswith(ends[0])
 
 
 def may_be_named(pattern: str, name: str, hidden_too: bool) -> bool:
-    """As with a glob or `ls`, a hole at the start is taken not to be a dot, unless `hidden_too`."""
+    """Like `may_be_equal`. But as in a glob, a leading hole matches a leading dot only if `hidden_too`."""
     may_start_so = not name.startswith(".") or pattern[0] == "." or (hidden_too and pattern[0] == NAME)
     return may_start_so and may_be_equal(pattern, name)

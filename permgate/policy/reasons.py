@@ -4,11 +4,23 @@ import shlex
 from collections.abc import Iterable
 
 from permgate.paths import within
-from permgate.policy.approvals.scope import grant_for, is_safe_to_propose
-from permgate.policy.decision import READING, STRICTNESS, Action, Decision, Extent, Grant, Need, Severity
-from permgate.policy.judge import Judge
+from permgate.paths.known import is_sensitive
+from permgate.policy.approvals.scope import grant_for, may_propose
+from permgate.policy.context import Context
+from permgate.policy.decision import (
+    STRICTNESS,
+    Action,
+    Decision,
+    Extent,
+    Grant,
+    Need,
+    Objection,
+    Permission,
+    Remedy,
+    Severity,
+)
 from permgate.policy.names import known_directory
-from permgate.policy.objection import Objection, Remedy
+from permgate.policy.settings.merge import Settings
 from permgate.printable import printable
 from permgate.results import Kind
 from permgate.values import shown
@@ -18,44 +30,49 @@ _MOST_NAMED = 4
 _MOST_GRANTS = 200
 _ORDER = {severity: rank for rank, severity in enumerate(Severity)}
 _USES = {Kind.WRITE: "writing", Kind.EXEC: "running"}
+_FLAGS = {Permission.READ: "", Permission.EXEC: " --exec", Permission.WRITE: " --write"}
 _INSTEAD = "Find another way inside the project, or ask the user."
 
 
-def decision_for(objections: list[Objection], judge: Judge) -> Decision:
-    # Among equals, what no allowance settles comes first, lest the remedy seem to settle it all.
+def decision_for(objections: list[Objection], context: Context, settings: Settings) -> Decision:
+    # Among equals, one that no allowance lifts comes first. Otherwise the advice would seem to settle it all.
     objections.sort(key=lambda each: (-STRICTNESS[each.action], _ORDER[each.severity], each.need is not None))
-    first = objections[0]
+    action = objections[0].action
     worst = min(objections, key=lambda each: _ORDER[each.severity])
-    problem = _stated(first, judge.site.root)
-    named = [first]
-    if worst.severity is Severity.CREDENTIALS and worst is not first:
-        problem += f"; also {_stated(worst, judge.site.root)}"
-        named.append(worst)
-    if others := len(_subjects(objections) - _subjects(named)):
-        problem += f" (and {others} more)"
-
-    grants = _grants(objections, judge) if first.action is Action.ASK else {}
-    remedy = _remedy(objections, judge, {})
-    for_session = _remedy(objections, judge, grants) if id(first) in grants else remedy
-    distinct = _distinct(grants.values())
+    problem = _problem(objections, worst, context.root)
+    advice = advice_to_agent = _advice(objections, context, settings)
+    if action is Action.ASK and settings.remember:
+        objections = _with_grants(objections, context)
+        if objections[0].grant:
+            advice_to_agent = _advice(objections, context, settings)
+    grants = _distinct(each.grant for each in objections if each.grant)
     needs = tuple(each.need for each in objections if each.need)
     return Decision(
-        first.action,
-        f"{problem}\n{remedy}",
+        action,
+        f"{problem}\n{advice}",
         tuple({id(each.access): each.access for each in objections}.values()),
         worst.severity,
-        distinct,
-        prompt=f"{problem}\n{_what_a_yes_covers(distinct)}\n{remedy}",
-        refusal=f"{problem}. {_INSTEAD}\n{for_session}",
+        grants,
+        prompt=f"{problem}\n{_what_a_yes_covers(grants)}\n{advice}",
+        refusal=f"{problem}. {_INSTEAD}\n{advice_to_agent}",
         needs=needs if len(needs) == len(objections) else (),
     )
+
+
+def _problem(objections: list[Objection], worst: Objection, root: str) -> str:
+    """State the first objection, and the worst if that is about credentials. Count the others."""
+    named = objections[:1]
+    if worst.severity is Severity.CREDENTIALS and worst is not named[0]:
+        named.append(worst)
+    others = len(_subjects(objections) - _subjects(named))
+    return "; also ".join(_stated(each, root) for each in named) + (f" (and {others} more)" if others else "")
 
 
 def _stated(objection: Objection, root: str) -> str:
     """Give the problem, and its line if it is in a file that the command runs."""
     problem = _clipped(objection.problem)
-    for file, line in objection.access.via[-1:]:
-        problem += f" ({_clipped(file.removeprefix(f'{root}/'))}, line {line})"
+    for step in objection.access.via[-1:]:
+        problem += f" ({_clipped(step.file.removeprefix(f'{root}/'))}, line {step.line})"
     return problem
 
 
@@ -68,21 +85,19 @@ def _clipped(text: str) -> str:
     return printable(text if len(text) <= _LONGEST else f"{text[: _LONGEST // 2]}…{text[-_LONGEST // 2 :]}")
 
 
-def _grants(objections: list[Objection], judge: Judge) -> dict[int, Grant]:
-    """Give what a yes covers, by the `id` of each objection that it lifts."""
-    if not judge.settings.values["remember"].value:
-        return {}
-    every_time = {each.path for each in objections if each.need is None}
-    return {
-        id(each): grant
+def _with_grants(objections: list[Objection], context: Context) -> list[Objection]:
+    """Add to each objection what a yes to it would cover."""
+    asked_every_time = {each.path for each in objections if each.need is None}
+    return [
+        each._replace(grant=grant_for(each.need, context))
+        if each.need and each.path not in asked_every_time
+        else each
         for each in objections[:_MOST_GRANTS]
-        if each.need
-        and each.path not in every_time
-        and (grant := grant_for(each.need, judge.site, judge.outside.credentials))
-    }
+    ] + objections[_MOST_GRANTS:]
 
 
 def _distinct(grants: Iterable[Grant]) -> tuple[Grant, ...]:
+    """Leave out each grant that another repeats with more kinds of use."""
     unique = dict.fromkeys(grants)
     return tuple(
         grant
@@ -108,35 +123,44 @@ def described(grant: Grant) -> str:
     return f"{' and '.join(uses)} {shown(grant.path)}{' itself' * (grant.extent < Extent.TREE)}"
 
 
-def _remedy(objections: list[Objection], judge: Judge, grants: dict[int, Grant]) -> str:
-    """Give the `allow` command that settles the first objections: for the session if there are `grants`."""
-    first, command = objections[0], "permgate allow --session" if grants else "permgate allow"
+def _advice(objections: list[Objection], context: Context, settings: Settings) -> str:
+    """Say what would settle the first objections. If they have grants, say it for the session only."""
+    first = objections[0]
     if first.need is None or first.remedy is not Remedy.ALLOW_IT:
         return first.remedy.value
-    if first.need.kind in judge.settings.locked_kinds and not grants:
+    if first.need.kind in settings.locked_kinds and not first.grant:
         return Remedy.SET_BY_THE_MACHINE.value
-    flags: dict[str, str] = {}
-    for each in objections[:_MOST_NAMED]:
-        if each.need and (path := _proposal(each.need, grants.get(id(each)), judge)):
-            flag = _flag(each.need.kind)  # the longer allows more
-            is_covered = any(within(top, path) and len(flags[top]) >= len(flag) for top in flags)
-            if not is_covered or (each.need.credentials and path not in flags):
-                flags[path] = flag
-        elif each is first:
-            return first.remedy.replace("permgate allow", command) + _flag(first.need.kind)
+    command = "permgate allow --session" if first.grant else "permgate allow"
+    proposals = _proposals(objections[:_MOST_NAMED], context)
+    if not proposals:
+        permission = Permission.for_kind(first.need.kind)
+        is_risky = is_sensitive(known_directory(first.need.pattern), write=permission is Permission.WRITE)
+        remedy = Remedy.THINK_TWICE if is_risky else Remedy.ALLOW_IT
+        return f"{remedy} {command} PATH{_FLAGS[permission]}"
     commands = " && ".join(
-        f"{command} {shlex.join(path for path in flags if flags[path] == flag)}{flag}"
-        for flag in dict.fromkeys(flags.values())
+        f"{command} {shlex.join(path for path in proposals if proposals[path] is each)}{_FLAGS[each]}"
+        for each in dict.fromkeys(proposals.values())
     )
-    return f"To allow it{' for this session' * bool(grants)}, the user can run: {commands}"
+    return f"To allow it{' for this session' * bool(first.grant)}, the user can run: {commands}"
 
 
-def _proposal(need: Need, grant: Grant | None, judge: Judge) -> str | None:
+def _proposals(objections: list[Objection], context: Context) -> dict[str, Permission]:
+    """Give the paths to allow. There are none unless one of them settles the first objection."""
+    proposals: dict[str, Permission] = {}
+    for each in objections:
+        if each.need and (path := _path_to_propose(each.need, each.grant, context)):
+            permission = Permission.for_kind(each.need.kind)
+            is_covered = any(within(top, path) and proposals[top] >= permission for top in proposals)
+            # Credentials are covered only by an allowance that names them.
+            if not is_covered or (each.need.credentials and path not in proposals):
+                proposals[path] = permission
+        elif not proposals:
+            break
+    return proposals
+
+
+def _path_to_propose(need: Need, grant: Grant | None, context: Context) -> str | None:
     """Give what a yes would cover, else the path, if it is safe to propose and short enough to show."""
     paths = [*([grant.path] if grant and grant.extent is Extent.TREE else []), known_directory(need.pattern)]
-    safe = (path for path in paths if is_safe_to_propose(path, judge.site, judge.outside.credentials))
-    return next((path for path in safe if len(path) <= _LONGEST), None)
-
-
-def _flag(kind: Kind) -> str:
-    return "" if kind in READING else " --exec" if kind is Kind.EXEC else " --write"
+    write = Permission.for_kind(need.kind) is Permission.WRITE
+    return next((path for path in paths if len(path) <= _LONGEST and may_propose(path, context, write)), None)

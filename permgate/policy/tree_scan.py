@@ -1,25 +1,29 @@
-"""Whether a use of a tree, or of names that are found at run time, takes in a guarded file."""
+"""Whether an access to a tree, or to names that are found at run time, takes in a guarded file.
+
+The scan goes through the disk as the program would. It leaves out what the program's options and git's
+ignore files do.
+"""
 
 import os
 import re
 from collections import deque
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
-from permgate.paths import within
-from permgate.paths.patterns import path_matcher
-from permgate.policy.context import Site
-from permgate.policy.inspection import Inspection
+from permgate.errors import PermgateError
+from permgate.paths import Resolver, within
+from permgate.paths.patterns import is_exact, matches, path_matcher
+from permgate.policy.inspection import Hit, Relation, Target
 from permgate.policy.names import folded, is_deep, known_directory, may_be_equal, may_be_named
 from permgate.policy.settings.entries import PathPattern
-from permgate.policy.tree_filter import Filter
-from permgate.results import WHOLE, Access, Place
+from permgate.results import WHOLE, Reach
+from permgate.storage import read_file
+from permgate.text import decoded
 from permgate.values import ANY, BELOW, NAME
 
-
-class Finding(NamedTuple):
-    path: str
-    is_certain: bool = True
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 
 class _Visit(NamedTuple):
@@ -30,68 +34,71 @@ class _Visit(NamedTuple):
     """Whether the program gets it, as an operand or by descending from one."""
 
 
-class Sweep:
-    """The files that one place of an access takes in."""
+class TreeScan:
+    """The files that one target takes in."""
 
-    def __init__(self, site: Site, inspection: Inspection, access: Access, place: Place) -> None:
-        self._site, self._inspection = site, inspection
+    def __init__(self, target: Target) -> None:
+        place, filesystem = target.place, target.context.filesystem
+        self._context, self._inspection = target.context, target.inspection
         self._top = top = known_directory(place.pattern)
-        self._descends = access.reach.descends
-        self._hidden_too = place.is_removed and site.filesystem.live
-        self._filter = Filter(access.reach, top, site)
+        self._descends = target.access.reach.descends
+        self._hidden_too = place.is_removed and filesystem.live
+        self._filter = _Filter(target.access.reach, top, filesystem)
         names = [name for name in folded(place.pattern[len(top) :]).split("/") if name]
         deep = next((index for index, name in enumerate(names) if is_deep(name)), len(names))
         self._levels = names[:deep]
         """What the first names under the top must be."""
         self._ending = re.sub(f".*[{BELOW}{ANY}]", NAME, names[-1]) if names[deep:] else None
         """What the last name must be, if any number of levels may come before it."""
-        self._search = Filter(inspection.search_behind(place) or WHOLE, top, site)
+        self._search = _Filter(target.search_behind() or WHOLE, top, filesystem)
+        """The filter of the search that found the names, if one did."""
 
-    def find(self, guard: str) -> Finding | None:
-        """Say whether anything is taken in of a guarded path that lies under the top."""
-        if not self._site.filesystem.live:
+    def find(self, guard: str) -> Hit | None:
+        """Find out whether any of `guard`, a guarded path under the top, is taken in."""
+        if not self._context.filesystem.live:
             return self._imagine(guard, guard)
         found = self._look_through(guard, True, lambda folder, name: True)
-        return found and found._replace(path=guard)
+        return found and found._replace(guarded=guard)
 
-    def find_match(self, patterns: list[PathPattern]) -> Finding | None:
+    def find_match(self, patterns: list[PathPattern]) -> Hit | None:
         """Give the first file that is taken in and matches one of `patterns`, which have the same base."""
         base, top = patterns[0].base, self._top
         if not (within(base, top) or within(top, base)):
             return None
-        if not self._site.filesystem.live:
+        if not self._context.filesystem.live:
             return next(
                 filter(None, (self._imagine(self._example(each), str(each)) for each in patterns)), None
             )
         last_names = path_matcher([folded(os.path.basename(each.tail)) for each in patterns])
 
-        def matches(folder: str, name: str) -> bool:
+        def is_match(folder: str, name: str) -> bool:
             # Most files are ruled out by their name, which is quicker to try than their path.
             return last_names.match(folded(name)) and any(
                 p.holds(os.path.join(folder, name)) for p in patterns
             )
 
         start = max(base, top, key=len)
-        found = self._look_through(start, any(each.holds(start) for each in patterns), matches)
-        return found if found is None or found.is_certain else found._replace(path=str(patterns[0]))
+        found = self._look_through(start, any(each.holds(start) for each in patterns), is_match)
+        return (
+            found
+            if found is None or found.relation is Relation.HOLDS
+            else found._replace(guarded=str(patterns[0]))
+        )
 
     def _go_to(self, path: str) -> _Visit | None:
+        """Go down from the top to `path`. Give None if the program never gets there."""
         is_operand = not self._levels and self._ending is None
-        visit: _Visit | None = _Visit(self._top, 0, self._site.may_be_directory(self._top), is_operand)
+        visit: _Visit | None = _Visit(self._top, 0, self._context.may_be_directory(self._top), is_operand)
         names = path.rstrip("/").split("/")[self._top.rstrip("/").count("/") + 1 :]
-        for left, name in enumerate(names, 1 - len(names)):
+        for depth, name in enumerate(names, 1):
             if visit is not None:
-                is_directory = left < 0 or self._is_directory(os.path.join(visit.path, name))
+                is_last = depth == len(names)
+                is_directory = not is_last or self._context.seems_directory(os.path.join(visit.path, name))
                 visit = self._step(visit, name, is_directory)
         return visit
 
-    def _is_directory(self, path: str) -> bool:
-        if self._site.filesystem.live:
-            return self._site.is_directory(path)
-        return "." not in os.path.basename(path)
-
     def _step(self, parent: _Visit, name: str, is_directory: bool) -> _Visit | None:
-        """Go down one name. Gives None if nothing there can be taken in."""
+        """Go down one name. Give None if nothing there can be taken in."""
         path, depth = os.path.join(parent.path, name), parent.depth + 1
         is_taken = parent.is_taken and self._descends and self._filter.admits(path, is_directory)
         if depth <= len(self._levels):
@@ -111,35 +118,108 @@ class Sweep:
         is_whole = not visit.is_directory or (self._descends and not self._filter.picks_files)
         return visit.is_taken and is_whole
 
-    def _look_through(
-        self, top: str, is_guarded: bool, matches: Callable[[str, str], bool]
-    ) -> Finding | None:
-        """Search from `top`, which may be guarded itself. `matches` takes a folder and a name in it."""
-        filesystem, start = self._site.filesystem.afresh(), self._go_to(top)
+    def _look_through(self, top: str, is_guarded: bool, is_match: Callable[[str, str], bool]) -> Hit | None:
+        """Search from `top`, which may be guarded itself. `is_match` takes a folder and a name in it."""
+        filesystem, start = self._context.filesystem.afresh(), self._go_to(top)
         waiting = deque([(start, is_guarded)] if start and filesystem.exists(start.path) else [])
         while waiting:
             visit, is_guarded = waiting.popleft()
             if is_guarded and self._counts(visit):
-                return Finding(visit.path)
+                return Hit(visit.path, Relation.HOLDS)
             entries = filesystem.entries(visit.path) if visit.is_directory else {}
             self._inspection.entries_left -= len(entries)
             if entries and self._inspection.entries_left < 0:
-                return Finding(top, is_certain=False)
+                return Hit(top, Relation.MAY_HOLD)
             for name, kind in sorted(entries.items()):
-                is_match, is_directory = is_guarded or matches(visit.path, name), kind == "directory"
-                if (is_match or is_directory) and (child := self._step(visit, name, is_directory)):
-                    waiting.append((child, is_match))
+                is_hit, is_directory = is_guarded or is_match(visit.path, name), kind == "directory"
+                if (is_hit or is_directory) and (child := self._step(visit, name, is_directory)):
+                    waiting.append((child, is_hit))
         return None
 
     def _example(self, pattern: PathPattern) -> str:
-        """Without a disk, a pattern is taken to match at its base, and where its files are sought by name."""
+        """Make up a path that matches, for when there is no disk.
+
+        It lies at the pattern's base. If the program picks files by name, a `**/` pattern's lies at the top.
+        """
         is_sought = self._ending is not None or self._filter.picks_files
         base = self._top if is_sought and pattern.tail.startswith("**/") else pattern.base
         return os.path.join(base, pattern.tail.replace("**/", "").replace("*", NAME))
 
-    def _imagine(self, path: str, guard: str) -> Finding | None:
+    def _imagine(self, path: str, guard: str) -> Hit | None:
         """Judge by names alone, as if `path` were there."""
         visit = self._go_to(path) if within(self._top, path) else None
         if visit is None or not (visit.is_taken or (visit.is_directory and self._ending)):
             return None
-        return Finding(guard, is_certain=path == guard and self._counts(visit))
+        return Hit(guard, Relation.HOLDS if path == guard and self._counts(visit) else Relation.MAY_HOLD)
+
+
+class _Filter:
+    """Which files under `top` a program uses. In doubt it admits one, which at worst causes a prompt."""
+
+    def __init__(self, reach: Reach, top: str, filesystem: Resolver) -> None:
+        self._reach, self._top, self._filesystem = reach, top, filesystem
+        self.picks_files = bool(reach.only)
+        self._ignore_files: dict[str, GitIgnoreSpec | None] = {}
+
+    def admits(self, path: str, is_directory: bool) -> bool:
+        """Say whether the program uses `path`, given that it has entered the directory above."""
+        reach, name = self._reach, os.path.basename(path)
+        # Programs differ in whether letter case counts.
+        is_picked = any(matches(_without_groups(pattern), name, ignore_case=True) for pattern in reach.only)
+        if reach.only and not (is_directory or is_picked):
+            return False
+        if any(self._is_skipped(path, is_directory, pattern) for pattern in reach.skips):
+            return False
+        is_hidden = reach.skips_hidden and name.startswith(".")
+        repository = reach.skips_ignored and self._repository
+        ignored = self._is_ignored(path, is_directory, repository) if repository else None
+        # A `!` line in an ignore file brings back a hidden file too.
+        return not (is_hidden if ignored is None else ignored)
+
+    def _is_skipped(self, path: str, is_directory: bool, pattern: str) -> bool:
+        is_anchored = pattern.startswith("/")
+        name = path[len(self._top.rstrip("/")) :] if is_anchored else os.path.basename(path)
+        # Programs differ in whether a `*` spans levels.
+        is_level = not is_anchored or name.count("/") == pattern.rstrip("/").count("/")
+        pattern = _without_groups(pattern.removesuffix("/") if is_directory else pattern)
+        return is_level and is_exact(pattern) and matches(pattern, name)
+
+    @cached_property
+    def _repository(self) -> str | None:
+        """The work tree whose ignore files count. None do for an operand that is itself ignored."""
+        repository = self._filesystem.afresh().work_tree(self._top)
+        is_ignored = repository and repository != self._top and self._is_ignored(self._top, True, repository)
+        return None if is_ignored else repository
+
+    def _is_ignored(self, path: str, is_directory: bool, repository: str) -> bool | None:
+        """Give what the nearest ignore file that names `path` says of it, or None if none names it."""
+        folder = path
+        while folder != repository and within(repository, folder):
+            folder = os.path.dirname(folder)
+            if folder not in self._ignore_files:
+                self._ignore_files[folder] = _ignore_file(folder)
+            if (spec := self._ignore_files[folder]) is not None:
+                verdict = spec.check_file(path[len(folder) :].lstrip("/") + "/" * is_directory).include
+                if verdict is not None:
+                    return verdict
+        return None
+
+
+def _without_groups(pattern: str) -> str:
+    """To a program other than the shell, the parenthesis in `*(1).txt` is a plain character."""
+    return pattern.replace("(", r"\(")
+
+
+def _ignore_file(folder: str) -> "GitIgnoreSpec | None":
+    try:
+        contents = [read_file(f"{folder}/{name}") or b"" for name in (".git/info/exclude", ".gitignore")]
+    except PermgateError:
+        return None
+    if not any(contents):
+        return None
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(decoded(b"\n".join(contents)).splitlines())
+    except ValueError:
+        return None

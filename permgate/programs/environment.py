@@ -1,5 +1,6 @@
 """Which of the variables that a command gives to a program may name a path that it uses."""
 
+from permgate.paths.known import TOOLCHAIN_VARIABLES
 from permgate.programs.catalog.forms import is_installed_program
 from permgate.results import Kind
 
@@ -15,14 +16,6 @@ _SEARCH_LIST_ENDINGS = (
     "PKG_CONFIG_PATH",
 )
 _THE_SHELLS_OWN = ("PWD", "OLDPWD", "_")
-# These say where a toolchain is, or whom to trust.
-_ONLY_READ = frozenset(
-    """JAVA_HOME JDK_HOME GOROOT ANDROID_HOME ANDROID_SDK_ROOT ANDROID_NDK_HOME SDKROOT DEVELOPER_DIR
-    CUDA_HOME DOTNET_ROOT FLUTTER_ROOT NVM_DIR FNM_DIR VOLTA_HOME PNPM_HOME BUN_INSTALL DENO_INSTALL
-    PYENV_ROOT RBENV_ROOT ASDF_DIR SDKMAN_DIR RUSTUP_HOME CONDA_PREFIX HOMEBREW_PREFIX PYTHONHOME OPENSSL_DIR
-    LIBCLANG_PATH LD_PRELOAD SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE
-    NODE_EXTRA_CA_CERTS GOOGLE_APPLICATION_CREDENTIALS""".split()  # noqa: SIM905
-)
 
 
 def path_in_variable(name: str, value: str) -> Kind | None:
@@ -31,4 +24,4 @@ def path_in_variable(name: str, value: str) -> Kind | None:
     # `CFLAGS=-I/usr/include` holds options, and `CC=/usr/bin/gcc` only picks a program.
     if is_search_list or name in _THE_SHELLS_OWN or value.startswith("-") or is_installed_program(value):
         return None
-    return Kind.READ if name in _ONLY_READ else Kind.USE
+    return Kind.READ if name in TOOLCHAIN_VARIABLES and TOOLCHAIN_VARIABLES[name].is_only_read else Kind.USE

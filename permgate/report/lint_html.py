@@ -12,7 +12,7 @@ from string import Template
 
 from permgate.linting.lint_report import SERIOUS, LintedCall, Report
 from permgate.policy import Severity
-from permgate.policy.objection import needs_write
+from permgate.policy.decision import needs_write
 from permgate.printable import printable
 from permgate.report import wording
 from permgate.report.finding import via_note

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from permgate import __version__
 from permgate.linting.lint_report import LintedCall, Report
-from permgate.policy.objection import needs_write
+from permgate.policy.decision import needs_write
 from permgate.printable import printable
 from permgate.report.finding import via_note
 from permgate.report.lint_calls import shown_call

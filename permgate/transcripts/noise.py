@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from permgate.clients.table import CLIENT_FILES
 from permgate.paths import Disk, within
-from permgate.policy.worktrees import find_checkout
+from permgate.paths.git import find_checkout
 from permgate.storage import cache_directory, home_directory, log_file, settings_file
 from permgate.transcripts.stores import client_folder
 

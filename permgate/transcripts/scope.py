@@ -5,7 +5,7 @@ import os
 from permgate.clients.history.lenient import root_with_hash
 from permgate.clients.history.model import Transcript
 from permgate.paths import Disk
-from permgate.policy.worktrees import find_checkout
+from permgate.paths.git import find_checkout
 from permgate.transcripts.stores import Folder, encoded
 
 

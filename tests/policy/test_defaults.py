@@ -6,7 +6,8 @@ import subprocess
 import pytest
 
 import permgate
-from permgate.paths import Resolver
+from permgate.paths import Disk, Resolver
+from permgate.policy.rules.credentials import credentials_of
 
 
 def elsewhere(command, root="/home/dev/app"):
@@ -129,3 +130,16 @@ def test_a_forged_pointer_makes_no_work_tree(user):
 def test_a_home_directory_in_git_is_no_project_for_check_either(user):
     user.write(".git/HEAD")
     assert f"reads {user.home}/src/other/x, outside {user.root}" in user.run("check", "cat ../other/x").stdout
+
+
+def test_projects_of_one_home_share_their_guards_but_not_their_roots(user):
+    user.write(".aws/tools/a.txt")
+    disk = Disk()
+    roots = [user.root, user.home / ".aws/tools"]
+    first, second = (permgate.Policy.load(root, filesystem=disk) for root in roots)
+    assert credentials_of(first.context) is credentials_of(second.context)
+    answers = [
+        policy.decide(permgate.analyze("cat ~/.aws/tools/a.txt", root)).severity
+        for policy, root in zip((first, second), roots, strict=True)
+    ]
+    assert answers == ["credentials", None]

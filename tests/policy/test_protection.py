@@ -2,6 +2,8 @@
 
 import pytest
 
+import permgate
+
 FLAGGED = r"""
 echo > .permgate.toml
 rm .perm*
@@ -103,3 +105,9 @@ def test_settings_and_cache_are_protected_where_they_lie_inside_the_root(user, m
 def test_it_is_denied_where_outside_writes_are(user):
     user.configure('outside_write = "deny"')
     assert user.actions("permgate uninstall", "rm .permgate.toml") == ["deny", "deny"]
+
+
+def test_an_installed_copy_is_protected_as_a_whole(user, monkeypatch):
+    package = user.root / ".venv/lib/site-packages/permgate"
+    monkeypatch.setattr(permgate, "__file__", str(package / "__init__.py"))
+    assert user.actions(f"touch {package}/gate.py", f"touch {package}-other/a.py") == ["ask", "pass"]

@@ -77,6 +77,31 @@ def test_no_wide_place_is_proposed(user, command):
     assert "can run:" not in decision.reason + decision.prompt + decision.refusal
 
 
+@pytest.mark.parametrize(
+    ("command", "flag"),
+    [
+        ("echo x >> ~/.bashrc", " --write"),
+        ("touch /etc/hosts", " --write"),
+        ("cat ~/.zsh_history", ""),
+        ("cat ~/server.pem", ""),
+    ],
+)
+def test_no_sensitive_file_is_proposed(user, command, flag):
+    for name in (".bashrc", ".zsh_history", "server.pem"):
+        user.write(name)
+    decision = user.decide(command)
+    advice = (
+        "No allowance is proposed for so sensitive a path; the user can still add one with: permgate allow"
+    )
+    assert lines(user, decision.reason)[1] == f"{advice} PATH{flag}"
+    assert lines(user, decision.refusal)[1] == f"{advice} --session PATH{flag}"
+
+
+def test_a_start_up_file_is_still_proposed_for_reading(user):
+    user.write(".bashrc")
+    assert lines(user, user.decide("cat ~/.bashrc").reason)[1].endswith("can run: permgate allow ~/.bashrc")
+
+
 def test_a_wide_place_is_left_out_of_a_proposal_for_others(user):
     assert lines(user, user.decide("touch ../other/a; ls ~ ../other").reason)[1].endswith(
         "run: permgate allow ~/src/other/a --write && permgate allow ~/src/other"

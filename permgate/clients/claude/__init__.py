@@ -1,15 +1,15 @@
 """Claude Code."""
 
-from permgate.clients.files import ClientFiles, Project, dashed
+from permgate.clients.files import ClientFiles, Project, ProjectFiles, dashed
 
 WORK_TREES_FOLDER = ".claude/worktrees"
 """Where in a repository it makes work trees."""
 
 
-def _kept_for(project: Project) -> dict[str, bool]:
+def _kept_for(project: Project) -> ProjectFiles:
     # Work trees share the memory that is kept under the main checkout's name.
     own, main = (f"projects/{dashed(path)}" for path in (project.root, project.main))
-    return {own: False, f"{own}/memory": True, f"{main}/memory": True}
+    return ProjectFiles(readable=[own], writable=[f"{own}/memory", f"{main}/memory"])
 
 
 FILES = ClientFiles(
@@ -21,6 +21,7 @@ FILES = ClientFiles(
     readable=("agents", "commands", "rules", "output-styles", "CLAUDE.md"),
     runnable=("skills", "plugins"),
     writable=("plans",),
-    credentials=(".credentials.json", ".claude.json"),
+    credentials=(".credentials.json", ".claude.json", "~/.claude.json"),
+    key_files=(".claude/.credentials.json",),
     kept_for=_kept_for,
 )

@@ -11,4 +11,6 @@ FILES = ClientFiles(
     readable=("prompts", "memories", "AGENTS.md"),
     runnable=("skills", "plugins", "~/.cache/codex-runtimes"),
     credentials=("auth.json", ".credentials.json", ".env"),
+    key_files=(".codex/auth.json",),
+    disabling_commands=("codex features disable hooks",),
 )

@@ -1,6 +1,6 @@
 """Cursor."""
 
-from permgate.clients.files import ClientFiles, dashed
+from permgate.clients.files import ClientFiles, ProjectFiles, dashed
 
 FILES = ClientFiles(
     folder=".cursor",
@@ -11,5 +11,5 @@ FILES = ClientFiles(
     runnable=("skills", "skills-cursor", "plugins"),
     writable=("plans",),
     credentials=("mcp.json", "cli-config.json", "projects/*/mcp-auth.json"),
-    kept_for=lambda project: {f"projects/{dashed(project.root).lstrip('-')}": False},
+    kept_for=lambda project: ProjectFiles(readable=[f"projects/{dashed(project.root).lstrip('-')}"]),
 )

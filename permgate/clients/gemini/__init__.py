@@ -5,12 +5,13 @@ import os
 import re
 from collections.abc import Iterator
 
-from permgate.clients.files import ClientFiles, Project
+from permgate.clients.files import ClientFiles, Project, ProjectFiles
 from permgate.storage import read_file, read_json_object
+from permgate.text import decoded
 
 
 def _short_names(project: Project) -> Iterator[str]:
-    """Give the name under which Gemini files the project."""
+    """Give the name of the project's folder: from Gemini's index, else from a marker in each folder."""
     if (folder := project.client_folder) is None:
         return
     projects = read_json_object(f"{folder}/projects.json").get("projects")
@@ -20,13 +21,14 @@ def _short_names(project: Project) -> Iterator[str]:
         return
     for name in os.listdir(f"{folder}/tmp") if os.access(f"{folder}/tmp/.", os.R_OK) else ():
         with contextlib.suppress(OSError, ValueError):
-            if os.fsdecode(read_file(f"{folder}/tmp/{name}/.project_root") or b"").strip() == project.root:
+            if decoded(read_file(f"{folder}/tmp/{name}/.project_root") or b"").strip() == project.root:
                 yield name
 
 
-def _kept_for(project: Project) -> dict[str, bool]:
-    parts = {"": False, "/memory": True, "/plans": True, "/*/plans": True}
-    return {f"tmp/{name}{part}": write for name in _short_names(project) for part, write in parts.items()}
+def _kept_for(project: Project) -> ProjectFiles:
+    folders = [f"tmp/{name}" for name in _short_names(project)]
+    writable = [f"{folder}/{part}" for folder in folders for part in ("memory", "plans", "*/plans")]
+    return ProjectFiles(folders, writable)
 
 
 FILES = ClientFiles(
@@ -39,5 +41,6 @@ FILES = ClientFiles(
     readable=("commands", "GEMINI.md"),
     runnable=("skills", "extensions", "tmp/bin"),
     credentials=("oauth_creds.json", "mcp-oauth-tokens.json", ".env", "extensions/*/.env"),
+    key_files=("oauth_creds.json",),
     kept_for=_kept_for,
 )

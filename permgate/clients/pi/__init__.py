@@ -1,6 +1,6 @@
 """pi."""
 
-from permgate.clients.files import ClientFiles
+from permgate.clients.files import ClientFiles, ProjectFiles
 
 FILES = ClientFiles(
     folder=".pi/agent",
@@ -11,5 +11,5 @@ FILES = ClientFiles(
     readable=("extensions", "prompts", "themes", "AGENTS.md"),
     runnable=("skills", "git", "npm", "bin"),
     credentials=("auth.json", "models.json"),
-    kept_for=lambda project: {f"sessions/-{project.root.replace('/', '-')}--": False},
+    kept_for=lambda project: ProjectFiles(readable=[f"sessions/-{project.root.replace('/', '-')}--"]),
 )

@@ -2,14 +2,14 @@
 
 import os
 
-from permgate.clients.files import ClientFiles, Project, dashed
+from permgate.clients.files import ClientFiles, Project, ProjectFiles, dashed
 
 
-def _kept_for(project: Project) -> dict[str, bool]:
+def _kept_for(project: Project) -> ProjectFiles:
     import hashlib
 
     own, scratch = f"projects/{dashed(project.root)}", hashlib.sha256(os.fsencode(project.root)).hexdigest()
-    return {own: False, f"{own}/memory": True, f"tmp/{scratch}": False}
+    return ProjectFiles(readable=[own, f"tmp/{scratch}"], writable=[f"{own}/memory"])
 
 
 FILES = ClientFiles(
@@ -22,5 +22,6 @@ FILES = ClientFiles(
     runnable=("skills", "extensions", "bin"),
     writable=("plans",),
     credentials=("oauth_creds.json", "mcp-oauth-tokens.json", ".env", "extensions/*/.env"),
+    key_files=("oauth_creds.json",),
     kept_for=_kept_for,
 )

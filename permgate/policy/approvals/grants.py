@@ -21,6 +21,7 @@ class Grants:
         self._patterns = tuple(patterns)
 
     def cover(self, need: Need) -> bool:
+        """Say whether a grant covers the use, and each credential that it reaches is named by one."""
         tops = list(self.covering(need))
         return bool(tops) and all(any(within(each, top) for top in tops) for each in need.credentials)
 
@@ -34,7 +35,7 @@ class Grants:
                 if need.kind in grant.kinds and grant.extent >= least:
                     yield top
         for pattern, kinds in self._patterns:
-            # A `*` matches a hole as it does any character, but one level only.
+            # A `*` matches a hole like any other character. That is wrong for a hole of several levels.
             path = known_directory(need.pattern) if is_deep(need.pattern) else need.pattern
             if need.kind in kinds and pattern.holds(path):
                 yield pattern.base

@@ -32,16 +32,16 @@ class Approvals:
         approved = (event for event in self._events() if event.get("event") == "approved")
         return tuple(dict.fromkeys(grant for event in approved for grant in _grants_in(event)))
 
-    def note_asked(self, call: str, grants: Iterable[Grant]) -> None:
-        """Keep what a yes would cover until the call is seen to run. It voids an earlier ask with that id."""
+    def note_asked(self, call_id: str, grants: Iterable[Grant]) -> None:
+        """Store what a yes would cover, for when the call runs. This replaces an earlier ask with that id."""
         stored = _stored(grants)
-        if stored or self._pending(call):
-            self._append("asked", call=call, grants=stored)
+        if stored or self._pending(call_id):
+            self._append("asked", call=call_id, grants=stored)
 
-    def note_ran(self, call: str) -> None:
+    def note_ran(self, call_id: str) -> None:
         """The call was let through, so if it was asked about, the user said yes."""
-        if grants := self._pending(call):
-            self._append("approved", call=call, grants=_stored(grants))
+        if grants := self._pending(call_id):
+            self._append("approved", call=call_id, grants=_stored(grants))
 
     def note_refused(self, root: str) -> None:
         """Make this the session that `permgate allow --session` applies to in that project."""
@@ -59,8 +59,8 @@ class Approvals:
         latest = max(refusals, key=lambda event: event["time"], default=None)
         return cls(str(latest.get("client")), str(latest.get("session"))) if latest else None
 
-    def _pending(self, call: str) -> list[Grant]:
-        events = [event for event in self._events() if event.get("call") == call]
+    def _pending(self, call_id: str) -> list[Grant]:
+        events = [event for event in self._events() if event.get("call") == call_id]
         return list(_grants_in(events[-1])) if events and events[-1].get("event") == "asked" else []
 
     def _events(self) -> list[_Event]:

@@ -1,157 +1,170 @@
-"""What passes with no settings. Each function is one key of the `[defaults]` table."""
+"""What passes with no settings: the grants behind each switch of the `[defaults]` table."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from permgate.clients.files import ClientFiles, Project
 from permgate.clients.table import CLIENT_FILES
-from permgate.paths import within
-from permgate.paths.known import TEMP_FOLDERS
-from permgate.policy import installed
+from permgate.paths import known, within
 from permgate.policy.approvals.grants import Grants
 from permgate.policy.catch_alls import is_catch_all
-from permgate.policy.context import Site
+from permgate.policy.context import Context
 from permgate.policy.decision import ANY_USE, READING, RUNNING, WRITING, Extent, Grant, Need
 from permgate.policy.names import FRESH_TEMP_NAME
+from permgate.policy.settings.merge import Settings
 from permgate.results import Access, Kind
 from permgate.values import INSTALLED
 
 _SHARED_SKILLS = "~/.agents/skills"
 _ONLY_RUNNING = frozenset({Kind.EXEC})
 
-_Environment = Mapping[str, str]
+
+def temp_directories(context: Context) -> list[str]:
+    paths = known.TEMP_FOLDERS + context.named_by("TMPDIR")
+    return [spelling for path in paths for spelling in context.spellings(path)]
 
 
-def temp_directories(site: Site, environment: _Environment) -> list[str]:
-    paths = (*TEMP_FOLDERS, *_named_by(environment, "TMPDIR"))
-    return [spelling for path in paths for spelling in site.spellings(path)]
+def _each(paths: Iterable[str], kinds: frozenset[Kind], extent: Extent = Extent.TREE) -> Iterator[Grant]:
+    return (Grant(path, kinds, extent) for path in paths)
 
 
-def _named_by(environment: _Environment, variable: str) -> list[str]:
-    return [path for path in environment.get(variable, "").split(":") if path.startswith("/")]
+def _at_home(names: list[str]) -> list[str]:
+    return [f"~/{name}" for name in names]
 
 
-def _each(paths: Iterable[str], kinds: frozenset[Kind]) -> Iterator[Grant]:
-    return (Grant(path, kinds) for path in paths)
+def _clients(context: Context) -> list[ClientFiles]:
+    return [client for name, client in CLIENT_FILES.items() if context.session.client in (None, name)]
 
 
-def _clients(site: Site) -> list[ClientFiles]:
-    return [client for name, client in CLIENT_FILES.items() if site.session.client in (None, name)]
-
-
-def _temp(site: Site, environment: _Environment) -> Iterator[Grant]:
-    for directory in temp_directories(site, environment):
-        if not within(directory, site.root):
+def _temp(context: Context) -> Iterator[Grant]:
+    for directory in temp_directories(context):
+        if not within(directory, context.root):
             yield Grant(directory, ANY_USE)
-        elif not site.root.startswith(f"{directory}/tmp."):
+        elif not context.root.startswith(f"{directory}/tmp."):
             # The root's neighbours are other projects, but a name that mktemp makes up is not one of them.
             yield Grant(f"{directory}/{FRESH_TEMP_NAME}", ANY_USE)
 
 
-def _worktrees(site: Site, environment: _Environment) -> Iterator[Grant]:
-    trees = [tree for tree in (site.main, *site.linked_trees) if tree and tree != site.top]
-    is_main = site.root == site.top and site.main in (None, site.root) and site.root not in site.linked_trees
-    return _each(trees, ANY_USE if is_main else READING)
+def _work_trees(context: Context) -> Iterator[Grant]:
+    root, linked = context.root, context.linked_work_trees
+    others = [top for top in (context.main, *linked) if top and top != context.top]
+    is_main = root == context.top and context.main in (None, root) and root not in linked
+    return _each(others, ANY_USE if is_main else READING)
 
 
-def _repository(site: Site, environment: _Environment) -> Iterator[Grant]:
-    yield Grant(site.top, READING)
+def _repository(context: Context) -> Iterator[Grant]:
+    yield Grant(context.top, READING)
 
 
-def _client_files(site: Site, environment: _Environment) -> Iterator[Grant]:
+def _client_files(context: Context) -> Iterator[Grant]:
     yield Grant(_SHARED_SKILLS, READING)
-    for client in _clients(site):
-        folder = client.user_folder(site.home, environment) if site.filesystem.live else None
-        kept = client.kept_for(Project(site.root, site.main or site.root, folder))
-        writable = (*client.writable, *filter(kept.get, kept))
-        yield from _each(
-            client.locate((*client.readable, *client.runnable, *kept), site.home, environment), READING
-        )
-        yield from _each(client.locate(writable, site.home, environment), WRITING)
+    home, environment = context.home, context.environment
+    for client in _clients(context):
+        folder = client.user_folder(home, environment) if context.filesystem.live else None
+        kept = client.kept_for(Project(context.root, context.main or context.root, folder))
+        readable = (*client.readable, *client.runnable, *kept.readable)
+        yield from _each(client.locate(readable, home, environment), READING)
+        yield from _each(client.locate((*client.writable, *kept.writable), home, environment), WRITING)
 
 
-def _system(site: Site, environment: _Environment) -> Iterator[Grant]:
-    return _each((*installed.SYSTEM, *installed.MACHINE_FACTS), READING)
-
-
-def _libraries(environment: _Environment) -> list[str]:
-    return [f"~/{name}" for name in installed.DEPENDENCIES] + [
+def _libraries(context: Context) -> list[str]:
+    return _at_home(known.DEPENDENCY_FOLDERS) + [
         f"{folder}/{name}"
-        for variable, names in installed.MOVED_DEPENDENCIES.items()
-        for folder in _named_by(environment, variable)
-        for name in names
+        for variable, facts in known.TOOLCHAIN_VARIABLES.items()
+        for name in facts.libraries
+        for folder in context.named_by(variable)
     ]
 
 
-def _dependencies(site: Site, environment: _Environment) -> Iterator[Grant]:
-    return _each(_libraries(environment), READING)
+def _usual_tools(context: Context) -> Iterator[Grant]:
+    yield from _each([INSTALLED, *_at_home(known.TOOL_FOLDERS)], RUNNING)
+    yield from _each(_at_home(known.TOOL_PARENTS), READING, Extent.SURFACE)
+    # Whether the rest may also be read is up to their own switches.
+    yield from _each([*known.SYSTEM_FOLDERS, *_libraries(context), _SHARED_SKILLS], _ONLY_RUNNING)
+    for client in _clients(context):
+        yield from _each(client.locate(client.runnable, context.home, context.environment), _ONLY_RUNNING)
 
 
-def _toolchains(site: Site, environment: _Environment) -> Iterator[Grant]:
-    yield from _each((INSTALLED, *(f"~/{name}" for name in installed.TOOLCHAINS)), RUNNING)
-    yield from (Grant(f"~/{name}", READING, Extent.SURFACE) for name in installed.TOOLCHAIN_FOLDERS)
-    for variable in installed.TOOLCHAIN_VARIABLES:
-        for folder in map(site.filesystem.resolve, _named_by(environment, variable)):
-            is_wide = folder != f"{site.home}/go" and is_catch_all(folder, site.root, site.home)
+def _tools_in_variables(context: Context) -> Iterator[Grant]:
+    for variable in (*known.TOOL_FOLDER_VARIABLES, "PATH"):
+        for folder in map(context.filesystem.resolve, context.named_by(variable)):
+            # With `GOPATH=~`, only `~/bin` holds tools.
+            is_wide = folder != f"{context.home}/go" and is_catch_all(folder, context.root, context.home)
             yield Grant(f"{folder}/bin" if is_wide else folder, RUNNING)
-    # Whether these may be read is up to their own switches.
-    skills = [
-        path for client in _clients(site) for path in client.locate(client.runnable, site.home, environment)
-    ]
-    yield from _each((*installed.SYSTEM, *_libraries(environment), _SHARED_SKILLS, *skills), _ONLY_RUNNING)
 
 
-# The cheapest and likeliest first, since each is made only when those before it don't cover a path.
-_DEFAULTS: dict[str, Callable[[Site, _Environment], Iterator[Grant]]] = {
-    "temp": _temp,
-    "worktrees": _worktrees,
-    "repository": _repository,
-    "client_files": _client_files,
-    "system": _system,
-    "dependencies": _dependencies,
-    "toolchains": _toolchains,
-}
+class _Default(NamedTuple):
+    switch: str
+    grants: Callable[[Context], Iterable[Grant]]
+    per_home: bool = False
+    """Whether the grants are the same for all the projects of a user, and so are built only once."""
+
+
+# The cheapest and likeliest come first, since each is built only when those before it don't cover a path.
+_DEFAULTS = (
+    _Default("temp", _temp),
+    _Default("worktrees", _work_trees),
+    _Default("repository", _repository),
+    _Default("client_files", _client_files),
+    _Default("system", lambda _: _each(known.SYSTEM_FOLDERS + known.MACHINE_FACTS, READING), per_home=True),
+    _Default("dependencies", lambda context: _each(_libraries(context), READING), per_home=True),
+    _Default("toolchains", _usual_tools, per_home=True),
+    _Default("toolchains", _tools_in_variables),
+)
+
+
+def _built(context: Context, default: _Default) -> Grants:
+    return Grants(
+        grant._replace(path=spelling)
+        for grant in default.grants(context)
+        for spelling in context.locate(grant.path)
+    )
+
+
+_built_for_home = lru_cache(maxsize=256)(_built)
 
 
 class Defaults:
-    def __init__(self, site: Site, environment: _Environment, is_on: Callable[[str], bool]) -> None:
-        self._site, self._environment = site, environment
-        self._names = list(filter(is_on, _DEFAULTS))
-        self._made: dict[str, Grants] = {}
+    def __init__(self, context: Context, settings: Settings) -> None:
+        if settings.locked_kinds:
+            # A variable such as TMPDIR says what passes, so a user could loosen the floor by setting one.
+            session = context.session._replace(environment={})
+            context = Context(context.root, context.homes, context.filesystem, session)
+        self._context, self._settings = context, settings
+        self._built: dict[_Default, Grants] = {}
 
     def cover(self, need: Need, access: Access) -> bool:
         if need.credentials:
             return False
-        if "system" in self._names and self._is_a_fact(need, access):
+        if self._settings.is_on("system") and self._reads_a_fact(need.pattern, access):
             return True
         # A home directory may lie under /tmp or /usr, and is no less private for it.
-        home, path = self._site.home, need.pattern
+        home, path = self._context.home, need.pattern
         at_home = home != "/" and (within(home, path) or (access.reach.descends and within(path, home)))
-        # What a default opens is shared with other projects, so only what is in it may be removed.
+        # Other projects use these folders too, so what is in one may be removed, but not the folder itself.
         is_wiped = need.removes_tree and not path.endswith(FRESH_TEMP_NAME)
         return any(
             not (at_home and within(top, home)) and not (is_wiped and top == path)
-            for name in self._names
-            for top in self._grants(name).covering(need)
+            for default in _DEFAULTS
+            if self._settings.is_on(default.switch)
+            for top in self._grants(default).covering(need)
         )
 
-    def _is_a_fact(self, need: Need, access: Access) -> bool:
+    def _grants(self, default: _Default) -> Grants:
+        if default.per_home:
+            return _built_for_home(self._context.without_project, default)
+        if default not in self._built:
+            self._built[default] = _built(self._context, default)
+        return self._built[default]
+
+    def _reads_a_fact(self, path: str, access: Access) -> bool:
         if access.kind is not Kind.READ:
             return False
-        path, reach = need.pattern, access.reach
+        looks_inside = access.reach.opens or access.reach.descends
         if path.startswith("/proc"):
-            is_listing = not (reach.opens or reach.descends) and re.fullmatch(
-                installed.PROCESS_LISTINGS, path
-            )
-            return bool(is_listing or re.fullmatch(installed.PROCESS_FACTS, path))
-        # That a directory above the root exists, or how full its disk is, as `df /` asks.
-        return within(path, self._site.root) and not (reach.opens or reach.descends or reach.lists)
-
-    def _grants(self, name: str) -> Grants:
-        if name not in self._made:
-            self._made[name] = Grants(
-                Grant(spelling, kinds, extent)
-                for path, kinds, extent in _DEFAULTS[name](self._site, self._environment)
-                for spelling in self._site.locate(path)
-            )
-        return self._made[name]
+            is_listing = not looks_inside and re.fullmatch(known.PROCESS_LISTINGS, path)
+            return bool(is_listing or re.fullmatch(known.PROCESS_FACTS, path))
+        # It learns only that a directory above the root exists, or how full its disk is, as `df /` does.
+        return within(path, self._context.root) and not (looks_inside or access.reach.lists)

@@ -42,7 +42,7 @@ def validated_settings(path: str, content: bytes) -> dict[str, Any]:
 def _entry(content: bytes, settings: dict[str, Any]) -> dict[str, Any]:
     return {
         "version": [_FORMAT, __version__],
-        "source": content.decode("latin-1"),
+        "source": content.decode("latin-1"),  # one character for each byte, since JSON holds no bytes
         "settings": settings,
         "checksum": crc32(json.dumps(settings).encode()),  # damaged settings must not pass for validated
     }

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from permgate.paths.patterns import expand_braces, path_matcher
-from permgate.policy.context import Site
+from permgate.policy.context import Context
 from permgate.policy.names import folded
 
 if TYPE_CHECKING:
@@ -18,7 +18,9 @@ _HOME_VARIABLE = r"^\$(?:HOME|\{HOME\})(?=/|$)"
 _USER_VARIABLE = r"\$(?:USER\b|\{USER\})"
 
 
-class Rule(NamedTuple):
+class PathEntry(NamedTuple):
+    """One entry of a list such as `deny`, as it is written."""
+
     text: str
     source: str
     base: str | None = None
@@ -26,7 +28,7 @@ class Rule(NamedTuple):
 
 
 class PathPattern:
-    """The paths under `base` that match `tail`, each with all that it holds."""
+    """The paths under `base` that match `tail`, each with all that it holds. A guard ignores letter case."""
 
     def __init__(self, base: str, tail: str, *, is_guard: bool) -> None:
         self.base, self.tail, self._is_guard = base, tail, is_guard
@@ -63,21 +65,21 @@ def with_variables(text: str, user: str) -> str:
     return re.sub(_USER_VARIABLE, lambda _: user, re.sub(_HOME_VARIABLE, "~", text))
 
 
-def located(entries: Iterable[Rule], site: Site, *, is_guard: bool) -> Iterator[str | PathPattern]:
+def located(entries: Iterable[PathEntry], context: Context, *, is_guard: bool) -> Iterator[str | PathPattern]:
     """Give what each entry stands for, starting with the path that it spells."""
     for entry in entries:
-        for home in site.homes if is_guard else (site.home,):
-            user = (home == site.home and site.environment.get("USER")) or os.path.basename(home)
+        for home in context.homes if is_guard else (context.home,):
+            user = (home == context.home and context.environment.get("USER")) or os.path.basename(home)
             for text in dict.fromkeys((entry.text, *alternatives(entry.text))):
-                yield from _located(with_variables(text, user), entry.base, home, site, is_guard)
+                yield from _located(with_variables(text, user), entry.base, home, context, is_guard)
 
 
 def _located(
-    text: str, base: str | None, home: str, site: Site, is_guard: bool
+    text: str, base: str | None, home: str, context: Context, is_guard: bool
 ) -> Iterator[str | PathPattern]:
     text = re.sub(r"(/\*\*)+/*$", "/", text) if "**" in text else text
-    yield from site.locate(text, base, home)
+    yield from context.locate(text, base, home)
     if wildcard := re.search(WILDCARD, text):
         start = text.rfind("/", 0, wildcard.start()) + 1
-        top = site.locate(text[:start], base, home)[0]
+        top = context.locate(text[:start], base, home)[0]
         yield PathPattern(top, os.path.normpath(text[start:]), is_guard=is_guard)

@@ -2,17 +2,22 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from permgate.errors import PermgateError
-from permgate.policy.context import Site
-from permgate.policy.decision import ANY_USE, READING, RUNNING, Action, PolicyMode
+from permgate.policy.context import Context
+from permgate.policy.decision import ANY_USE, READING, RUNNING, Action, PolicyMode, stricter
 from permgate.policy.settings.cache import read_settings, validated_settings
-from permgate.policy.settings.entries import Rule, located
-from permgate.policy.settings.programs import read_programs
+from permgate.policy.settings.entries import PathEntry, located
+from permgate.policy.settings.programs import catalog_of, read_programs
 from permgate.policy.settings.project import ProjectSettings, trust_file
 from permgate.results import Kind
 from permgate.storage import floor_file, settings_file
+from permgate.text import decoded
+
+if TYPE_CHECKING:
+    from permgate.programs import Catalog
 
 ALLOWANCES = {"allow_read": READING, "allow_exec": RUNNING, "allow_write": ANY_USE}
 GUARDS = ("ask", "deny")
@@ -53,7 +58,7 @@ class _Layer(NamedTuple):
 
 
 def _merged(layers: list[_Layer]) -> dict[str, Value]:
-    """The last layer has the last word."""
+    """A later layer overrides an earlier one. `unknown` is also the default for its two narrower keys."""
     values = {key: value for layer in layers for key, value in layer.values().items()}
     implied = (
         dict.fromkeys(("unknown_read", "unknown_write"), values["unknown"]) if "unknown" in values else {}
@@ -61,19 +66,23 @@ def _merged(layers: list[_Layer]) -> dict[str, Value]:
     return implied | values
 
 
-def _layers(table: _Table, source: str, site: Site) -> Iterator[_Layer]:
+def _layers(table: _Table, source: str, context: Context) -> Iterator[_Layer]:
     """Give a file's general rules, then its tables for this project from the widest to the narrowest."""
     yield _Layer(table, source)
-    for folder in dict.fromkeys((site.main, site.top, site.root)):
+    for folder in dict.fromkeys((context.main, context.top, context.root)):
         for name, rules in table.get("projects", {}).items():
-            if folder and (folder != site.home or folder == site.root) and names_project(name, folder, site):
+            if (
+                folder
+                and (folder != context.home or folder == context.root)
+                and _names_project(name, folder, context)
+            ):
                 yield _Layer(rules, source, folder)
 
 
-def names_project(name: str, folder: str, site: Site) -> bool:
+def _names_project(name: str, folder: str, context: Context) -> bool:
     return any(
-        site.filesystem.respell(folder, each) == folder if isinstance(each, str) else each.holds(folder)
-        for each in located([Rule(name, "")], site, is_guard=False)
+        context.filesystem.respell(folder, each) == folder if isinstance(each, str) else each.holds(folder)
+        for each in located([PathEntry(name, "")], context, is_guard=False)
     )
 
 
@@ -91,8 +100,8 @@ def _read_floor() -> _Table:
         return {}
     import tomllib
 
-    # The cache is the user's, so it may spare the validation but not supply the rules.
-    return tomllib.loads(content.decode("utf-8-sig"))
+    # A user could edit the cache, so it only shows that the file is valid. The rules come from the file.
+    return tomllib.loads(decoded(content))
 
 
 def resident_is_on() -> bool:
@@ -105,7 +114,7 @@ class Settings:
 
     def __init__(self) -> None:
         self.values = {key: Value(value, "built in") for key, value in _BUILT_IN.items()}
-        self.lists: dict[str, list[Rule]] = {key: [] for key in (*ALLOWANCES, *GUARDS)}
+        self.lists: dict[str, list[PathEntry]] = {key: [] for key in (*ALLOWANCES, *GUARDS)}
         self.programs: dict[str, bytes] = {}
         """The files that extend the catalog."""
         self.locked_kinds: frozenset[Kind] = frozenset()
@@ -118,23 +127,25 @@ class Settings:
         self._floor: dict[str, Value] = {}
 
     @classmethod
-    def given(cls, table: _Table, site: Site) -> "Settings":
+    def from_table(cls, table: _Table, context: Context) -> "Settings":
         settings = cls()
-        settings._apply(list(_layers(table, "the given settings", site)))
+        settings._apply(list(_layers(table, "the given settings", context)))
         return settings
 
     @classmethod
-    def load(cls, site: Site, config: str | None = None) -> "Settings":
+    def load(cls, context: Context, config: str | None = None) -> "Settings":
         """`config` stands in for the user's file."""
         if config is not None and not os.path.lexists(config):
             raise PermgateError(f"{config}: there is no such settings file")
         settings, file = cls(), config or settings_file()
-        settings._lay_floor(list(_layers(_read_floor(), floor_file(), site)))
-        settings._apply(list(_layers(_read(file), file, site)))
+        settings._lay_floor(list(_layers(_read_floor(), floor_file(), context)))
+        settings._apply(list(_layers(_read(file), file, context)))
         settings._add_programs(read_programs(_programs_beside(file)))
         settings.files += [each for path in (floor_file(), file) for each in (path, _programs_beside(path))]
-        for project in ProjectSettings.around(site):
-            settings._tighten(project, site)
+        for project in ProjectSettings.around(context):
+            layer = _Layer(validated_settings(project.file, project.content), project.file, project.folder)
+            settings._tighten(layer)
+            settings._widen_if_trusted(layer, project, context)
             settings.files += [project.file, project.programs_folder, *project.programs, trust_file()]
         settings.files += settings.programs
         return settings
@@ -152,11 +163,26 @@ class Settings:
     def outside(self, write: bool) -> Action:
         return self.action("outside_write" if write else "outside_read")
 
+    def for_grave_changes(self) -> Action:
+        """Give the action for a change that no allowance covers, such as one to permgate's own files."""
+        return stricter(Action.ASK, self.outside(write=True))
+
+    def has_guards(self) -> bool:
+        return any(map(self.lists.get, GUARDS))
+
+    @property
+    def remember(self) -> bool:
+        return self.values["remember"].value is True
+
+    @cached_property
+    def catalog(self) -> "Catalog | None":
+        return catalog_of(self.programs)
+
     def is_on(self, default: str) -> bool:
         return self.values[f"defaults.{default}"].value is True
 
     def is_locked(self, allowance: str) -> bool:
-        """Say whether a floor keeps that list from doing what it is for."""
+        """Say whether a floor makes the user's entries in that list count for nothing."""
         return (Kind.READ if allowance == "allow_read" else Kind.WRITE) in self.locked_kinds
 
     def _lay_floor(self, layers: list[_Layer]) -> None:
@@ -167,7 +193,7 @@ class Settings:
             if key in floor and floor[key].value != "pass":
                 self.locked_kinds |= kinds
         rules = [value for key, value in floor.items() if key not in ("resident", "remember")]
-        self._is_floored = any(_RANK[each.value] for each in rules) or any(map(self.lists.get, GUARDS))
+        self._is_floored = any(_RANK[each.value] for each in rules) or self.has_guards()
         if self._is_floored:
             floor.setdefault("mode", Value(PolicyMode.ENFORCE.value, floor_file()))
 
@@ -183,7 +209,7 @@ class Settings:
 
     def _extend(self, layer: _Layer, keys: Iterable[str]) -> None:
         for key in filter(layer.rules.get, keys):
-            self.lists[key] += [Rule(text, layer.source, layer.base) for text in layer.rules[key]]
+            self.lists[key] += [PathEntry(text, layer.source, layer.base) for text in layer.rules[key]]
             if key in ALLOWANCES and self.is_locked(key):
                 self._ignore(layer.source, key, f"{floor_file()} sets the action for such paths")
 
@@ -194,25 +220,25 @@ class Settings:
         for path in files:
             self._ignore(path, "it", f"an entry could hide paths from the floor in {floor_file()}")
 
-    def _tighten(self, project: ProjectSettings, site: Site) -> None:
-        """A project's file may have come with a clone, or from the agent."""
-        layer = _Layer(validated_settings(project.file, project.content), project.file, project.folder)
+    def _tighten(self, layer: _Layer) -> None:
+        """Take only what is stricter from a project's file, which a clone or the agent may have brought."""
         only_tighten = f"a project's file can only tighten; to widen, set it in {settings_file()}"
         for key, value in _merged([layer]).items():
             if key != "resident" and _RANK[value.value] > _RANK[self.values[key].value]:
                 self.values[key] = value
             elif value.value != self.values[key].value and key in layer.values():
-                self._ignore(project.file, key, only_tighten)
+                self._ignore(layer.source, key, only_tighten)
         if layer.rules.get("projects"):
-            self._ignore(project.file, "projects", only_tighten)
+            self._ignore(layer.source, "projects", only_tighten)
         self._extend(layer, GUARDS)
 
+    def _widen_if_trusted(self, layer: _Layer, project: ProjectSettings, context: Context) -> None:
         widening = list(filter(layer.rules.get, ALLOWANCES))
         if not (widening or project.programs):
             return
         # Work trees of one repository share the trust in their main checkout's files.
-        twins = [site.main + project.folder.removeprefix(site.top)] if site.main else []
-        if trust := project.trust(*twins):
+        in_main = [context.main + project.folder.removeprefix(context.top)] if context.main else []
+        if trust := project.trust(*in_main):
             self._extend(layer, ALLOWANCES)
             self._add_programs(project.programs)
             return

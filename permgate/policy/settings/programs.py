@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from permgate.errors import PermgateError
 from permgate.storage import read_file
+from permgate.text import decoded_strictly
 
 if TYPE_CHECKING:
     from permgate.programs import Catalog
@@ -30,8 +31,5 @@ def catalog_of(files: dict[str, bytes]) -> "Catalog | None":
 
     catalog = builtin_catalog()
     for path, content in files.items():
-        try:
-            catalog = catalog.extended(content.decode("utf-8-sig"), path)
-        except UnicodeDecodeError:
-            raise PermgateError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
+        catalog = catalog.extended(decoded_strictly(content, path), path)
     return catalog

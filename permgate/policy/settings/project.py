@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from permgate.policy.context import Site
+from permgate.policy.context import Context
 from permgate.policy.settings.cache import read_settings
 from permgate.policy.settings.programs import read_programs
 from permgate.storage import locked_folder, read_json_object, replace_file, state_directory
@@ -23,9 +23,9 @@ class ProjectSettings(NamedTuple):
     programs: dict[str, bytes]
 
     @classmethod
-    def around(cls, site: Site) -> Iterator["ProjectSettings"]:
+    def around(cls, context: Context) -> Iterator["ProjectSettings"]:
         """Give those at the top of the work tree, then those in the root."""
-        for folder in dict.fromkeys((site.top, site.root)) if site.filesystem.live else ():
+        for folder in dict.fromkeys((context.top, context.root)) if context.filesystem.live else ():
             unread = cls(folder, b"", {})
             yield cls(folder, read_settings(unread.file), read_programs(unread.programs_folder))
 
@@ -43,10 +43,13 @@ class ProjectSettings(NamedTuple):
         files = {os.path.basename(path): content for path, content in self.programs.items()}
         return sha256(repr((self.content, files)).encode()).hexdigest()
 
-    def trust(self, *twins: str) -> bool | None:
-        """Say whether the user trusts these very files, here or in a twin folder. None if they never did."""
+    def trust(self, *other_folders: str) -> bool | None:
+        """Say whether the user trusts these very files, here or in `other_folders`.
+
+        Give None if they have trusted no files there.
+        """
         known = _trusted()
-        digests = [known[folder] for folder in (self.folder, *twins) if folder in known]
+        digests = [known[folder] for folder in (self.folder, *other_folders) if folder in known]
         return self._digest() in digests if digests else None
 
     def set_trust(self, is_trusted: bool) -> None:

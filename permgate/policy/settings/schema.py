@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from permgate.errors import PermgateError
 from permgate.policy.settings.entries import alternatives, with_variables
+from permgate.text import decoded_strictly
 
 _MOST_ERRORS = 3
 _MISTAKES = {
@@ -49,7 +50,7 @@ def _check_meaning(path: str) -> str:
 
 
 def _check_exceptions(paths: list[str]) -> list[str]:
-    """A name may start with `!`, but under a pattern or another entry it seems to be an exception."""
+    """Refuse a `!x` that looks meant as an exception to another entry. Any other is a name with a `!`."""
     for path in (each for each in paths if each.lstrip().startswith("!")):
         rest = path.lstrip()[1:]
         if any("*" in other or rest.startswith(f"{other.rstrip('/')}/") for other in paths):
@@ -137,16 +138,9 @@ def json_schema() -> dict[str, Any]:
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **SettingsFile.model_json_schema()}
 
 
-def decode(path: str, content: bytes) -> str:
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise PermgateError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
-
-
 def validate(path: str, content: bytes) -> dict[str, Any]:
     """Give the keys that the file sets, or raise an error that names the key and the likely fix."""
-    text = decode(path, content)
+    text = decoded_strictly(content, path)
     try:
         settings = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

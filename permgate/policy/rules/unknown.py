@@ -1,0 +1,34 @@
+"""Object to a path or to code that is known only at run time, and to what the analysis couldn't finish."""
+
+from collections.abc import Iterator
+
+from permgate.policy.decision import Action, Objection, Remedy, Severity, needs_write, stricter
+from permgate.policy.inspection import verb_for
+from permgate.policy.settings.merge import Settings
+from permgate.results import Access, Analysis, Doubt, Kind, Verdict
+
+
+def objections(analysis: Analysis, settings: Settings) -> Iterator[Objection]:
+    doubts = [access for access in analysis.accesses if access.doubt or access.verdict is Verdict.UNKNOWN]
+    # The paths that unknown code may use are part of the doubt about that code.
+    code = {access.span for access in doubts if access.doubt is Doubt.CODE}
+    for access in doubts:
+        problem = access.reason
+        if access.removes or access.verdict is not Verdict.UNKNOWN:
+            use = f"{verb_for(access.kind, access.removes)} {access.word}"
+            problem = f"{use}, which is {'partly ' * bool(access.paths)}known only at run time"
+        action, remedy = _answer(access, settings, is_code=access.span in code)
+        severity = Severity.DELETE if access.removes else Severity.UNKNOWN
+        yield Objection(action, severity, access, problem, remedy, next(iter(access.outside_paths), ""))
+
+
+def _answer(access: Access, settings: Settings, *, is_code: bool) -> tuple[Action, Remedy]:
+    action = settings.action("unknown")
+    if access.doubt is Doubt.FAULT:
+        return Action.DENY, Remedy.WORK_AROUND_IT
+    if access.doubt is Doubt.LIMIT:
+        return stricter(action, Action.ASK), Remedy.SPLIT_IT_UP
+    if access.doubt is Doubt.PATH and not is_code:
+        for_paths = settings.action("unknown_write" if needs_write(access) else "unknown_read")
+        action = stricter(action, for_paths) if access.kind is Kind.EXEC else for_paths
+    return action, Remedy.SPELL_IT_OUT
