@@ -9,7 +9,7 @@ from permgate.programs import Catalog, builtin_catalog
 from permgate.results import Analysis
 from permgate.shell.command_line import Ending, follow_command
 from permgate.shell.record.ledger import Ledger
-from permgate.shell.record.sources import Texts
+from permgate.shell.record.sources import Sources
 from permgate.shell.record.summary import summarise
 from permgate.shell.semantics import SEMANTICS
 from permgate.shell.state.joining import distinct
@@ -81,7 +81,7 @@ class Session:
             self._root, cwd, validation.variables(env), validation.dialect_named(shell), resolver
         )
         self._worlds = self._first
-        self._texts: Texts | None = None
+        self._sources: Sources | None = None
         self._aliases: set[str] = set()
         self._awaited: dict[str, tuple[Walk, Ending]] = {}
         """What each command that was analysed would leave, worked out before it changed the disk."""
@@ -107,10 +107,10 @@ class Session:
         self._worlds = self._settled(self._ways(ending, exit_code), exit_code)
         self._aliases = walk.aliases
         if any(world.functions is not before[0].functions or world.traps for world in self._worlds):
-            self._texts = walk.ledger.texts
+            self._sources = walk.ledger.sources
 
     def _follow(self, command: str) -> tuple[Walk, Ending]:
-        ledger = Ledger(Texts(command, self._texts), self._root, self._resolver.afresh())
+        ledger = Ledger(Sources(command, self._sources), self._root, self._resolver.afresh())
         walk = Walk(SEMANTICS, self._catalog, ledger, self._first[0])
         walk.aliases |= self._aliases
         return walk, follow_command(walk, self._worlds)
@@ -139,11 +139,11 @@ class Session:
         worlds = [_at_the_prompt(world) for world in with_status(worlds or self._worlds, status)]
         kept = distinct(worlds[: 4 * _MOST_WAYS])
         is_whole = len(kept) < _MOST_WAYS and len(worlds) <= 4 * _MOST_WAYS
-        return kept if is_whole else [*kept[: _MOST_WAYS // 2], worlds[-1].lost()]
+        return kept if is_whole else [*kept[: _MOST_WAYS // 2], worlds[-1].with_unknown_cwd()]
 
 
 def _at_the_prompt(world: World) -> World:
     # The trap for the end was reported with the command that set it.
     traps = {signal: code for signal, code in world.traps.items() if signal != "EXIT"}
     variables = {name: value for name, value in world.variables.items() if name != "_"}
-    return world.but(changes=UNCHANGED, trail=(), traps=traps, variables=variables)
+    return world.but(changes=UNCHANGED, cd_spans=(), traps=traps, variables=variables)

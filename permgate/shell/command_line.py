@@ -33,9 +33,9 @@ def follow_command(walk: Walk, worlds: list[World]) -> Ending:
         final = either(walk.end(flow))
         ending = Ending((flow[0], flow[1] + walk.aborted), exited, final)
     except Exception as error:
-        walk.ledger.insist(walk.span, *why_stopped(error))
-        lost = [worlds[0].lost()]
-        _skim(walk, walk.ledger.unreached(commands), lost)
+        walk.ledger.doubt_always(walk.span, *why_stopped(error))
+        lost = [worlds[0].with_unknown_cwd()]
+        _walk_unreached(walk, walk.ledger.unreached(commands), lost)
         ending = Ending((lost, lost), ([], []), lost)
     walk.ledger.never_ran(commands)
     return ending
@@ -43,7 +43,7 @@ def follow_command(walk: Walk, worlds: list[World]) -> Ending:
 
 def _read(walk: Walk, worlds: list[World]) -> Script:
     ledger = walk.ledger
-    code = ledger.texts.command.as_code()
+    code = ledger.sources.command.as_code()
     text, span = code
     if "\0" in text or not is_known(text):
         # Clients differ in what they do with a NUL, and a noncharacter would pass for a hole.
@@ -59,7 +59,7 @@ def _read(walk: Walk, worlds: list[World]) -> Script:
     return script
 
 
-def _skim(walk: Walk, commands: Sequence[Simple], lost: list[World]) -> None:
+def _walk_unreached(walk: Walk, commands: Sequence[Simple], lost: list[World]) -> None:
     """Follow each command by itself, from an unknown directory, for the absolute paths that it names."""
     reserve = Budget(AFTER_STEPS)
     for command in sorted(commands, key=_names_no_absolute_path):

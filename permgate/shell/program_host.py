@@ -24,14 +24,14 @@ from permgate.values import ANY, EMPTY_STREAM, UNKNOWN_STREAM, Arg, Stream, is_k
 _OPTION_PREFIX = r"-{0,2}[\w.-]+=|-[A-Za-z](?=/\w|\.\./)"
 
 
-def run_program(call: Execution) -> Flow:
-    captured = call.world.output is not None
-    stdin = call.walk.frame.inputs["0"]
+def run_program(execution: Execution) -> Flow:
+    captured = execution.world.output is not None
+    stdin = execution.walk.frame.inputs["0"]
     stdin.is_untouched = False
-    host = ProgramHost(call, call.exporting_prefix(), stdin, captured=captured)
-    stream = host.follow(call.argv)
+    host = ProgramHost(execution, execution.exporting_prefix(), stdin, captured=captured)
+    stream = host.follow(execution.argv)
     after = [host.effects.world.writing(stream) if captured else host.effects.world]
-    if host.effects.made_all and call.argv[0].value.rpartition("/")[2] == "mkdir":
+    if host.effects.made_all and execution.argv[0].value.rpartition("/")[2] == "mkdir":
         return after, []
     if host.deleted:
         return host.outcomes_of_deleting(after[0])
@@ -40,10 +40,12 @@ def run_program(call: Execution) -> Flow:
         found = stream._replace(fails_if_empty=False)
         world = host.effects.world
         return [world.writing(found._replace(is_filled=True))], [world.writing(found)]
-    if call.walk.frame.has_fallback and stream.text and captured and not call.opened.diverts:
+    if execution.walk.frame.has_fallback and stream.text and captured and not execution.opened.diverts:
         # What `program || fallback` writes is the one or the other, not both in a row.
         return after, [
-            after[0].with_output(call.world.output).writing(Stream(records=stream.lines(), is_filled=True))
+            after[0]
+            .with_output(execution.world.output)
+            .writing(Stream(records=stream.lines(), is_filled=True))
         ]
     return after, after
 
@@ -60,19 +62,19 @@ class _Effects:
 class ProgramHost:
     """See `permgate.programs.Host`."""
 
-    def __init__(self, call: Execution, world: World, stdin: Input, *, captured: bool) -> None:
-        self._call = call
-        self._ledger = call.walk.ledger
-        self._tree = call.walk.tree
+    def __init__(self, execution: Execution, world: World, stdin: Input, *, captured: bool) -> None:
+        self._call = execution
+        self._ledger = execution.walk.ledger
+        self._overlay = execution.walk.overlay
         self._world = world
         self._input = stdin
         self._words: Mapping[str, Span] = {}
         """Where the variables that a wrapper sets for this program were written."""
-        self.effects = _Effects(call.world)
+        self.effects = _Effects(execution.world)
         self.deleted: tuple[tuple[str, bool], ...] = ()
         """What this very program deletes if it succeeds, each with whether it is there if that fails."""
         self.stdin, self.stdin_is_file = stdin.stream, stdin.is_file
-        self.catalog = call.walk.catalog
+        self.catalog = execution.walk.catalog
         self.captured, self.tidies = captured, False
 
     def _nested(self, world: World, stdin: Input) -> "ProgramHost":
@@ -99,14 +101,14 @@ class ProgramHost:
         if not is_resolvable(path):
             return [ANY]
         self.spend(1 + len(path) // 32)
-        return self._tree.resolve(self._now(), path, follow=follow)
+        return self._overlay.resolve(self._now(), path, follow=follow)
 
     def touch(self, path: Arg, kind: Kind, *, follow: bool = True, reach: Reach = ITSELF) -> None:
         self._ledger.touch(self._world, path, kind, follow=follow, reach=reach)
         if kind is Kind.WRITE and reach.opens and not self.tidies:
             self.overwrite(path.value, path)
         elif kind is Kind.WRITE:
-            self._tree.retouched.update(self._places(path.value))
+            self._overlay.retouched.update(self._places(path.value))
 
     def write(self, path: Arg, content: Stream, *, append: bool) -> None:
         self._ledger.touch(self._world, path, Kind.WRITE)
@@ -128,25 +130,29 @@ class ProgramHost:
         return texts[0] if len(texts) == 1 and is_known(texts[0]) else None
 
     def names_in(self, path: str) -> list[str]:
-        place = self.resolve(path)
-        names = {*self._tree.filesystem.entries(place), *self._tree.new_names(self._now(), place)}
+        resolved = self.resolve(path)
+        names = {*self._overlay.filesystem.entries(resolved), *self._overlay.new_names(self._now(), resolved)}
         self.spend(len(names))
         world = self._now()
-        return sorted(name for name in names if not self._tree.may_be_gone(world, f"{place}/{name}"))
+        return sorted(name for name in names if not self._overlay.may_be_gone(world, f"{resolved}/{name}"))
 
     def exists(self, path: str) -> bool | None:
-        world, place, tree = self._now(), self.resolve(path), self._tree
-        if place in world.changes.files or tree.is_directory(world, place) or tree.is_file(world, place):
+        world, resolved, overlay = self._now(), self.resolve(path), self._overlay
+        if (
+            resolved in world.changes.files
+            or overlay.is_directory(world, resolved)
+            or overlay.is_file(world, resolved)
+        ):
             return True
         return (
             False
-            if tree.filesystem.current and is_known(place) and not tree.filesystem.exists(place)
+            if overlay.filesystem.current and is_known(resolved) and not overlay.filesystem.exists(resolved)
             else None
         )
 
     def touch_if_path(self, operand: Arg, kind: Kind = Kind.USE, *, reach: Reach = ITSELF) -> None:
         value = operand.value
-        if value.isalnum() and not (self._tree.filesystem.live or self._tree.links):
+        if value.isalnum() and not (self._overlay.filesystem.live or self._overlay.links):
             return
         if (value[:1] == "-" or "=" in value) and (prefix := re.match(_OPTION_PREFIX, value)):
             value = value[prefix.end() :]
@@ -161,7 +167,7 @@ class ProgramHost:
         self.touch(operand.having(value), kind, reach=reach)
 
     def _looks_like_path(self, value: str, operand: Arg) -> bool:
-        ledger, filesystem, cwd = self._ledger, self._tree.filesystem, self._world.cwd
+        ledger, filesystem, cwd = self._ledger, self._overlay.filesystem, self._world.cwd
         if value[0] == "/":
             top = value.split("/", 2)[1]
             is_top = top in (".", "..") or value == "/" or filesystem.is_top_level(top)
@@ -169,14 +175,14 @@ class ProgramHost:
         if ".." in value and ".." in value.split("/"):
             return True
         if ANY in value:
-            return ledger.texts.written(operand.span).startswith("~")
+            return ledger.sources.written(operand.span).startswith("~")
         if cwd == ANY:
             return False
         is_spelled_as_one = value[0] == "." or "/" in value
-        if not (filesystem.live or self._tree.links):
+        if not (filesystem.live or self._overlay.links):
             return is_spelled_as_one and ledger.is_inside(cwd)
         plain = os.path.normpath(f"{cwd}/{value}")
-        if "/" not in value and not (self._tree.links or self._tree.copies or filesystem.exists(plain)):
+        if "/" not in value and not (self._overlay.links or self._overlay.copies or filesystem.exists(plain)):
             return is_spelled_as_one and ledger.is_inside(cwd)
         if self._places(value) != [plain]:
             return True
@@ -184,15 +190,15 @@ class ProgramHost:
 
     def touch_here(self, program: Arg, kind: Kind, *, reach: Reach = ITSELF) -> None:
         ledger, world, start = self._ledger, self._world, self._call.walk.start.cwd
-        self._tree.is_untouched &= kind is Kind.READ
+        self._overlay.is_untouched &= kind is Kind.READ
         # From a work tree inside the root, the main checkout may be out of bounds.
-        own = self._tree.filesystem.work_tree(start) if start not in (ledger.root, world.cwd) else None
+        own = self._overlay.filesystem.work_tree(start) if start not in (ledger.root, world.cwd) else None
         is_other_tree = own and within(ledger.root, own) and not within(own, world.cwd)
         if is_other_tree or not ledger.is_inside(world.cwd):
             ledger.record(world, program.having("."), kind, [world.cwd], reach=reach)
 
     def spend(self, steps: int) -> None:
-        self._tree.steps.spend(steps)
+        self._overlay.steps.spend(steps)
 
     def doubt(self, word: Arg, reason: str) -> None:
         self._ledger.doubt(word.span, reason)
@@ -201,11 +207,11 @@ class ProgramHost:
         if kind is not None:
             self.touch(directory, kind)
         world = self._world
-        self.spend(1 + len(world.cwd) // 4 + len(world.trail) // 8)
-        places = self._places(directory.value or ".")
-        place = places[0] if len(places) == 1 and ANY not in places[0] else ANY
-        trail = (*world.trail, directory.span) if kind is not None else world.trail
-        return self._nested(world.but(cwd=place, logical_cwd=place, trail=trail), self._input)
+        self.spend(1 + len(world.cwd) // 4 + len(world.cd_spans) // 8)
+        resolved_paths = self._places(directory.value or ".")
+        resolved = resolved_paths[0] if len(resolved_paths) == 1 and ANY not in resolved_paths[0] else ANY
+        cd_spans = (*world.cd_spans, directory.span) if kind is not None else world.cd_spans
+        return self._nested(world.but(cwd=resolved, logical_cwd=resolved, cd_spans=cd_spans), self._input)
 
     def run(
         self,
@@ -271,69 +277,73 @@ class ProgramHost:
         return self._input.word
 
     def within(self, code: Arg, start: int, end: int, value: str) -> Arg:
-        self._tree.steps.spend(1 + len(code.value) // 1_000)
+        self._overlay.steps.spend(1 + len(code.value) // 1_000)
         end = min(end, len(code.value))  # a reader may add a newline of its own
-        return Arg(value, self._ledger.texts.placement(code)(min(start, end), end))
+        return Arg(value, self._ledger.sources.placement(code)(min(start, end), end))
 
     def make_directory(self, path: Arg, *, parents: bool) -> None:
         self.touch(path, Kind.WRITE, reach=SHALLOW)
-        effects, tree = self.effects, self._tree
-        place, *others = self._places(path.value)
+        effects, overlay = self.effects, self._overlay
+        resolved, *others = self._places(path.value)
         world = self._now()
-        if not tree.filesystem.current:
+        if not overlay.filesystem.current:
             makes = parents
         else:
-            is_possible = not others and (parents or tree.is_passable(world, path.value))
-            makes = is_possible and tree.can_make_directory(world, place, parents=parents)
+            is_possible = not others and (parents or overlay.is_passable(world, path.value))
+            makes = is_possible and overlay.can_make_directory(world, resolved, parents=parents)
             if makes:
                 self.spend(len(world.changes.made) // 48)
-                effects.world = with_directory(effects.world, place)
-            makes = makes and (parents or not tree.is_directory(world, place))
+                effects.world = with_directory(effects.world, resolved)
+            makes = makes and (parents or not overlay.is_directory(world, resolved))
         effects.made_all = makes and effects.made_all is not False
 
     def remove(self, path: Arg, *, directories: bool = True, reach: Reach = WHOLE) -> None:
         reach = reach if directories else reach._replace(descends=False)
         self._ledger.touch(self._world, path, Kind.WRITE, follow=False, removes=True, reach=reach)
-        for place in self._places(path.value, follow=False) if path.value else ():
-            if not directories and (not is_known(place) or self._tree.is_directory(self._now(), place)):
+        for resolved in self._places(path.value, follow=False) if path.value else ():
+            if not directories and (
+                not is_known(resolved) or self._overlay.is_directory(self._now(), resolved)
+            ):
                 continue
-            self.effects.world = self._tree.without(self.effects.world, place)
+            self.effects.world = self._overlay.without(self.effects.world, resolved)
 
     def delete(self, path: Arg, *, directories: bool, if_there: bool) -> None:
-        tree = self._tree
-        place, *others = self._places(path.value, follow=False)
-        if tree.filesystem.current:
-            place = ANY if others else place
-            stays = tree.is_directory(self._now(), place) or (if_there and not tree.filesystem.exists(place))
-            self.deleted = (*self.deleted[-63:], (place, stays and directories and is_known(place)))
+        overlay = self._overlay
+        resolved, *others = self._places(path.value, follow=False)
+        if overlay.filesystem.current:
+            resolved = ANY if others else resolved
+            stays = overlay.is_directory(self._now(), resolved) or (
+                if_there and not overlay.filesystem.exists(resolved)
+            )
+            self.deleted = (*self.deleted[-63:], (resolved, stays and directories and is_known(resolved)))
         self.remove(path, directories=directories)
 
     def outcomes_of_deleting(self, world: World) -> Flow:
         succeeded = world
-        for place, _ in self.deleted:
-            succeeded = self._tree.after_unlinking(succeeded, place)
+        for resolved, _ in self.deleted:
+            succeeded = self._overlay.after_unlinking(succeeded, resolved)
         # So `rm -rf build && mkdir build` leaves a directory on both ways.
-        (place, stays), *others = self.deleted
-        return [succeeded], [with_directory(world, place) if stays and not others else world]
+        (resolved, stays), *others = self.deleted
+        return [succeeded], [with_directory(world, resolved) if stays and not others else world]
 
     def bar(self, path: Arg, *, directories: bool) -> None:
-        self._tree.bar(self._now(), path.value, directories=directories)
+        self._overlay.bar(self._now(), path.value, directories=directories)
 
     def make_link(self, path: Arg, target: str) -> None:
-        for place in self._places(path.value, follow=False):
-            if ANY not in place and target:
+        for resolved in self._places(path.value, follow=False):
+            if ANY not in resolved and target:
                 self.spend(len(self.effects.world.changes.linked) // 32)
-                self._tree.link(place, target)
-                self.effects.world = with_link(self.effects.world, place)
+                self._overlay.link(resolved, target)
+                self.effects.world = with_link(self.effects.world, resolved)
 
     def carry(self, source: Arg, destination: Arg) -> None:
         for origin in self._places(source.value, follow=False):
-            for place in self._places(destination.value, follow=False):
-                if ANY not in origin + place and origin != place:
-                    self._tree.copy(self._world, origin, place)
+            for resolved in self._places(destination.value, follow=False):
+                if ANY not in origin + resolved and origin != resolved:
+                    self._overlay.copy(self._world, origin, resolved)
                     world = self.effects.world
                     contents = world.changes.contents(origin)
-                    self.effects.world = with_contents(self._call.walk, world, world, [place], contents)
+                    self.effects.world = with_contents(self._call.walk, world, world, [resolved], contents)
 
     def assigned_names(self) -> list[str]:
         world, start = self._world, self._call.walk.start
@@ -358,19 +368,19 @@ class ProgramHost:
         return self._world.text(name)
 
     def resolve(self, path: str) -> str:
-        places = self._places(path)
-        return places[0] if len(places) == 1 else ANY
+        resolved_paths = self._places(path)
+        return resolved_paths[0] if len(resolved_paths) == 1 else ANY
 
     def is_directory(self, path: str) -> bool | None:
-        world, place = self._now(), self.resolve(path)
-        if self._tree.is_directory(world, place) or (
-            place != ANY and place in (world.cwd, self._ledger.root)
+        world, resolved = self._now(), self.resolve(path)
+        if self._overlay.is_directory(world, resolved) or (
+            resolved != ANY and resolved in (world.cwd, self._ledger.root)
         ):
             return True
-        return False if self._tree.is_file(world, place) else None
+        return False if self._overlay.is_file(world, resolved) else None
 
     def work_tree(self) -> str:
-        directory, filesystem = self._world.cwd, self._tree.filesystem
+        directory, filesystem = self._world.cwd, self._overlay.filesystem
         if not filesystem.live or ANY in directory:
             return self._ledger.root if self._ledger.is_inside(directory) else ANY
         return filesystem.work_tree(directory) or ANY

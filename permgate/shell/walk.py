@@ -7,7 +7,7 @@ from permgate.limits import FILE_STEPS, NESTING, STEPS, TOKENS, Budget, LimitRea
 from permgate.programs import Catalog
 from permgate.results import Doubt
 from permgate.shell.record.ledger import Ledger
-from permgate.shell.state.frames import ActiveCall, Frame, Input, Loop
+from permgate.shell.state.frames import Frame, Input, Loop, RunningFunction
 from permgate.shell.state.joining import distinct, either, output_of, union
 from permgate.shell.state.thinning import CROWD, thinned
 from permgate.shell.state.world import Flow, World, with_status
@@ -45,7 +45,7 @@ class Walk:
     def __init__(self, semantics: Semantics, catalog: Catalog, ledger: Ledger, start: World) -> None:
         self._statements, self._bash, self._zsh = semantics
         self.catalog = catalog
-        self.ledger, self.tree, self.steps = ledger, ledger.tree, ledger.tree.steps
+        self.ledger, self.overlay, self.steps = ledger, ledger.overlay, ledger.overlay.steps
         self.start = start
         """The shell as it started."""
         exits: Flow = [], []
@@ -82,11 +82,11 @@ class Walk:
         nested.frame.depth += 1
         return nested
 
-    def calling(self, call: ActiveCall, returns: Flow) -> Nested:
+    def in_function(self, execution: RunningFunction, returns: Flow) -> Nested:
         nested = self.deeper()
         frame = nested.frame
-        frame.calls, frame.returns = (*frame.calls, call), returns
-        if not call.entry.is_zsh:  # where a function can break its caller's loop
+        frame.functions, frame.returns = (*frame.functions, execution), returns
+        if not execution.entry.is_zsh:  # where a function can break its caller's loop
             frame.loops, frame.inherits_loop = (), False
         return nested
 
@@ -127,7 +127,7 @@ class Walk:
         self.steps.spend(1 if len(worlds) == 1 else len(worlds) * (2 + worlds[0].size() // 32))
         if len(worlds) > CROWD:
             self.steps.spend(4 * len(worlds))
-            worlds = thinned(worlds, self.tree, self.ledger.root)
+            worlds = thinned(worlds, self.overlay, self.ledger.root)
         try:
             succeeded, failed = self._statements[type(node)](self, node, worlds)
         except LimitReached as error:
@@ -175,8 +175,8 @@ class Walk:
         script = self._scripts.get((code, dialect))
         if script is None:
             tokens = Budget(TOKENS)
-            place = self.ledger.texts.placement(code)
-            script = self._scripts[code, dialect] = parse(code.value, tokens, place, dialect)
+            placement = self.ledger.sources.placement(code)
+            script = self._scripts[code, dialect] = parse(code.value, tokens, placement, dialect)
             self.parameters |= script.parameters
             for problem in script.problems:
                 self.ledger.unreadable(problem)
@@ -185,9 +185,11 @@ class Walk:
 
     def evaluate(self, code: Arg, worlds: list[World]) -> Flow:
         """Follow text as shell code, in the current shell."""
-        if ANY in code.value and not self.is_old(code.span):
+        if ANY in code.value and not self.is_from_disk(code.span):
             self.doubt(code.span, "runs shell code that is known only at run time")
-            worlds = worlds + [world.lost() for world in worlds if code.value.lstrip().startswith(ANY)]
+            worlds = worlds + [
+                world.with_unknown_cwd() for world in worlds if code.value.lstrip().startswith(ANY)
+            ]
         return self.script(self.parse(code, worlds[0].dialect).body, worlds)
 
     def script(self, body: Node, worlds: list[World]) -> Flow:
@@ -248,11 +250,11 @@ class Walk:
     def doubt(self, span: Span, reason: str) -> None:
         self.ledger.doubt(span, reason)
 
-    def is_old(self, span: Span) -> bool:
-        return self.ledger.texts.is_old(span)
+    def is_from_disk(self, span: Span) -> bool:
+        return self.ledger.sources.is_from_disk(span)
 
     def file_at(self, span: Span) -> str:
-        return self.ledger.texts.at(span).name
+        return self.ledger.sources.at(span).name
 
     def substitute(self, body: Node, world: World) -> Flow:
         if "errexit" in world.options and "inherit_errexit" not in world.options:

@@ -41,7 +41,7 @@ def _defined_in(module: str) -> dict[str, Builtin]:
 
 def _loaded_on_use(module: str, name: str) -> Builtin:
     """Most commands use one or two builtins, and the hook pays for each module that it loads."""
-    return lambda call: _defined_in(module)[name](call)
+    return lambda execution: _defined_in(module)[name](execution)
 
 
 def _table(modules: dict[str, str]) -> dict[str, Builtin]:
@@ -49,10 +49,12 @@ def _table(modules: dict[str, str]) -> dict[str, Builtin]:
 
 
 _IN_BOTH: dict[str, Builtin] = {
-    ":": lambda call: succeeds(call.world),
-    "true": lambda call: succeeds(call.world),
-    "false": lambda call: fails(call.world),
-    **dict.fromkeys(_WITHOUT_EFFECT.split(), lambda call: may_fail(call.world.writing(UNKNOWN_STREAM))),
+    ":": lambda execution: succeeds(execution.world),
+    "true": lambda execution: succeeds(execution.world),
+    "false": lambda execution: fails(execution.world),
+    **dict.fromkeys(
+        _WITHOUT_EFFECT.split(), lambda execution: may_fail(execution.world.writing(UNKNOWN_STREAM))
+    ),
     **_table(_SHARED),
 }
 BASH_BUILTINS = _IN_BOTH | _table(_ONLY_IN_BASH)

@@ -12,17 +12,19 @@ _TARGET = r"(?s)([A-Za-z_][A-Za-z0-9_]*)(?:\[(.*?)\])?"
 _IMPLIED = {"export": "x", "readonly": "r"}
 
 
-def store(call: Execution, world: World, target: str, value: Value) -> World:
+def store(execution: Execution, world: World, target: str, value: Value) -> World:
     """Set the variable or element that a builtin was given by name."""
     match = re.fullmatch(_TARGET, target)
     if match is None:
         if not is_known(target):
-            call.walk.ledger.doubt(call.span, "sets a variable whose name is known only at run time")
+            execution.walk.ledger.doubt(
+                execution.span, "sets a variable whose name is known only at run time"
+            )
         return world
     if match[2] is None:
         return assign(world, target, value)
     element = value if isinstance(value, str) else ANY
-    return bind(call.walk, world, Binding(match[1], element, call.span, match[2]))
+    return bind(execution.walk, world, Binding(match[1], element, execution.span, match[2]))
 
 
 def can_store(world: World, target: str) -> bool:
@@ -30,14 +32,14 @@ def can_store(world: World, target: str) -> bool:
     return is_name(name) and (name, "r") not in world.attributes
 
 
-def _declare(call: Execution) -> Flow:
-    command, world = call.argv[0].value, call.world
+def _declare(execution: Execution) -> Flow:
+    command, world = execution.argv[0].value, execution.world
     added = set(_IMPLIED.get(command, ""))
     removed: set[str] = set()
     operands = []
-    for arg in call.argv[1:]:
+    for arg in execution.argv[1:]:
         if arg.value == "-":
-            call.doubt(arg, "options that last for one function are not followed")
+            execution.doubt(arg, "options that last for one function are not followed")
         elif arg.value[:1] in ("-", "+"):
             (added if arg.value[0] == "-" else removed).update(arg.value.lstrip("-+"))
         else:
@@ -48,12 +50,16 @@ def _declare(call: Execution) -> Flow:
         return (succeeds if all(arg.value in world.functions for arg in operands) else may_fail)(
             world.but(attributes=world.attributes.union((f"{a.value}()", "x") for a in operands))
         )
-    if added & set("fF") or ("p" in added and command not in _IMPLIED) or not (operands or call.declared):
+    if (
+        added & set("fF")
+        or ("p" in added and command not in _IMPLIED)
+        or not (operands or execution.declared)
+    ):
         return may_fail(world.writing(UNKNOWN_STREAM))
     if command == "local" and not (world.shadowed or world.is_zsh):
         return fails(world)
     if "n" in added:
-        call.walk.ledger.doubt(call.span, "a name reference is not followed")
+        execution.walk.ledger.doubt(execution.span, "a name reference is not followed")
 
     is_global = (
         bool(added & {"g", "x"}) and command != "local"
@@ -61,17 +67,17 @@ def _declare(call: Execution) -> Flow:
         else command in _IMPLIED or "g" in added
     )
     is_local = bool(world.shadowed) and not is_global
-    bindings: list[Binding | str] = [*(_binding(arg) for arg in operands), *call.declared]
+    bindings: list[Binding | str] = [*(_binding(arg) for arg in operands), *execution.declared]
     if added - set("AagilnprtuxI"):
         # Bash refuses the whole command. Zsh has more attributes, which change the value.
         if world.is_zsh:
-            call.doubt(call.argv[0], "this attribute of zsh's is not followed")
+            execution.doubt(execution.argv[0], "this attribute of zsh's is not followed")
         return fails(world)
     refused = False
     for binding in bindings:
         name = binding if isinstance(binding, str) else binding.name
         if not is_name(name) or (name, "r") in world.attributes:
-            world = world if is_known(name) else _forget_own_variables(call, world)
+            world = world if is_known(name) else _forget_own_variables(execution, world)
             refused = True
             continue
         if is_local and name not in world.shadowed[-1]:
@@ -80,10 +86,10 @@ def _declare(call: Execution) -> Flow:
                 name, "" if world.is_zsh else None
             )
             world = _mark(world, name, set(), set("Ailu"))
-            if name in call.walk.frame.assigned:  # such a local may begin with the value assigned
+            if name in execution.walk.frame.assigned:  # such a local may begin with the value assigned
                 world = world.setting(name, one_of([hidden[name], world.value(name)]))
         elif "g" in added and any(name in hidden for hidden in world.shadowed):
-            call.walk.ledger.doubt(call.span, "a global that a local hides is not followed")
+            execution.walk.ledger.doubt(execution.span, "a global that a local hides is not followed")
         if (
             isinstance(old := world.variables.get(name), Array)
             and ("a" if old.is_associative else "A") in added
@@ -100,15 +106,17 @@ def _declare(call: Execution) -> Flow:
             )
         if isinstance(binding, Binding):
             if isinstance(binding.value, str) and binding.value[:1] == "(" and added & set("aA"):
-                call.walk.doubt(binding.span, "an array in a string is expanded again, which is not followed")
-            world = bind(call.walk, world, binding)
+                execution.walk.doubt(
+                    binding.span, "an array in a string is expanded again, which is not followed"
+                )
+            world = bind(execution.walk, world, binding)
         world = _mark(world, name, added & {"r"}, set())
     return (may_fail if refused else succeeds)(world)
 
 
-def _forget_own_variables(call: Execution, world: World) -> World:
+def _forget_own_variables(execution: Execution, world: World) -> World:
     """`export $(cat .env)` may set any name. It is taken to spare `HOME` and the shell's own."""
-    spared = {*call.walk.start.variables, "OLDPWD", "@", "0"}
+    spared = {*execution.walk.start.variables, "OLDPWD", "@", "0"}
     kept = {name: value for name, value in world.variables.items() if name in spared}
     return world.but(variables=kept)
 
@@ -126,64 +134,64 @@ def _binding(operand: Arg) -> Binding | str:
     return Binding(match[1], match[4], operand.span, match[2], bool(match[3])) if match else operand.value
 
 
-def _unset(call: Execution) -> Flow:
-    options, operands = call.options()
-    world = call.world
+def _unset(execution: Execution) -> Flow:
+    options, operands = execution.options()
+    world = execution.world
     for operand in operands:
         name, bracket, subscript = operand.value.partition("[")
         if not is_known(name):
-            call.doubt(operand, "unsets a name that is known only at run time")
+            execution.doubt(operand, "unsets a name that is known only at run time")
         elif "f" in options or (
             "v" not in options and name in world.functions and name not in world.variables
         ):
             world = world.but(functions={key: body for key, body in world.functions.items() if key != name})
         elif bracket:
-            world = _without_element(call, world, name, operand.having(subscript.removesuffix("]")))
+            world = _without_element(execution, world, name, operand.having(subscript.removesuffix("]")))
         elif (name, "r") not in world.attributes:
             # Unsetting a caller's local, or an assignment before a command, uncovers the value that it hid.
             is_own_local = any(name in hidden for hidden in world.shadowed[-1:])
             uncovers = not is_own_local and any(
-                name in names for names in (*world.shadowed, call.walk.frame.assigned)
+                name in names for names in (*world.shadowed, execution.walk.frame.assigned)
             )
             world = _mark(world, name, set(), set("Ailux")).setting(name, ANY if uncovers else None)
     is_sure = options.keys() <= set("fvn") and all(can_store(world, arg.value) for arg in operands)
     return (succeeds if is_sure else may_fail)(world)
 
 
-def _without_element(call: Execution, world: World, name: str, subscript: Arg) -> World:
+def _without_element(execution: Execution, world: World, name: str, subscript: Arg) -> World:
     if world.is_zsh or (subscript.value in ("@", "*") and (name, "A") not in world.attributes):
         return assign(world, name, UNKNOWN_ARRAY if world.is_zsh else Array(()))
     # The subscript is expanded once more, as in `unset 'a[$i]'`.
     if variable := re.fullmatch(r'"?\$\{?(\w+)\}?"?', subscript.value):
         subscript = subscript.having(world.text(variable[1]) or ANY)
     elif re.search("[$`'\"]", subscript.value):
-        call.doubt(subscript, "this subscript is expanded again, which is not followed")
-    world, key = key_for(call.walk, world, name, subscript)
+        execution.doubt(subscript, "this subscript is expanded again, which is not followed")
+    world, key = key_for(execution.walk, world, name, subscript)
     olds = possibilities(world.value(name))
     return assign(world, name, one_of([arrays.without_element(arrays.as_array(old), key) for old in olds]))
 
 
-def _shift(call: Execution) -> Flow:
-    count = call.argv[1].value if call.argv[1:] else "1"
-    if call.world.is_zsh and any(is_name(arg.value) for arg in call.argv[1:]):
-        call.doubt(call.argv[0], "shifting an array is not followed")
+def _shift(execution: Execution) -> Flow:
+    count = execution.argv[1].value if execution.argv[1:] else "1"
+    if execution.world.is_zsh and any(is_name(arg.value) for arg in execution.argv[1:]):
+        execution.doubt(execution.argv[0], "shifting an array is not followed")
     flow: Flow = [], []
-    for value in possibilities(call.world.value("@")):
+    for value in possibilities(execution.world.value("@")):
         arguments = value if isinstance(value, Array) else UNKNOWN_ARRAY
         if not (arguments.exact and re.fullmatch("[0-9]{1,9}", count)):
             for worlds in flow:
-                worlds.append(call.world.setting("@", one_of([*arrays.tails(arguments)])))
+                worlds.append(execution.world.setting("@", one_of([*arrays.tails(arguments)])))
         elif int(count) > len(arguments.items):
-            flow[1].append(call.world.setting("@", arguments))
+            flow[1].append(execution.world.setting("@", arguments))
         else:
-            flow[0].append(call.world.setting("@", Array(arguments.items[int(count) :])))
+            flow[0].append(execution.world.setting("@", Array(arguments.items[int(count) :])))
     return flow
 
 
-def _let(call: Execution) -> Flow:
-    world = call.world
-    for expression in call.argv[1:]:
-        world, _ = after_arithmetic(call.walk, world, expression)
+def _let(execution: Execution) -> Flow:
+    world = execution.world
+    for expression in execution.argv[1:]:
+        world, _ = after_arithmetic(execution.walk, world, expression)
     return may_fail(world)
 
 

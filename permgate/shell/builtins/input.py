@@ -13,16 +13,16 @@ _HIDDEN = {code: 0x10FF00 + code for code in range(128)}
 _SHOWN = {hidden: code for code, hidden in _HIDDEN.items()}
 
 
-def _records(call: Execution, options: dict[str, str]) -> tuple[str, ...]:
+def _records(execution: Execution, options: dict[str, str]) -> tuple[str, ...]:
     """Give what the next record on standard input may be."""
-    source = call.walk.frame.inputs.get(options.get("u", "0"))
+    source = execution.walk.frame.inputs.get(options.get("u", "0"))
     stream = source.stream if source else UNKNOWN_STREAM
     separator = options.get("d", "\n")[:1] or "\0"
     if "N" in options or stream.text == "":
         return (ANY,)
     if stream.text is None:
         return (stream.records if separator in "\n\0" else ()) or (ANY,)
-    call.walk.steps.spend(stream.text.count(separator))
+    execution.walk.steps.spend(stream.text.count(separator))
     return tuple(stream.text.removesuffix(separator).split(separator))
 
 
@@ -56,43 +56,47 @@ def _fields(record: str, separators: str | None, count: int) -> list[str]:
     return [field.translate(_SHOWN) for field in _split(record, separators, count)]
 
 
-def _read(call: Execution) -> Flow:
-    options, operands = call.options(with_value="adinNptu")
-    records = (ANY,) if "n" in options else _records(call, options)
-    stream = call.walk.frame.inputs["0"].stream
-    is_first = _is_first_read(call, options) and not options.keys() & set("dunNt")
-    if not all(can_store(call.world, name.value) for name in operands) or options.keys() - set("adeinNprstu"):
-        return may_fail(_stored(call, options, operands, (ANY,)))
-    if is_first and stream.text == "" and "0" in call.opened.inputs:
-        return fails(_stored(call, options, operands, ("",)))
+def _read(execution: Execution) -> Flow:
+    options, operands = execution.options(with_value="adinNptu")
+    records = (ANY,) if "n" in options else _records(execution, options)
+    stream = execution.walk.frame.inputs["0"].stream
+    is_first = _is_first_read(execution, options) and not options.keys() & set("dunNt")
+    if not all(can_store(execution.world, name.value) for name in operands) or options.keys() - set(
+        "adeinNprstu"
+    ):
+        return may_fail(_stored(execution, options, operands, (ANY,)))
+    if is_first and stream.text == "" and "0" in execution.opened.inputs:
+        return fails(_stored(execution, options, operands, ("",)))
     if is_first and stream.text and is_known(stream.text):
-        world = _stored(call, options, operands, records[:1])
+        world = _stored(execution, options, operands, records[:1])
         return (
             (succeeds if "\\" not in records[0][-1:] else may_fail)(world)
             if "\n" in stream.text
             else fails(world)
         )
-    world = _stored(call, options, operands, records)
+    world = _stored(execution, options, operands, records)
     if options.get("t") == "0":
-        return may_fail(call.world)  # it only looks for input
-    if records == (ANY,) or (is_first and stream.has_lines() and not call.walk.frame.tested):
+        return may_fail(execution.world)  # it only looks for input
+    if records == (ANY,) or (is_first and stream.has_lines() and not execution.walk.frame.tested):
         return may_fail(world)
     # At the end of the input the variables are emptied, or get a last line that has no end.
     is_ended = stream.text is None or (stream.text.endswith("\n") and not options.keys() & set("dut"))
-    return [world], [_stored(call, options, operands, ("",) if is_ended else ("", *records))]
+    return [world], [_stored(execution, options, operands, ("",) if is_ended else ("", *records))]
 
 
-def _is_first_read(call: Execution, options: dict[str, str]) -> bool:
+def _is_first_read(execution: Execution, options: dict[str, str]) -> bool:
     """Say whether nothing can have been taken from the input yet, and note that something now is."""
-    frame = call.walk.frame
+    frame = execution.walk.frame
     source = frame.inputs.get(options.get("u", "0"), frame.inputs["0"])
     is_first, source.is_untouched = source.is_untouched, False
     return is_first and (source.open_loops == frame.open_loops)
 
 
-def _stored(call: Execution, options: dict[str, str], operands: list[Arg], records: tuple[str, ...]) -> World:
+def _stored(
+    execution: Execution, options: dict[str, str], operands: list[Arg], records: tuple[str, ...]
+) -> World:
     """Give the world after one of `records` has been read."""
-    world = call.world
+    world = execution.world
     names = [operand.value for operand in operands]
     separators = world.text("IFS") if names or "a" in options else ""
     if "r" not in options:
@@ -100,43 +104,49 @@ def _stored(call: Execution, options: dict[str, str], operands: list[Arg], recor
         records = tuple(
             ANY if re.search(r"(?<!\\)(\\\\)*\\$", record) else _unescaped(record) for record in records
         )
-    call.walk.steps.spend(len(records) * (1 + len(names)))
+    execution.walk.steps.spend(len(records) * (1 + len(names)))
     if "a" in options:
         arrays: list[Value] = [
             Array(tuple(_fields(record, separators, 0)), is_known(record)) for record in records
         ]
-        return store(call, world, options["a"], one_of(arrays))
+        return store(execution, world, options["a"], one_of(arrays))
     rows = [_fields(record, separators, len(names) or 1) for record in records]
     for index, name in enumerate(names or ["REPLY"]):
-        world = store(call, world, name, one_of([row[index] if index < len(row) else "" for row in rows]))
+        world = store(
+            execution, world, name, one_of([row[index] if index < len(row) else "" for row in rows])
+        )
     return world
 
 
-def _mapfile(call: Execution) -> Flow:
-    options, operands = call.options(with_value="CcdnOsu")
+def _mapfile(execution: Execution) -> Flow:
+    options, operands = execution.options(with_value="CcdnOsu")
     if "C" in options:
-        call.walk.ledger.doubt(call.span, "the callback of `mapfile` is not followed")
-    stdin = call.walk.frame.inputs["0"]
-    is_whole = _is_first_read(call, options) and stdin.word is not None and not options.keys() & set("nsu")
-    items = _records(call, options)
+        execution.walk.ledger.doubt(execution.span, "the callback of `mapfile` is not followed")
+    stdin = execution.walk.frame.inputs["0"]
+    is_whole = (
+        _is_first_read(execution, options) and stdin.word is not None and not options.keys() & set("nsu")
+    )
+    items = _records(execution, options)
     if "t" not in options:
         items = tuple(item + options.get("d", "\n")[:1] for item in items)
     array: Value = UNKNOWN_ARRAY if "O" in options else Array(items, is_whole)
     if not (stdin.stream.has_lines() or ANY in items):
         array = one_of([array, Array(())])
-    return may_fail(store(call, call.world, operands[0].value if operands else "MAPFILE", array))
+    return may_fail(store(execution, execution.world, operands[0].value if operands else "MAPFILE", array))
 
 
-def _getopts(call: Execution) -> Flow:
-    if len(call.argv) < 3:
-        return fails(call.world)
-    world, letters, name = call.world, call.argv[1].value, call.argv[2].value
-    arguments = Array(tuple(arg.value for arg in call.argv[3:])) if call.argv[3:] else world.value("@")
+def _getopts(execution: Execution) -> Flow:
+    if len(execution.argv) < 3:
+        return fails(execution.world)
+    world, letters, name = execution.world, execution.argv[1].value, execution.argv[2].value
+    arguments = (
+        Array(tuple(arg.value for arg in execution.argv[3:])) if execution.argv[3:] else world.value("@")
+    )
     index, left = world.text("OPTIND") or "1", world.text(OPTIONS_LEFT)
 
     def after(letter: str, taken: int, value: str | None = None, left: str = "") -> World:
         news = {"OPTIND": str(int(index) + taken), "OPTARG": value, OPTIONS_LEFT: left}
-        return store(call, restore(world, news), name, letter)
+        return store(execution, restore(world, news), name, letter)
 
     if isinstance(arguments, Array) and arguments.exact and re.fullmatch("[1-9][0-9]?", index):
         word, *rest = arguments.items[int(index) - 1 :] or ("",)
@@ -148,7 +158,7 @@ def _getopts(call: Execution) -> Flow:
                 return succeeds(after(word[1], not word[2:], left=word[2:]))
             if word[2:] or rest:
                 return succeeds(after(word[1], 1, word[2:]) if word[2:] else after(word[1], 2, rest[0]))
-    return may_fail(store(call, world.setting("OPTARG", ANY).setting("OPTIND", TOKEN), name, TOKEN))
+    return may_fail(store(execution, world.setting("OPTARG", ANY).setting("OPTIND", TOKEN), name, TOKEN))
 
 
 BUILTINS = {"getopts": _getopts, "mapfile": _mapfile, "read": _read, "readarray": _mapfile}

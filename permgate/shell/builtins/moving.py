@@ -10,85 +10,97 @@ from permgate.shell.state.world import Flow, World, possibilities
 from permgate.shell.statements.execution import Execution, fails, may_fail, succeeds
 from permgate.values import ANY, BELOW, UNKNOWN_STREAM, Arg, Stream, is_known
 
-_LONGEST_TRAIL = 12
+_MOST_CD_SPANS = 12
 
 
-def _cd(call: Execution) -> Flow:
-    options, operands = call.options()
-    world = call.world
+def _cd(execution: Execution) -> Flow:
+    options, operands = execution.options()
+    world = execution.world
     if options.keys() - set("LPe@"):
         return fails(world)
     if len(operands) > 1 and all(is_known(operand.value) for operand in operands):
         # Bash refuses. Its older versions, which macOS has, go to the first.
-        call.walk.ledger.touch(world, operands[0], Kind.CHDIR)
+        execution.walk.ledger.touch(world, operands[0], Kind.CHDIR)
         return fails(world)
     physical = "physical" in world.options
     if "L" in options or "P" in options:
-        letters = "".join(arg.value for arg in call.argv[1 : len(call.argv) - len(operands)])
+        letters = "".join(arg.value for arg in execution.argv[1 : len(execution.argv) - len(operands)])
         physical = letters.rfind("P") > letters.rfind("L")
     if operands and operands[0].value != "-":
-        return _change(call, world, operands[0], physical=physical, searches=True)
-    word = operands[0] if operands else call.argv[0]
+        return _change(execution, world, operands[0], physical=physical, searches=True)
+    word = operands[0] if operands else execution.argv[0]
     flow: Flow = [], []
     for value in possibilities(world.value("OLDPWD" if operands else "HOME")):
         target = word.having(value if isinstance(value, str) else ANY)
-        succeeded, failed = fails(world) if value is None else _change(call, world, target, physical=physical)
+        succeeded, failed = (
+            fails(world) if value is None else _change(execution, world, target, physical=physical)
+        )
         flow[0].extend(after.writing(Stream(f"{after.logical_cwd}\n" * len(operands))) for after in succeeded)
         flow[1].extend(failed)
     return flow
 
 
-def _change(call: Execution, world: World, target: Arg, *, physical: bool, searches: bool = False) -> Flow:
+def _change(
+    execution: Execution, world: World, target: Arg, *, physical: bool, searches: bool = False
+) -> Flow:
     """Go to `target`, by way of `CDPATH` if it `searches`."""
-    tree, value = call.walk.tree, target.value
+    overlay, value = execution.walk.overlay, target.value
     arrived = []
     if searches and world.value("CDPATH") is not None and not re.match(r"/|\.\.?(/|$)", value):
         for prefix in (world.text("CDPATH") or "").split(":"):
             candidate = f"{prefix or '.'}/{value}"
-            routes, is_sure = _routes(call, world, candidate, physical)
-            if is_sure or not (tree.filesystem.current and is_known(candidate)):
-                for after in _arrive(call, world, target.having(candidate), routes):
+            routes, is_sure = _routes(execution, world, candidate, physical)
+            if is_sure or not (overlay.filesystem.current and is_known(candidate)):
+                for after in _arrive(execution, world, target.having(candidate), routes):
                     arrived.append(after.writing(Stream(f"{after.logical_cwd}\n" * bool(prefix))))
-            if is_sure and tree.filesystem.current and not world.is_zsh:  # which may try `.` first
+            if is_sure and overlay.filesystem.current and not world.is_zsh:  # which may try `.` first
                 return arrived, []
     if not value:
         return [*arrived, world.setting("OLDPWD", world.value("PWD"))], []
-    routes, is_sure = _routes(call, world, value, physical)
-    if call.walk.is_old(target.span):
+    routes, is_sure = _routes(execution, world, value, physical)
+    if execution.walk.is_from_disk(target.span):
         # Where the directory isn't known to be missing, what follows a failure is no definite escape.
-        is_sure = is_sure or not (tree.is_untouched and is_known(value + world.cwd))
-    return arrived + _arrive(call, world, target, routes), [] if is_sure else [world]
+        is_sure = is_sure or not (overlay.is_untouched and is_known(value + world.cwd))
+    return arrived + _arrive(execution, world, target, routes), [] if is_sure else [world]
 
 
-def _routes(call: Execution, world: World, target: str, physical: bool) -> tuple[list[tuple[str, str]], bool]:
+def _routes(
+    execution: Execution, world: World, target: str, physical: bool
+) -> tuple[list[tuple[str, str]], bool]:
     """Give each logical and physical directory that `cd target` may reach, and whether it surely does."""
-    tree = call.walk.tree
-    trusting = not tree.filesystem.current
+    overlay = execution.walk.overlay
+    trusting = not overlay.filesystem.current
     if ANY in target or len(target) > LONGEST_PATH or (world.cwd == ANY and target[0] != "/"):
         return [(ANY, ANY)], trusting
-    tree.steps.spend(4 + (len(target) + len(world.logical_cwd)) // 16)
+    overlay.steps.spend(4 + (len(target) + len(world.logical_cwd)) // 16)
 
-    def can_enter(place: str) -> bool:
-        is_open = not tree.filesystem.exists(place) or tree.filesystem.permits(place, os.X_OK)
-        return tree.is_directory(world, place) and is_open and not (tree.barred and tree.is_barred(place))
+    def can_enter(resolved: str) -> bool:
+        is_open = not overlay.filesystem.exists(resolved) or overlay.filesystem.permits(resolved, os.X_OK)
+        return (
+            overlay.is_directory(world, resolved)
+            and is_open
+            and not (overlay.barred and overlay.is_barred(resolved))
+        )
 
     routes = []
     if not physical:
         logical, passed = _normalised(world.logical_cwd, target)
-        places = tree.resolve(world, logical)
-        routes = [(logical, place) for place in places]
+        resolved_paths = overlay.resolve(world, logical)
+        routes = [(logical, resolved) for resolved in resolved_paths]
         if trusting:
             return routes, True
-        checked = [place for path in passed for place in tree.resolve(world, path)] + places
-        if all(map(can_enter, checked)) and all(tree.is_passable(world, path) for path in (*passed, logical)):
+        checked = [resolved for path in passed for resolved in overlay.resolve(world, path)] + resolved_paths
+        if all(map(can_enter, checked)) and all(
+            overlay.is_passable(world, path) for path in (*passed, logical)
+        ):
             return routes, True
     # When the logical path leads nowhere, bash tries the operand as the kernel reads it.
-    places = tree.resolve(world, target)
-    if trusting or (all(map(can_enter, places)) and tree.is_passable(world, target)):
+    resolved_paths = overlay.resolve(world, target)
+    if trusting or (all(map(can_enter, resolved_paths)) and overlay.is_passable(world, target)):
         routes = [route for route in routes if can_enter(route[1]) or world.changes.gone]
-        return routes + [(place, place) for place in places], True
-    reached = {place for _, place in routes}
-    return routes + [(place, place) for place in places if place not in reached], False
+        return routes + [(resolved, resolved) for resolved in resolved_paths], True
+    reached = {resolved for _, resolved in routes}
+    return routes + [(resolved, resolved) for resolved in resolved_paths if resolved not in reached], False
 
 
 def _normalised(start: str, target: str) -> tuple[str, list[str]]:
@@ -104,29 +116,31 @@ def _normalised(start: str, target: str) -> tuple[str, list[str]]:
     return path or "/", passed
 
 
-def _arrive(call: Execution, world: World, target: Arg, routes: list[tuple[str, str]]) -> list[World]:
-    tree, ledger = call.walk.tree, call.walk.ledger
-    trail = (*(() if target.value[0] == "/" else world.trail[-_LONGEST_TRAIL:]), call.span)
+def _arrive(execution: Execution, world: World, target: Arg, routes: list[tuple[str, str]]) -> list[World]:
+    overlay, ledger = execution.walk.overlay, execution.walk.ledger
+    cd_spans = (*(() if target.value[0] == "/" else world.cd_spans[-_MOST_CD_SPANS:]), execution.span)
     arrived = []
-    for logical, place in routes:
+    for logical, resolved in routes:
         if logical == ANY:
             ledger.touch(world, target, Kind.CHDIR)
         else:
-            ledger.record(world, target, Kind.CHDIR, [place])
-        if ANY in place:
-            logical = place = ANY
-        if tree.filesystem.current and tree.is_file(world, place):
+            ledger.record(world, target, Kind.CHDIR, [resolved])
+        if ANY in resolved:
+            logical = resolved = ANY
+        if overlay.filesystem.current and overlay.is_file(world, resolved):
             continue
         variables = {**world.variables, "PWD": logical, "OLDPWD": world.value("PWD")}
-        after = world.but(cwd=place, logical_cwd=logical, variables=variables, trail=trail)
-        is_news = tree.filesystem.current and BELOW not in place and not tree.is_directory(world, place)
-        arrived.append(with_directory(after, place) if is_news else after)
+        after = world.but(cwd=resolved, logical_cwd=logical, variables=variables, cd_spans=cd_spans)
+        is_news = (
+            overlay.filesystem.current and BELOW not in resolved and not overlay.is_directory(world, resolved)
+        )
+        arrived.append(with_directory(after, resolved) if is_news else after)
     return arrived
 
 
-def _stack_operand(call: Execution) -> tuple[bool, list[Arg]]:
+def _stack_operand(execution: Execution) -> tuple[bool, list[Arg]]:
     """Give whether `-n` is there, and the operands. `-1` is an operand."""
-    args = call.argv[1:]
+    args = execution.argv[1:]
     return any(arg.value == "-n" for arg in args), [arg for arg in args if arg.value not in ("-n", "--")]
 
 
@@ -138,20 +152,22 @@ def _index(operand: str, size: int) -> int | None:
     return -1 if number >= size else number if operand[0] == "+" else size - 1 - number
 
 
-def _go(call: Execution, target: Arg, stack: tuple[str, ...] | None, *, searches: bool = False) -> Flow:
-    world = call.world
-    succeeded, failed = _change(call, world, target, physical="physical" in world.options, searches=searches)
+def _go(execution: Execution, target: Arg, stack: tuple[str, ...] | None, *, searches: bool = False) -> Flow:
+    world = execution.world
+    succeeded, failed = _change(
+        execution, world, target, physical="physical" in world.options, searches=searches
+    )
     return [after.with_stack(stack).writing(UNKNOWN_STREAM) for after in succeeded], failed
 
 
-def _go_anywhere(call: Execution) -> Flow:
-    succeeded, _ = _go(call, call.argv[0].having(ANY), None)
-    return [*succeeded, call.world.with_stack(None)], [call.world]
+def _go_anywhere(execution: Execution) -> Flow:
+    succeeded, _ = _go(execution, execution.argv[0].having(ANY), None)
+    return [*succeeded, execution.world.with_stack(None)], [execution.world]
 
 
-def _pushd(call: Execution) -> Flow:
-    stays, operands = _stack_operand(call)
-    world, stack = call.world, call.world.stack
+def _pushd(execution: Execution) -> Flow:
+    stays, operands = _stack_operand(execution)
+    world, stack = execution.world, execution.world.stack
     operand = operands[0].value if operands else ""
     if len(operands) > 1 and all(is_known(arg.value) for arg in operands):
         return fails(world)
@@ -159,9 +175,9 @@ def _pushd(call: Execution) -> Flow:
         if stays:
             return succeeds(world.with_stack(None if stack is None else (operand, *stack)))
         target = operands[0].having(world.text("OLDPWD") or ANY) if operand == "-" else operands[0]
-        return _go(call, target, None if stack is None else (world.logical_cwd, *stack), searches=True)
+        return _go(execution, target, None if stack is None else (world.logical_cwd, *stack), searches=True)
     if stack is None or (stays and operands):
-        return _go_anywhere(call)
+        return _go_anywhere(execution)
     entries = (world.logical_cwd, *stack)
     index = _index(operand, len(entries))
     if stays:
@@ -169,31 +185,31 @@ def _pushd(call: Execution) -> Flow:
     if index == -1 or not (stack or operands):
         return fails(world)
     top, *rest = (stack[0], entries[0], *stack[1:]) if index is None else entries[index:] + entries[:index]
-    succeeded, failed = _go(call, call.argv[-1].having(top), tuple(rest), searches=True)
+    succeeded, failed = _go(execution, execution.argv[-1].having(top), tuple(rest), searches=True)
     # The stack is turned before the `cd`, and stays so if that fails.
     return succeeded, [after.with_stack(tuple(rest)) for after in failed]
 
 
-def _popd(call: Execution) -> Flow:
-    stays, operands = _stack_operand(call)
-    world, stack = call.world, call.world.stack
+def _popd(execution: Execution) -> Flow:
+    stays, operands = _stack_operand(execution)
+    world, stack = execution.world, execution.world.stack
     if stack is None or not all(is_known(arg.value) for arg in operands):
-        return _go_anywhere(call)
+        return _go_anywhere(execution)
     index = _index(operands[-1].value, len(stack) + 1) if operands else 0
     if not stack or index is None or index == -1:
         return fails(world)
     if index or stays:
         index = max(index, 1)
         return succeeds(world.with_stack(stack[: index - 1] + stack[index:]).writing(UNKNOWN_STREAM))
-    return _go(call, call.argv[0].having(stack[0]), stack[1:], searches=True)
+    return _go(execution, execution.argv[0].having(stack[0]), stack[1:], searches=True)
 
 
-def _dirs(call: Execution) -> Flow:
-    if any(arg.value == "-c" for arg in call.argv):
-        return succeeds(call.world.with_stack(()))
-    if call.world.is_zsh and any(arg.value[:1] != "-" for arg in call.argv[1:]):
-        return succeeds(call.world.with_stack(None))  # zsh loads the stack from them
-    return (may_fail if call.argv[1:] else succeeds)(call.world.writing(UNKNOWN_STREAM))
+def _dirs(execution: Execution) -> Flow:
+    if any(arg.value == "-c" for arg in execution.argv):
+        return succeeds(execution.world.with_stack(()))
+    if execution.world.is_zsh and any(arg.value[:1] != "-" for arg in execution.argv[1:]):
+        return succeeds(execution.world.with_stack(None))  # zsh loads the stack from them
+    return (may_fail if execution.argv[1:] else succeeds)(execution.world.writing(UNKNOWN_STREAM))
 
 
 BUILTINS = {"cd": _cd, "pushd": _pushd, "popd": _popd, "dirs": _dirs}

@@ -12,32 +12,32 @@ from permgate.values import ANY, TOKEN, UNKNOWN_STREAM, Stream, is_known
 _DIRECTIVE = r"(%[-+ #0']*[0-9*]*(?:\.[0-9*]*)?(?:\([^)]*\))?.?)"
 
 
-def written(call: Execution, text: str) -> Stream:
+def written(execution: Execution, text: str) -> Stream:
     stream = Stream(text)
-    return stream if call.has_exact_arguments else Stream(records=stream.lines(), is_filled=True)
+    return stream if execution.has_exact_arguments else Stream(records=stream.lines(), is_filled=True)
 
 
-def _echo(call: Execution) -> Flow:
-    if call.world.output is None:
-        return succeeds(call.world)
-    values = [arg.value for arg in call.argv[1:]]
+def _echo(execution: Execution) -> Flow:
+    if execution.world.output is None:
+        return succeeds(execution.world)
+    values = [arg.value for arg in execution.argv[1:]]
     count = next(
         (index for index, value in enumerate(values) if not re.fullmatch("-[neE]+", value)), len(values)
     )
     flags = "".join(values[:count])
-    count += call.world.is_zsh and values[count : count + 1] == ["-"]
+    count += execution.world.is_zsh and values[count : count + 1] == ["-"]
     text = " ".join(values[count:]) + "\n" * ("n" not in flags)
     if "\\" in text and (
-        flags.rfind("e") > flags.rfind("E") or ("xpg_echo" in call.world.options and "E" not in flags)
+        flags.rfind("e") > flags.rfind("E") or ("xpg_echo" in execution.world.options and "E" not in flags)
     ):
-        call.walk.steps.spend(text.count("\\") // 4)
+        execution.walk.steps.spend(text.count("\\") // 4)
         text = decode_escapes(text.partition("\\c")[0], as_echo=True)
-    return succeeds(call.world.writing(written(call, text)))
+    return succeeds(execution.world.writing(written(execution, text)))
 
 
-def _printf(call: Execution) -> Flow:
-    options, operands = call.options(with_value="v")
-    world = call.world
+def _printf(execution: Execution) -> Flow:
+    options, operands = execution.options(with_value="v")
+    world = execution.world
     if not operands or options.keys() - {"v"}:
         return fails(world)
     template, *values = (arg.value for arg in operands)
@@ -48,13 +48,13 @@ def _printf(call: Execution) -> Flow:
     )
     if "v" in options:
         outcome = outcome if can_store(world, options["v"]) else may_fail
-        return outcome(store(call, world, options["v"], _format(call, template, values)))
+        return outcome(store(execution, world, options["v"], _format(execution, template, values)))
     if world.output is None:
         return outcome(world)
-    return outcome(world.writing(written(call, _format(call, template, values))))
+    return outcome(world.writing(written(execution, _format(execution, template, values))))
 
 
-def _format(call: Execution, template: str, values: list[str]) -> str:
+def _format(execution: Execution, template: str, values: list[str]) -> str:
     if ANY in template or re.search(r"%[^a-zA-Z%]{0,20}\*", template):
         return ANY
     pieces = re.split(_DIRECTIVE, template)
@@ -62,7 +62,7 @@ def _format(call: Execution, template: str, values: list[str]) -> str:
     text = []
     length = 0
     while True:
-        call.walk.steps.spend(len(pieces) + len(template) // 64)
+        execution.walk.steps.spend(len(pieces) + len(template) // 64)
         before = len(pending)
         for index, piece in enumerate(pieces):
             if index % 2 == 0 or piece == "%%":
@@ -86,9 +86,9 @@ def _convert(directive: str, value: str) -> str:
     return ANY
 
 
-def _pwd(call: Execution) -> Flow:
-    options, _ = call.options()
-    world = call.world
+def _pwd(execution: Execution) -> Flow:
+    options, _ = execution.options()
+    world = execution.world
     if options.keys() - {"L", "P"}:
         return may_fail(world.writing(UNKNOWN_STREAM))
     physical = "P" in options or ("physical" in world.options and "L" not in options)

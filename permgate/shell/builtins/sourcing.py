@@ -10,9 +10,9 @@ from permgate.shell.statements.execution import Execution, fails, may_fail
 from permgate.values import ANY, UNKNOWN_STREAM, Arg
 
 
-def _source(call: Execution) -> Flow:
-    _, operands = call.options()
-    walk, world = call.walk, call.world
+def _source(execution: Execution) -> Flow:
+    _, operands = execution.options()
+    walk, world = execution.walk, execution.world
     if not operands:
         return fails(world)
     script, stdin = operands[0], walk.frame.inputs["0"]
@@ -22,32 +22,32 @@ def _source(call: Execution) -> Flow:
             return walk.evaluate(stdin.word or script.having(ANY if text is None else text), [world])
         script = script.having(stdin.stream.file or ANY)
     elif script.value.startswith("/dev/fd/"):
-        text = call.processes.get(script.span, UNKNOWN_STREAM).text
+        text = execution.processes.get(script.span, UNKNOWN_STREAM).text
         return walk.evaluate(script.having(ANY if text is None else text), [world])
     else:
         walk.ledger.touch(world, script, Kind.READ)
     flows = []
     with following(walk, world, script) as code:
         if code is not None:
-            flows.append(_run(call, code, script, operands[1:]))
+            flows.append(_run(execution, code, script, operands[1:]))
     if flows and (flows[0][0] or flows[0][1]):
         return flows[0]
     # The command goes on after a file that isn't followed, and in case one that seems to exit doesn't.
-    walk.tree.is_untouched = False
+    walk.overlay.is_untouched = False
     return may_fail(world.writing(UNKNOWN_STREAM))
 
 
-def _run(call: Execution, code: Arg, script: Arg, arguments: list[Arg]) -> Flow:
-    walk, world = call.walk, call.exporting_prefix()
+def _run(execution: Execution, code: Arg, script: Arg, arguments: list[Arg]) -> Flow:
+    walk, world = execution.walk, execution.exporting_prefix()
     own: dict[str, Value] = {"0": script.value} if world.is_zsh else {}
-    if "0" not in world.variables and walk.is_old(code.span):
+    if "0" not in world.variables and walk.is_from_disk(code.span):
         own.setdefault("0", "bash")  # so the file can tell that it is sourced, and not run
     if arguments:
-        own["@"] = Array(tuple(arg.value for arg in arguments), call.has_exact_arguments)
+        own["@"] = Array(tuple(arg.value for arg in arguments), execution.has_exact_arguments)
     hidden = {name: world.value(name) for name in own}
 
     def left(after: World) -> World:
-        if after.cwd == ANY and walk.is_old(code.span):
+        if after.cwd == ANY and walk.is_from_disk(code.span):
             # A run-time value in a file from the disk causes no doubt, then or later.
             after = after.setting("PWD", world.value("PWD")).but(cwd=world.cwd, logical_cwd=world.logical_cwd)
         return restore(after, hidden)

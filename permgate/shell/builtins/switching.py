@@ -6,9 +6,9 @@ from permgate.shell.statements.options import is_option, switch
 from permgate.values import UNKNOWN_STREAM
 
 
-def _set(call: Execution) -> Flow:
-    world = call.world
-    values = [arg.value for arg in call.argv[1:]]
+def _set(execution: Execution) -> Flow:
+    world = execution.world
+    values = [arg.value for arg in execution.argv[1:]]
     if not values:
         return succeeds(world.writing(UNKNOWN_STREAM))
     index, is_valid = 0, True
@@ -19,37 +19,37 @@ def _set(call: Execution) -> Flow:
             if name == "o" and index < len(values):
                 name = values[index]
                 index += 1
-            world = switch(call, world, name, cluster[0] == "-")
+            world = switch(execution, world, name, cluster[0] == "-")
             is_valid &= is_option(name, of_shopt=False)
     rest = values[index:]
     if rest and rest != ["-"]:
         items = tuple(rest[1:] if rest[0] in ("-", "--") else rest)
-        world = world.setting("@", Array(items, call.has_exact_arguments))
-    return [world], [] if is_valid else [call.world]
+        world = world.setting("@", Array(items, execution.has_exact_arguments))
+    return [world], [] if is_valid else [execution.world]
 
 
-def _shopt(call: Execution) -> Flow:
-    options, names = call.options()
-    world = call.world
+def _shopt(execution: Execution) -> Flow:
+    options, names = execution.options()
+    world = execution.world
     if not (names and options.keys() & {"s", "u"}):
         return may_fail(world.writing(UNKNOWN_STREAM))
     for name in names:
-        world = switch(call, world, name.value, "s" in options)
+        world = switch(execution, world, name.value, "s" in options)
     is_valid = all(is_option(name.value, of_shopt="o" not in options) for name in names)
-    return [world], [] if is_valid else [call.world]
+    return [world], [] if is_valid else [execution.world]
 
 
-def _alias(call: Execution) -> Flow:
-    if call.world.is_zsh and call.options()[0].keys() & {"g", "s"}:
-        call.doubt(call.argv[0], "this kind of alias is not followed")
-    call.walk.aliases |= {arg.value.partition("=")[0] for arg in call.argv[1:] if "=" in arg.value}
-    return may_fail(call.world.writing(UNKNOWN_STREAM))
+def _alias(execution: Execution) -> Flow:
+    if execution.world.is_zsh and execution.options()[0].keys() & {"g", "s"}:
+        execution.doubt(execution.argv[0], "this kind of alias is not followed")
+    execution.walk.aliases |= {arg.value.partition("=")[0] for arg in execution.argv[1:] if "=" in arg.value}
+    return may_fail(execution.world.writing(UNKNOWN_STREAM))
 
 
-def _enable(call: Execution) -> Flow:
-    if call.options()[1]:
-        call.walk.ledger.doubt(call.span, "`enable` changes what later commands mean")
-    return may_fail(call.world.writing(UNKNOWN_STREAM))
+def _enable(execution: Execution) -> Flow:
+    if execution.options()[1]:
+        execution.walk.ledger.doubt(execution.span, "`enable` changes what later commands mean")
+    return may_fail(execution.world.writing(UNKNOWN_STREAM))
 
 
 BUILTINS = {"alias": _alias, "enable": _enable, "set": _set, "shopt": _shopt}

@@ -6,13 +6,13 @@ from permgate.shell.statements.execution import Execution, fails
 from permgate.values import is_known
 
 
-def _test(call: Execution) -> Flow:
-    args = call.argv[1:]
-    if call.argv[0].value == "[":
+def _test(execution: Execution) -> Flow:
+    args = execution.argv[1:]
+    if execution.argv[0].value == "[":
         if not args or (args[-1].value != "]" and is_known(args[-1].value)):
-            return fails(call.world)
+            return fails(execution.world)
         args = args[:-1] if args[-1].value == "]" else args
-    return run_test(call.walk, call.world, args, None)
+    return run_test(execution.walk, execution.world, args, None)
 
 
 BUILTINS = {"test": _test, "[": _test}

@@ -17,19 +17,19 @@ _NOT_FOLLOWED = (
 )
 
 
-def _not_followed(call: Execution) -> Flow:
-    call.doubt(call.argv[0], f"this use of zsh's `{call.argv[0].value}` is not followed")
-    return may_fail(call.world.writing(UNKNOWN_STREAM))
+def _not_followed(execution: Execution) -> Flow:
+    execution.doubt(execution.argv[0], f"this use of zsh's `{execution.argv[0].value}` is not followed")
+    return may_fail(execution.world.writing(UNKNOWN_STREAM))
 
 
-def _as(call: Execution, name: str, arguments: list[Arg]) -> Execution:
-    return call.running([call.argv[0].having(name), *arguments])
+def _as(execution: Execution, name: str, arguments: list[Arg]) -> Execution:
+    return execution.running([execution.argv[0].having(name), *arguments])
 
 
-def _move(call: Execution) -> Flow:
+def _move(execution: Execution) -> Flow:
     """`cd`, `pushd` and `popd`, brought into the form that bash has."""
-    name, world = call.argv[0].value.replace("chdir", "cd"), call.world
-    operands = call.argv[1:]
+    name, world = execution.argv[0].value.replace("chdir", "cd"), execution.world
+    operands = execution.argv[1:]
     options = []
     while operands and re.fullmatch("-[qsLP]+", operands[0].value):
         options.append(operands.pop(0))
@@ -42,7 +42,7 @@ def _move(call: Execution) -> Flow:
         target = world.logical_cwd.replace(old, new, 1) if is_known(old) else ANY
         operands = [Arg(target, (operands[0].span[0], operands[1].span[1]))]
     elif name == "pushd" and not operands and world.stack == ():
-        operands = [call.argv[0].having(world.text("HOME") or ANY)]
+        operands = [execution.argv[0].having(world.text("HOME") or ANY)]
     if (
         operands
         and re.match(r"[-+].", operands[0].value)
@@ -52,12 +52,12 @@ def _move(call: Execution) -> Flow:
             operands[0].having(f"./{operands[0].value}")
         ]  # zsh takes an unknown option for a directory
     elif name == "cd" and operands and re.fullmatch(r"[-+][0-9]+", operands[0].value):
-        return _not_followed(call)
+        return _not_followed(execution)
     if "P" in letters:
         if name != "cd":
-            return _not_followed(call)
-        operands = [call.argv[0].having("-P"), *operands]
-    succeeded, failed = moving.BUILTINS[name](_as(call, name, operands))
+            return _not_followed(execution)
+        operands = [execution.argv[0].having("-P"), *operands]
+    succeeded, failed = moving.BUILTINS[name](_as(execution, name, operands))
     if failed and name != "cd" and not (operands and operands[0].value[:1] not in "+-"):
         # What a move along the stack leaves of it after a failure differs from bash's.
         failed = [after.with_stack(after.stack and None) for after in failed]
@@ -66,43 +66,47 @@ def _move(call: Execution) -> Flow:
     return gathered([(succeeded, failed), fails(world)]) if "s" in letters else (succeeded, failed)
 
 
-def _modifier(call: Execution) -> Flow:
+def _modifier(execution: Execution) -> Flow:
     """`noglob` and its like run what follows. The scan has kept its words from being globs."""
-    if not call.argv[1:]:
-        return succeeds(call.world)
-    if call.argv[1].value in call.world.functions:
-        return _not_followed(call)
-    return run_nested(call, call.argv[1:], call.walk.builtin(call.world, call.argv[1].value) or run_program)
+    if not execution.argv[1:]:
+        return succeeds(execution.world)
+    if execution.argv[1].value in execution.world.functions:
+        return _not_followed(execution)
+    return run_nested(
+        execution,
+        execution.argv[1:],
+        execution.walk.builtin(execution.world, execution.argv[1].value) or run_program,
+    )
 
 
-def _print(call: Execution) -> Flow:
-    options, operands = call.options(with_value="uCfvxX")
+def _print(execution: Execution) -> Flow:
+    options, operands = execution.options(with_value="uCfvxX")
     operands = operands[1:] if operands and operands[0].value == "-" else operands
     if "v" in options:
-        return may_fail(declaring.store(call, call.world, options["v"], ANY))
+        return may_fail(declaring.store(execution, execution.world, options["v"], ANY))
     if options.keys() - set("rnl"):
-        return may_fail(call.world.writing(UNKNOWN_STREAM))
+        return may_fail(execution.world.writing(UNKNOWN_STREAM))
     text = ("\n" if "l" in options else " ").join(operand.value for operand in operands)
     text = ANY if "\\" in text and "r" not in options else text
-    return succeeds(call.world.writing(output.written(call, text + "\n" * ("n" not in options))))
+    return succeeds(execution.world.writing(output.written(execution, text + "\n" * ("n" not in options))))
 
 
-def _read(call: Execution) -> Flow:
-    options, operands = call.options(with_value="du")
+def _read(execution: Execution) -> Flow:
+    options, operands = execution.options(with_value="du")
     if options.keys() <= set("rdus") and not any("?" in operand.value for operand in operands):
-        return input.BUILTINS["read"](call)
-    call.walk.frame.inputs["0"].is_untouched = False
-    world = call.world.writing(UNKNOWN_STREAM)
+        return input.BUILTINS["read"](execution)
+    execution.walk.frame.inputs["0"].is_untouched = False
+    world = execution.world.writing(UNKNOWN_STREAM)
     for name in ("REPLY", "reply", *(operand.value.partition("?")[0] for operand in operands)):
-        world = declaring.store(call, world, name, UNKNOWN_ARRAY if "A" in options else ANY)
+        world = declaring.store(execution, world, name, UNKNOWN_ARRAY if "A" in options else ANY)
     return may_fail(world)
 
 
-def _setopt(call: Execution) -> Flow:
-    world = call.world
-    for arg in call.argv[1:]:
-        world = switch(call, world, arg.value, call.argv[0].value == "setopt")
-    return succeeds(world if call.argv[1:] else world.writing(UNKNOWN_STREAM))
+def _setopt(execution: Execution) -> Flow:
+    world = execution.world
+    for arg in execution.argv[1:]:
+        world = switch(execution, world, arg.value, execution.argv[0].value == "setopt")
+    return succeeds(world if execution.argv[1:] else world.writing(UNKNOWN_STREAM))
 
 
 BUILTINS = {
@@ -110,7 +114,7 @@ BUILTINS = {
     **dict.fromkeys(("cd", "chdir", "popd", "pushd"), _move),
     **dict.fromkeys(("-", "nocorrect", "noglob"), _modifier),
     **dict.fromkeys(("setopt", "unsetopt"), _setopt),
-    **dict.fromkeys(("whence", "where"), lambda call: locate(call, call.options()[1])),
+    **dict.fromkeys(("whence", "where"), lambda execution: locate(execution, execution.options()[1])),
     "print": _print,
     "read": _read,
 }

@@ -1,6 +1,6 @@
 """Words to fields. It knows no interpreter: all that it needs of one is its `Context`."""
 
 from permgate.shell.expand.assignments import expand_assignment
-from permgate.shell.expand.expansion import Expansion, outcomes
+from permgate.shell.expand.words import WordExpansion, outcomes
 
-__all__ = ["Expansion", "expand_assignment", "outcomes"]
+__all__ = ["WordExpansion", "expand_assignment", "outcomes"]

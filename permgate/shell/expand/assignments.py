@@ -1,20 +1,20 @@
 """The words of an assignment."""
 
-from permgate.shell.expand.expansion import Expansion
+from permgate.shell.expand.words import WordExpansion
 from permgate.shell.state.variables import Binding, Keyed
 from permgate.shell.state.world import Array
 from permgate.syntax.nodes import Assignment, Text, Word
 from permgate.values import ANY
 
 
-def expand_assignment(expansion: Expansion, assignment: Assignment) -> Binding:
+def expand_assignment(expansion: WordExpansion, assignment: Assignment) -> Binding:
     key = expansion.string(assignment.subscript) if assignment.subscript else None
     words = assignment.value
     value = expansion.string(words, assigned=True) if isinstance(words, Word) else _list(expansion, words)
     return Binding(assignment.name, value, assignment.span, key, assignment.appends)
 
 
-def _list(expansion: Expansion, words: list[Word]) -> list[Array | Keyed]:
+def _list(expansion: WordExpansion, words: list[Word]) -> list[Array | Keyed]:
     entries: list[Array | Keyed] = []
     items: list[str] = []
     for word in words:

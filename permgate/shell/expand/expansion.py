@@ -1,180 +1,124 @@
-"""Word expansion, in bash's order: braces, tilde, parameters and substitutions, splitting, globs."""
+"""One way through an expansion: the values chosen so far, and the world that they leave."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TypeVar
 
-from permgate.limits import VALUE_LENGTH, LimitReached
-from permgate.shell.expand.context import Context
-from permgate.shell.expand.fields import Mode, Piece, split_fields
-from permgate.shell.expand.parameters import ExpansionError, expand_parameter
-from permgate.shell.expand.tildes import expand_tildes
-from permgate.shell.expand.way import Fork, Way
-from permgate.shell.state.joining import with_changes
-from permgate.shell.state.world import Array, World
-from permgate.syntax.nodes import (
-    Arithmetic,
-    Parameter,
-    Part,
-    ProcessSubstitution,
-    Span,
-    Substitution,
-    Text,
-    Word,
-)
-from permgate.values import ANY, TOKEN, UNKNOWN_STREAM, Arg, Stream
+from permgate.paths import patterns
+from permgate.shell.expand.enclosing_shell import EnclosingShell
+from permgate.shell.expand.fields import Piece, as_pattern
+from permgate.shell.state.arithmetic import may_be_invalid
+from permgate.shell.state.variables import Binding, after_arithmetic, assign, bind, key_for
+from permgate.shell.state.world import Array, Choice, World
+from permgate.syntax.nodes import Part, Span, Word
+from permgate.values import ANY, Arg
 
 T = TypeVar("T")
 
-
-def outcomes(context: Context, world: World, job: Callable[["Expansion"], T]) -> list[tuple["Expansion", T]]:
-    """Do `job` once for each combination of the values that it meets.
-
-    So the code that expands a word deals with one value at a time, and calls `choose` at a fork.
-    """
-    results = []
-    forks: list[Fork] = []
-    substituted: dict[tuple[int, int], _Substituted] = {}
-    while True:
-        expansion = Expansion(context, world, forks, substituted)
-        try:
-            results.append((expansion, job(expansion)))
-        except ExpansionError:
-            context.abort(expansion.world)
-        while forks and forks[-1].taken + 1 == forks[-1].size:
-            forks.pop()
-        if not forks:
-            return results
-        forks[-1].taken += 1
+_MOST_COMBINATIONS = 512
 
 
-def _with_computed_ranges(pieces: list[Piece]) -> list[Piece]:
-    """Zsh expands `{1..$n}`, which bash leaves as it is, to any number of numbers."""
-    text = "".join(piece.text for piece in pieces)
-    counted = re.sub(r"\{[^{}/.]+\.\.[^{}/]+\}", TOKEN, text)
-    return pieces if counted == text else [Piece(counted, Mode.PLAIN)]
+class Fork:
+    """A point with `size` values to choose from."""
+
+    def __init__(self, size: int) -> None:
+        self.size, self.taken = size, 0
 
 
-class _Substituted:
-    """What one command substitution comes to. It is worked out once for all the ways through a command."""
-
-    def __init__(self, context: Context, part: Substitution, world: World, span: Span) -> None:
-        self.before = world  # kept alive, as its id is a key
-        flow = context.substitute(part.body, world)
-        self.after = with_changes(world, flow[0] + flow[1])
-        outputs = [[inner.output or UNKNOWN_STREAM for inner in worlds] for worlds in flow]
-        self.is_list = any(output.text is None for ending in outputs for output in ending)
-        # That a search finds nothing is no definite escape, in a file from the disk.
-        is_sure = context.is_old(span)
-        self.endings = [
-            {value: None for output in ending for value in _values(output, is_sure)} for ending in outputs
-        ]
-        """The values with which it succeeds, and those with which it fails."""
-        self.values = list(self.endings[0] | self.endings[1])
-
-
-def _values(output: Stream, is_sure: bool) -> list[str]:
-    records = output.records if output.text is None else (output.text,)
-    is_filled = records and (output.text is not None or output.is_filled or is_sure or ANY in records)
-    return [record.replace("\0", "").rstrip("\n") for record in records] + [""] * (not is_filled)
-
-
-class Expansion(Way):
-    def __init__(
-        self,
-        context: Context,
-        world: World,
-        forks: list[Fork],
-        substituted: dict[tuple[int, int], "_Substituted"],
-    ) -> None:
-        super().__init__(context, world, forks)
-        self.can_succeed, self.can_fail = True, False
-        """How the last command substitution may have ended."""
-        self.processes: dict[Span, Stream] = {}
-        """The output of each word that is a `<( )`."""
-        self._substituted = substituted
-
-    def args(self, words: Sequence[Word], *, globs: bool = True) -> list[Arg]:
-        args = []
-        for word in words:
-            if word.literal is not None:
-                args.append(Arg(word.literal, word.span))
-            else:
-                args += [Arg(value, word.span) for value in self.fields(word, globs=globs)]
-        return args
-
-    def fields(self, word: Word, *, globs: bool = True) -> list[str]:
-        if word.literal is not None:
-            return [word.literal]
-        self.span = word.span
-        words: Sequence[Sequence[Part]] = [word.parts]
-        has_brace = any(type(part) is Text and not part.quoted and "{" in part.text for part in word.parts)
-        if has_brace and "braceexpand" not in self.world.options:
-            from permgate.shell.expand.braces import expand_braces
-
-            words = expand_braces(word.parts, self.context.steps, is_zsh=self.world.is_zsh)
-        fields = []
-        for parts in words:
-            pieces = self.pieces(parts)
-            if has_brace and self.world.is_zsh:
-                pieces = _with_computed_ranges(pieces)
-            separators = (
-                self.variable("IFS")
-                if any(mode in (Mode.SPLITS, Mode.UNGLOBBED) for _, mode in pieces)
-                else None
-            )
-            for value, pattern in split_fields(pieces, ANY if isinstance(separators, Array) else separators):
-                if pattern and globs and "noglob" not in self.world.options:
-                    from permgate.shell.expand.globs import expand_glob
-
-                    fields += expand_glob(self, pattern, word.span)
-                else:
-                    fields.append(value)
-        self.context.steps.spend(len(fields))
-        return fields
+class Expansion:
+    def __init__(self, shell: EnclosingShell, world: World, forks: list[Fork]) -> None:
+        self.shell = shell
+        self.world = world
+        self.span: Span = (0, 0)
+        self.inexact = False
+        """Whether some field stands for any number of them."""
+        self._forks = forks
+        self._passed = 0
+        self._combinations = 1
+        self._picked: dict[str, str | Array | None] = {}
 
     def pieces(self, parts: Sequence[Part], assigned: bool = False) -> list[Piece]:
-        pieces: list[Piece] = []
-        for index, part in enumerate(parts):
-            if isinstance(part, Text):
-                if part.quoted or "~" not in part.text:
-                    pieces.append(Piece(part.text, Mode.QUOTED if part.quoted else Mode.PLAIN))
-                else:
-                    pieces += expand_tildes(self, parts, index, assigned)
-            elif isinstance(part, Parameter) and self.world.is_zsh:
-                from permgate.shell.expand.zsh_parameters import expand_zsh_parameter
+        raise NotImplementedError
 
-                pieces += expand_zsh_parameter(self, part)
-            elif isinstance(part, Parameter):
-                pieces += expand_parameter(self, part)
-            elif isinstance(part, Substitution):
-                splits = Mode.UNGLOBBED if self.world.is_zsh else Mode.SPLITS
-                pieces.append(Piece(self._substitute(part), Mode.QUOTED if part.quoted else splits))
-            elif isinstance(part, Arithmetic):
-                pieces.append(
-                    Piece(
-                        self.arithmetic(part.expression),
-                        Mode.QUOTED if part.quoted or self.world.is_zsh else Mode.SPLITS,
-                    )
-                )
-            elif isinstance(part, ProcessSubstitution):
-                output = self.context.process(part, self.world)
-                self.processes[self.span] = output if len(parts) == 1 else UNKNOWN_STREAM
-                pieces.append(Piece(f"/dev/fd/{TOKEN}", Mode.QUOTED))
-        length = sum([len(text) for text, _ in pieces])
-        if length > VALUE_LENGTH.most:
-            raise LimitReached(VALUE_LENGTH)
-        self.context.steps.spend(3 + len(pieces) + length // 256)
-        return pieces
+    def choose(self, options: Sequence[T], otherwise: T) -> T:
+        """Take one of `options`, or `otherwise` if there are too many combinations to follow."""
+        if len(options) == 1:
+            return options[0]
+        if not options or (self._passed and self._combinations * len(options) > _MOST_COMBINATIONS):
+            return otherwise
+        if self._passed == len(self._forks):
+            self._forks.append(Fork(len(options)))
+        self._passed += 1
+        self._combinations *= len(options)
+        return options[self._forks[self._passed - 1].taken]
 
-    def _substitute(self, part: Substitution) -> str:
-        key = (id(part), id(self.world))
-        if key not in self._substituted:
-            self._substituted[key] = _Substituted(self.context, part, self.world, self.span)
-        found = self._substituted[key]
-        self.context.steps.spend(4)
-        self.world = found.after
-        value = self.choose(found.values, ANY)
-        self.inexact |= found.is_list and not part.quoted and bool(value)
-        self.can_succeed, self.can_fail = (value == ANY or value in ending for ending in found.endings)
+    def variable(self, name: str) -> str | Array | None:
+        value = self.world.variables.get(name, ANY)
+        if not isinstance(value, Choice):
+            return value
+        if name not in self._picked:
+            self._picked[name] = self.choose(value.options, ANY)
+        return self._picked[name]
+
+    def assign(self, name: str, value: str | Array) -> None:
+        self._picked.pop(name, None)
+        self.world = assign(self.world, name, value)
+
+    def bind(self, binding: Binding) -> None:
+        self._picked.pop(binding.name, None)
+        if (binding.name, "r") in self.world.attributes or self._may_be_no_element(binding):
+            self.may_interrupt()
+        self.world = bind(self.shell, self.world, binding)
+
+    def _may_be_no_element(self, binding: Binding) -> bool:
+        key, array = binding.subscript, self.world.value(binding.name)
+        if key is None:
+            return False
+        if not key or not isinstance(binding.value, str):
+            return True
+        if not re.fullmatch("-[0-9]{1,9}", key):
+            return key[:1] == "-"
+        return not (isinstance(array, Array) and array.exact and -int(key) <= len(array.items))
+
+    def may_interrupt(self) -> None:
+        self.shell.interrupt(self.world)
+
+    def string(self, word: Word, *, assigned: bool = False) -> str:
+        """Expand without splitting or globs."""
+        if word.literal is not None:
+            return word.literal
+        self.span = word.span
+        return "".join([piece.text for piece in self.pieces(word.parts, assigned)])
+
+    def pattern(self, word: Word) -> str:
+        if not word.parts:
+            return patterns.escape(word.literal or "")
+        pattern = as_pattern(self.pieces(word.parts))
+        return patterns.with_bash_groups(pattern) if self.world.is_zsh else pattern
+
+    def arithmetic(self, word: Word) -> str:
+        return self.evaluate(self.string(word), word.span)
+
+    def key(self, name: str, subscript: str) -> str:
+        if not subscript or (
+            (name, "A") not in self.world.attributes and may_be_invalid(self.world, subscript)
+        ):
+            self.may_interrupt()
+        self.world, key = key_for(self.shell, self.world, name, Arg(subscript, self.span))
+        return key
+
+    def narrowed(self) -> World:
+        """Give the world in which each variable holds just the value that this way took for it."""
+        picked = {name: value for name, value in self._picked.items() if value != ANY}
+        return self.world.but(variables={**self.world.variables, **picked}) if picked else self.world
+
+    def evaluate(self, expression: str, span: Span) -> str:
+        """Give the value of an arithmetic expression, and make the assignments in it."""
+        if may_be_invalid(self.world, expression):
+            self.may_interrupt()
+        before = self.world
+        self.world, value = after_arithmetic(self.shell, self.world, Arg(expression, span))
+        self._picked = {
+            name: each for name, each in self._picked.items() if self.world.value(name) is before.value(name)
+        }
         return value

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from permgate.limits import SEARCHED_NAMES
 from permgate.paths import patterns
-from permgate.shell.expand.way import Way
-from permgate.shell.files.overlay import Tree
+from permgate.shell.expand.expansion import Expansion
+from permgate.shell.files.overlay import Overlay
 from permgate.shell.state.world import World
 from permgate.syntax.nodes import Span
 from permgate.values import ANY, BELOW, NAME, Arg, is_known
@@ -24,33 +24,33 @@ class _Match(NamedTuple):
     through_link: bool
 
 
-def expand_glob(way: Way, pattern: str, span: Span) -> list[str]:
+def expand_glob(expansion: Expansion, pattern: str, span: Span) -> list[str]:
     """Give the matches of `pattern`. Where the disk can't tell, holes stand for the wildcards."""
-    world, tree = way.world, way.context.tree
-    tree.steps.spend(4 + len(pattern) // 8)
+    world, overlay = expansion.world, expansion.shell.overlay
+    overlay.steps.spend(4 + len(pattern) // 8)
     takes_links = True
     if world.is_zsh:
-        pattern, world, takes_links = _as_in_bash(way, pattern, span)
-    searched = _first_searched(pattern, world, tree)
-    matches = _matches(way, world, pattern, searched, takes_links)
-    for place in sorted(searched):
-        way.context.list_directory(world, Arg(place, span))
+        pattern, world, takes_links = _as_in_bash(expansion, pattern, span)
+    searched = _first_searched(pattern, world, overlay)
+    matches = _matches(expansion, world, pattern, searched, takes_links)
+    for resolved in sorted(searched):
+        expansion.shell.list_directory(world, Arg(resolved, span))
     if "failglob" in world.options:
-        way.may_interrupt()
+        expansion.may_interrupt()
     if world.is_zsh and not is_known(matches[0]):
-        way.context.abort(way.world)  # a glob that matches nothing is an error
-    may_vanish = "nullglob" in world.options and (way.inexact or not is_known(matches[0]))
-    return way.choose((matches, []), [ANY]) if may_vanish else matches
+        expansion.shell.abort(expansion.world)  # a glob that matches nothing is an error
+    may_vanish = "nullglob" in world.options and (expansion.inexact or not is_known(matches[0]))
+    return expansion.choose((matches, []), [ANY]) if may_vanish else matches
 
 
-def _as_in_bash(way: Way, pattern: str, span: Span) -> tuple[str, World, bool]:
+def _as_in_bash(expansion: Expansion, pattern: str, span: Span) -> tuple[str, World, bool]:
     """Give a pattern and options with which bash matches all that zsh does, and whether links match."""
-    world = way.world
+    world = expansion.world
     qualified = re.fullmatch(r"(?s)(.+)(?<!\\)\(((?:\\.|\([^()]*\)|[^|()\\])*+)\)", pattern)
     if "***" in pattern or pattern[:2] == "=(" or (qualified and not re.fullmatch(_QUALIFIERS, qualified[2])):
-        way.context.doubt(span, "this glob of zsh's is not followed")
+        expansion.shell.doubt(span, "this glob of zsh's is not followed")
     if qualified:
-        way.inexact = True  # qualifiers pick some of the matches, in any order
+        expansion.inexact = True  # qualifiers pick some of the matches, in any order
         options = {"dotglob"} if "D" in qualified[2] else set()
         pattern = qualified[1]
         world = world.but(options=world.options | options | ({"nullglob"} if "N" in qualified[2] else set()))
@@ -58,12 +58,14 @@ def _as_in_bash(way: Way, pattern: str, span: Span) -> tuple[str, World, bool]:
     return patterns.with_bash_groups(pattern), world, not skips_links
 
 
-def _matches(way: Way, world: World, pattern: str, searched: set[str], takes_links: bool) -> list[str]:
+def _matches(
+    expansion: Expansion, world: World, pattern: str, searched: set[str], takes_links: bool
+) -> list[str]:
     """What bash looks at behind a symlink that it matched is added to `searched`."""
-    names, tree = pattern.split("/"), way.context.tree
+    names, overlay = pattern.split("/"), expansion.shell.overlay
     options = world.options
-    if not (tree.filesystem.live and is_known(pattern) and (world.cwd != ANY or not names[0])):
-        return _sketches(names, options)
+    if not (overlay.filesystem.live and is_known(pattern) and (world.cwd != ANY or not names[0])):
+        return _with_holes(names, options)
     matches = [_Match("", world.cwd, False)] if names[0] else [_Match("/", "/", False)]
     has_begun = False
     for index, name in enumerate(names):
@@ -71,46 +73,53 @@ def _matches(way: Way, world: World, pattern: str, searched: set[str], takes_lin
         if name and has_begun:
             below = "" if patterns.has_wildcard(name) else f"/{patterns.unescape(name)}"
             searched.update(
-                tree.resolve(world, match.resolved + below)[0] for match in matches if match.through_link
+                overlay.resolve(world, match.resolved + below)[0] for match in matches if match.through_link
             )
         has_begun = has_begun or patterns.has_wildcard(name)
         if index or name:
-            matches = [found for match in matches for found in _step(match, name, last, world, tree)]
+            matches = [found for match in matches for found in _step(match, name, last, world, overlay)]
     if not takes_links:
-        tree.steps.spend(2 * len(matches))
+        overlay.steps.spend(2 * len(matches))
         matches = [
             match
             for match in matches
-            if not tree.filesystem.read_link(tree.resolve(world, match.written, follow=False)[0])
+            if not overlay.filesystem.read_link(overlay.resolve(world, match.written, follow=False)[0])
         ]
-    found = [match.resolved for match in matches[:_MOST_LISTED]] or tree.resolve(
+    found = [match.resolved for match in matches[:_MOST_LISTED]] or overlay.resolve(
         world, patterns.unescape(pattern)
     )
-    tree.globbed.update(dict.fromkeys(found, tree.resolve(world, _sketches(names, options)[0])[0]))
+    overlay.globbed.update(dict.fromkeys(found, overlay.resolve(world, _with_holes(names, options)[0])[0]))
     if len(matches) > _MOST_LISTED:
-        return [*_sketches(names, options), *(match.written for match in matches if match.through_link)]
-    if matches and (tree.filesystem.current or "nullglob" not in options):
-        way.inexact |= not tree.is_untouched and not all(tree.is_sure(world, m.resolved) for m in matches)
+        return [*_with_holes(names, options), *(match.written for match in matches if match.through_link)]
+    if matches and (overlay.filesystem.current or "nullglob" not in options):
+        expansion.inexact |= not overlay.is_untouched and not all(
+            overlay.is_sure(world, m.resolved) for m in matches
+        )
         return sorted(match.written for match in matches)
     # Files may appear before the pattern is expanded.
-    may_match = "nullglob" in options or not tree.is_untouched or world.is_zsh
-    return _sketches(names, options) if may_match else [patterns.unescape(pattern)]
+    may_match = "nullglob" in options or not overlay.is_untouched or world.is_zsh
+    return _with_holes(names, options) if may_match else [patterns.unescape(pattern)]
 
 
-def _first_searched(pattern: str, world: World, tree: Tree) -> set[str]:
+def _first_searched(pattern: str, world: World, overlay: Overlay) -> set[str]:
     """Give the resolved directories in which bash begins to look for matches."""
     names = pattern.split("/")
     count = next(index for index, name in enumerate([*names, "*"]) if patterns.has_wildcard(name))
-    directory, filesystem = patterns.unescape("".join(f"{name}/" for name in names[:count])), tree.filesystem
+    directory, filesystem = (
+        patterns.unescape("".join(f"{name}/" for name in names[:count])),
+        overlay.filesystem,
+    )
     if not (directory and is_known(directory)):
         return set()
     if directory[0] == "/" and not filesystem.is_top_level(directory.split("/")[1] or "tmp"):
         return set()
-    places = tree.resolve(world, directory)
-    return {place for place in places if not filesystem.current or filesystem.is_directory(place)}
+    resolved_paths = overlay.resolve(world, directory)
+    return {
+        resolved for resolved in resolved_paths if not filesystem.current or filesystem.is_directory(resolved)
+    }
 
 
-def _sketches(names: list[str], options: frozenset[str]) -> list[str]:
+def _with_holes(names: list[str], options: frozenset[str]) -> list[str]:
     def sketch(name: str) -> str:
         if name == "**" and "globstar" in options:
             return BELOW
@@ -130,14 +139,14 @@ def _matches_parent(name: str, options: frozenset[str]) -> bool:
     return "globskipdots" in options and name[:1] == "." and bool(patterns.matcher(name).fullmatch(".."))
 
 
-def _step(match: _Match, name: str, last: bool, world: World, tree: Tree) -> list[_Match]:
+def _step(match: _Match, name: str, last: bool, world: World, overlay: Overlay) -> list[_Match]:
     """Take `match` one name further."""
-    filesystem, options, budget = tree.filesystem, world.options, tree.glob_entries
+    filesystem, options, budget = overlay.filesystem, world.options, overlay.glob_entries
     separator = "" if last else "/"
 
     def child(parent: _Match, entry: str, may_be_link: bool) -> _Match:
         path = f"{parent.resolved.rstrip('/')}/{entry}"
-        resolved = tree.resolve(world, path)[0] if may_be_link else path
+        resolved = overlay.resolve(world, path)[0] if may_be_link else path
         return _Match(parent.written + entry + separator, resolved, parent.through_link or resolved != path)
 
     if not patterns.has_wildcard(name):
@@ -146,7 +155,7 @@ def _step(match: _Match, name: str, last: bool, world: World, tree: Tree) -> lis
         is_link = (found.through_link and not match.through_link) or BELOW in found.resolved
         return (
             [found]
-            if is_link or filesystem.exists(found.resolved) or tree.is_new(world, found.resolved)
+            if is_link or filesystem.exists(found.resolved) or overlay.is_new(world, found.resolved)
             else []
         )
 
@@ -157,7 +166,7 @@ def _step(match: _Match, name: str, last: bool, world: World, tree: Tree) -> lis
     recursive = name == "**" and "globstar" in options and not (world.is_zsh and last)
     results = [match] if recursive and not last else []
     if BELOW in match.resolved:
-        return [child(match, _sketches([name], options)[0], False)]
+        return [child(match, _with_holes([name], options)[0], False)]
     pending = [match]
     looked_at = 0
     while pending:
@@ -171,9 +180,12 @@ def _step(match: _Match, name: str, last: bool, world: World, tree: Tree) -> lis
         entries = filesystem.entries(parent.resolved)
         budget.spend(8 + len(entries))
         looked_at += 8 + len(entries)
-        tree.steps.spend(len(entries) // 4)
-        made = {*tree.new_names(world, parent.resolved), *([".."] if _matches_parent(name, options) else [])}
-        made.difference_update(() if tree.links else entries)
+        overlay.steps.spend(len(entries) // 4)
+        made = {
+            *overlay.new_names(world, parent.resolved),
+            *([".."] if _matches_parent(name, options) else []),
+        }
+        made.difference_update(() if overlay.links else entries)
         results += [
             child(parent, new, True) for new in made if matches(new) and (shows_hidden or new[0] != ".")
         ]

@@ -3,7 +3,7 @@
 import re
 
 from permgate.paths import patterns
-from permgate.shell.expand.way import Way
+from permgate.shell.expand.expansion import Expansion
 from permgate.shell.state.arrays import from_key, tails
 from permgate.shell.state.world import UNKNOWN_ARRAY, Array
 from permgate.syntax.nodes import Parameter
@@ -13,30 +13,30 @@ _LONGEST_EDITED = 2_000
 _CASES = {"^^": str.upper, ",,": str.lower, "@U": str.upper, "@L": str.lower}
 
 
-def edited(way: Way, part: Parameter, value: str | Array | None) -> str | Array | None:
+def edited(expansion: Expansion, part: Parameter, value: str | Array | None) -> str | Array | None:
     operator = part.operator
     assert part.operand is not None
     if operator == ":":
-        return _slice(way, part, value)
-    pattern = way.pattern(part.operand)
-    replacement = way.string(part.replacement) if part.replacement else ""
+        return _slice(expansion, part, value)
+    pattern = expansion.pattern(part.operand)
+    replacement = expansion.string(part.replacement) if part.replacement else ""
     if operator == "@" and pattern not in tuple("AaEKkLPQUu"):
-        way.may_interrupt()
+        expansion.may_interrupt()
     if operator == "@" and pattern == "P":
-        way.context.doubt(way.span, "`@P` runs the code in a value")
+        expansion.shell.doubt(expansion.span, "`@P` runs the code in a value")
 
     def edit(text: str) -> str:
-        if operator[:1] == "/" and "nocasematch" in way.world.options:
+        if operator[:1] == "/" and "nocasematch" in expansion.world.options:
             return ANY
         if operator == "/" and pattern[:1] in ("#", "%"):
             return ANY  # from a variable, it anchors the pattern unless it is quoted
         if len(text) > _LONGEST_EDITED or not operator or not patterns.is_exact(pattern):
             return _edited_blindly(text, operator, pattern)
-        way.context.steps.spend(1 + len(text) * (1 + len(text) * len(pattern) // 2_000) // 8)
+        expansion.shell.steps.spend(1 + len(text) * (1 + len(text) * len(pattern) // 2_000) // 8)
         if operator[0] in "#%":
-            return way.choose(_trimmed(text, operator, pattern), ANY)
+            return expansion.choose(_trimmed(text, operator, pattern), ANY)
         if operator[0] == "/":
-            return _replaced(way, text, operator, pattern, replacement)
+            return _replaced(expansion, text, operator, pattern, replacement)
         if change := _CASES.get(operator + pattern):
             return change(text)
         if operator in "^," and not pattern:
@@ -91,7 +91,7 @@ def _trimmed(text: str, operator: str, pattern: str) -> list[str]:
     return [text if operator == "%" and reaches_past_hole else left]
 
 
-def _replaced(way: Way, text: str, operator: str, pattern: str, replacement: str) -> str:
+def _replaced(expansion: Expansion, text: str, operator: str, pattern: str, replacement: str) -> str:
     if ANY in text and operator == "//" and pattern in ("/", "\\/") and re.fullmatch(r"[\w-]+", replacement):
         return NAME
     if "&" in replacement or ANY in text or len(replacement) > _LONGEST_EDITED:
@@ -116,7 +116,7 @@ def _replaced(way: Way, text: str, operator: str, pattern: str, replacement: str
             if is_fixed
             else range(len(text), start - 1, -1)
         )
-        way.context.steps.spend(len(ends) // 3)
+        expansion.shell.steps.spend(len(ends) // 3)
         end = next((end for end in ends if end <= len(text) and matches(text, start, end)), None)
         if end is not None and (operator != "//" or end == len(text)):
             return result + replacement + text[end:]
@@ -127,35 +127,41 @@ def _replaced(way: Way, text: str, operator: str, pattern: str, replacement: str
     return result
 
 
-def _slice(way: Way, part: Parameter, value: str | Array | None) -> str | Array | None:
+def _slice(expansion: Expansion, part: Parameter, value: str | Array | None) -> str | Array | None:
     assert part.operand is not None
     if not part.operand.parts:
-        way.may_interrupt()
-    offset, colon, length = way.string(part.operand).partition(":")
-    bounds = [way.evaluate(bound.strip(" ()") or "0", way.span) for bound in (offset, length)]
+        expansion.may_interrupt()
+    offset, colon, length = expansion.string(part.operand).partition(":")
+    bounds = [expansion.evaluate(bound.strip(" ()") or "0", expansion.span) for bound in (offset, length)]
     if value is None:
         return None
     if isinstance(value, Array):
-        return _sliced_array(way, part, value, bounds[0], bounds[1] if colon else None)
+        return _sliced_array(expansion, part, value, bounds[0], bounds[1] if colon else None)
     if not (value.isascii() and all(map(is_known, bounds))):  # the locale says what a character is
         return TOKEN if not value.strip(TOKEN) else _edited_blindly(value, "#", "")
     start, count = map(int, bounds)
     start = start if start >= 0 else len(value) + start if -start <= len(value) else len(value)
     if len(value) + count < start and count < 0:
-        way.may_interrupt()
+        expansion.may_interrupt()
     return value[start : (start + count if count >= 0 else count) if colon else None]
 
 
-def _sliced_array(way: Way, part: Parameter, array: Array, start: str, count: str | None) -> Array:
+def _sliced_array(
+    expansion: Expansion, part: Parameter, array: Array, start: str, count: str | None
+) -> Array:
     if part.name in ("@", "*") and start == "0":
-        array = Array((way.world.text("0") or ANY, *array.items), array.exact)
+        array = Array((expansion.world.text("0") or ANY, *array.items), array.exact)
     elif part.name in ("@", "*") and start.isdigit():
         start = str(int(start) - 1)
     if not array.exact or array.is_associative:
         return Array(array.items, exact=False)
-    tail = Array(from_key(array, int(start))) if is_known(start) else way.choose(tails(array), UNKNOWN_ARRAY)
+    tail = (
+        Array(from_key(array, int(start)))
+        if is_known(start)
+        else expansion.choose(tails(array), UNKNOWN_ARRAY)
+    )
     if count is None or not is_known(count):
         return tail._replace(exact=tail.exact and count is None)
     if int(count) < 0:
-        way.may_interrupt()
+        expansion.may_interrupt()
     return tail._replace(items=tail.items[: int(count)]) if tail.exact else tail

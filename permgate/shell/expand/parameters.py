@@ -1,8 +1,8 @@
 """Parameter expansion: `$v`, `${v:-x}`, `${v%x}`, arrays and the positional parameters."""
 
+from permgate.shell.expand.expansion import Expansion
 from permgate.shell.expand.fields import Mode, Piece
 from permgate.shell.expand.operators import edited
-from permgate.shell.expand.way import Way
 from permgate.shell.state.arrays import as_array, elements_at, keys_of
 from permgate.shell.state.variables import is_name
 from permgate.shell.state.world import UNKNOWN_ARRAY, Array
@@ -16,34 +16,34 @@ class ExpansionError(Exception):
     """The expansion fails, and the shell with it, as `${v:?}` does for an empty `v`."""
 
 
-def expand_parameter(way: Way, part: Parameter) -> list[Piece]:
+def expand_parameter(expansion: Expansion, part: Parameter) -> list[Piece]:
     mode = Mode.QUOTED if part.quoted else Mode.SPLITS
     operator = part.operator
     if not part.name or (part.prefix == "#" and operator):
-        way.may_interrupt()  # a bad substitution
-    value, spread = _look_up(way, part)
-    check_set(way, part, value)
+        expansion.may_interrupt()  # a bad substitution
+    value, spread = _look_up(expansion, part)
+    check_set(expansion, part, value)
     if part.prefix == "#":
         return [Piece(length(value), mode)]
     if operator in DEFAULTING:
-        instead = default(way, part, value, mode)
+        instead = default(expansion, part, value, mode)
         if instead is not None:
             return instead
     elif operator or part.operand:
-        value = edited(way, part, value)
-    return as_pieces(way, value, spread, mode)
+        value = edited(expansion, part, value)
+    return as_pieces(expansion, value, spread, mode)
 
 
-def as_pieces(way: Way, value: str | Array | None, spread: str, mode: Mode) -> list[Piece]:
+def as_pieces(expansion: Expansion, value: str | Array | None, spread: str, mode: Mode) -> list[Piece]:
     if not isinstance(value, Array):
         # Unquoted, a value that isn't known may split into any number of fields.
-        way.inexact |= mode is Mode.SPLITS and not is_inert(value or "")
+        expansion.inexact |= mode is Mode.SPLITS and not is_inert(value or "")
         return [Piece(value or "", mode)]
     is_ordered = value.exact and not (value.is_associative and len(value.items) > 1)
-    way.inexact |= not is_ordered
+    expansion.inexact |= not is_ordered
     glue = " "
     if spread == "*":
-        separators = way.variable("IFS")
+        separators = expansion.variable("IFS")
         glue = " " if separators is None else separators[:1] if isinstance(separators, str) else ANY
         glue = glue if is_ordered or glue.isspace() else ANY
         if mode is Mode.QUOTED:
@@ -51,61 +51,63 @@ def as_pieces(way: Way, value: str | Array | None, spread: str, mode: Mode) -> l
     return [piece for item in value.items for piece in (Piece(glue, Mode.BREAK), Piece(item, mode))][1:]
 
 
-def check_set(way: Way, part: Parameter, value: str | Array | None) -> None:
-    may_be_unset = value is None or (value == ANY and not way.context.is_old(way.span))
-    if may_be_unset and "nounset" in way.world.options and part.operator not in DEFAULTING:
-        way.context.abort(way.world)
+def check_set(expansion: Expansion, part: Parameter, value: str | Array | None) -> None:
+    may_be_unset = value is None or (value == ANY and not expansion.shell.is_from_disk(expansion.span))
+    if may_be_unset and "nounset" in expansion.world.options and part.operator not in DEFAULTING:
+        expansion.shell.abort(expansion.world)
 
 
-def _look_up(way: Way, part: Parameter) -> tuple[str | Array | None, str]:
+def _look_up(expansion: Expansion, part: Parameter) -> tuple[str | Array | None, str]:
     """Give the value, and `@` or `*` if it is all of an array."""
-    subscript = way.string(part.subscript) if part.subscript else None
+    subscript = expansion.string(part.subscript) if part.subscript else None
     if part.prefix == "!" and subscript in ("@", "*"):
-        array = as_array(way.variable(part.name))
+        array = as_array(expansion.variable(part.name))
         return Array(keys_of(array), array.exact and not array.is_associative), subscript or ""
-    value, spread = _plain(way, part, part.name, subscript)
+    value, spread = _plain(expansion, part, part.name, subscript)
     if part.prefix != "!":
         return value, spread
     if isinstance(value, str) and (is_name(value) or value.isdigit()) and part.operator not in ("*", "@"):
-        return _plain(way, part, value, None)
+        return _plain(expansion, part, value, None)
     if isinstance(value, str) and ("$" in value or "`" in value):
-        way.context.doubt(way.span, "a subscript in this indirect name may run code")
-    way.may_interrupt()
+        expansion.shell.doubt(expansion.span, "a subscript in this indirect name may run code")
+    expansion.may_interrupt()
     return ANY, ""
 
 
-def _plain(way: Way, part: Parameter, name: str, subscript: str | None) -> tuple[str | Array | None, str]:
-    value = named(way, part, name)
+def _plain(
+    expansion: Expansion, part: Parameter, name: str, subscript: str | None
+) -> tuple[str | Array | None, str]:
+    value = named(expansion, part, name)
     spread = name if name in ("@", "*") else subscript
     if spread in ("@", "*"):
         return as_array(value), spread or ""
     if subscript is None:
-        return (element(way, part, value, "0") if isinstance(value, Array) else value), ""
-    return element(way, part, as_array(value), way.key(name, subscript)), ""
+        return (element(expansion, part, value, "0") if isinstance(value, Array) else value), ""
+    return element(expansion, part, as_array(value), expansion.key(name, subscript)), ""
 
 
-def named(way: Way, part: Parameter, name: str) -> str | Array | None:
+def named(expansion: Expansion, part: Parameter, name: str) -> str | Array | None:
     """Give the whole value of a variable or a special parameter."""
-    world = way.world
+    world = expansion.world
     if name in ("@", "*"):
-        return as_array(way.variable("@"))
+        return as_array(expansion.variable("@"))
     if name == "?":
         return world.status
     if name == "#":
-        return length(as_array(way.variable("@")))
+        return length(as_array(expansion.variable("@")))
     if name.isdigit() and name.strip("0"):
-        return element(way, part, as_array(way.variable("@")), str(int(name[-9:]) - 1))
+        return element(expansion, part, as_array(expansion.variable("@")), str(int(name[-9:]) - 1))
     if name == "DIRSTACK":
         return UNKNOWN_ARRAY if world.stack is None else Array((world.logical_cwd, *world.stack))
-    if name == "BASH_SOURCE" and (file := way.context.file_at(way.span)):
+    if name == "BASH_SOURCE" and (file := expansion.shell.file_at(expansion.span)):
         return Array((file, ANY))
-    return way.variable(name)
+    return expansion.variable(name)
 
 
-def element(way: Way, part: Parameter, array: Array, key: str) -> str | None:
+def element(expansion: Expansion, part: Parameter, array: Array, key: str) -> str | None:
     options = elements_at(array, key)
     expects_none = part.operator in DEFAULTING and None not in options and not (array.exact and is_known(key))
-    return way.choose((*options, None) if expects_none else options, ANY)
+    return expansion.choose((*options, None) if expects_none else options, ANY)
 
 
 def length(value: str | Array | None) -> str:
@@ -114,7 +116,9 @@ def length(value: str | Array | None) -> str:
     return str(len(value or "")) if (value or "").isascii() else TOKEN
 
 
-def default(way: Way, part: Parameter, value: str | Array | None, mode: Mode) -> list[Piece] | None:
+def default(
+    expansion: Expansion, part: Parameter, value: str | Array | None, mode: Mode
+) -> list[Piece] | None:
     """Give what stands in for the value, or None if the value itself stands."""
     operator, operand = part.operator, part.operand
     assert operand is not None
@@ -125,24 +129,24 @@ def default(way: Way, part: Parameter, value: str | Array | None, mode: Mode) ->
         and TOKEN not in text
         and NONZERO not in text
     ):
-        missing = way.choose((False, True), None)
+        missing = expansion.choose((False, True), None)
     else:
         missing = text is None or (text == "" and operator[0] == ":")
     if missing is None:
-        way.string(operand)
+        expansion.string(operand)
         return [Piece(ANY, Mode.QUOTED)]
     if missing == (operator[-1] == "+"):
         return [Piece("", mode)] if missing else None
     if operator[-1] == "?":
-        way.string(operand)
+        expansion.string(operand)
         raise ExpansionError
-    pieces = way.pieces(operand.parts)
+    pieces = expansion.pieces(operand.parts)
     if mode is Mode.SPLITS:
         pieces = [Piece(piece.text, mode) if piece.mode is Mode.PLAIN else piece for piece in pieces]
     if operator[-1] == "=" and not is_name(part.name):
-        way.may_interrupt()
+        expansion.may_interrupt()
     elif operator[-1] == "=":
         assigned = "".join(text for text, _ in pieces)
-        way.assign(part.name, UNKNOWN_ARRAY if part.subscript or part.prefix else assigned)
+        expansion.assign(part.name, UNKNOWN_ARRAY if part.subscript or part.prefix else assigned)
         return [Piece(assigned, mode)]
     return pieces or [Piece("", mode)]

@@ -3,20 +3,20 @@
 import re
 from collections.abc import Sequence
 
+from permgate.shell.expand.expansion import Expansion
 from permgate.shell.expand.fields import Mode, Piece
-from permgate.shell.expand.way import Way
 from permgate.syntax.nodes import Part, Text
 from permgate.values import ANY, is_known
 
 
-def expand_tildes(way: Way, parts: Sequence[Part], index: int, assigned: bool) -> list[Piece]:
+def expand_tildes(expansion: Expansion, parts: Sequence[Part], index: int, assigned: bool) -> list[Piece]:
     first, part = parts[0], parts[index]
     assert isinstance(part, Text)
     text = part.text
     starts = [] if index else ["^"]
     # Bash treats any word that looks like an assignment as one, as in `dd if=~/x`.
     name = re.match(r"[A-Za-z_]\w*\+?=", first.text) if isinstance(first, Text) and not first.quoted else None
-    name = None if way.world.is_zsh else name
+    name = None if expansion.world.is_zsh else name
     if assigned or name:
         starts.append("(?<=:)")
     if name and not (assigned or index):
@@ -25,7 +25,7 @@ def expand_tildes(way: Way, parts: Sequence[Part], index: int, assigned: bool) -
     pieces: list[Piece] = []
     split = re.split(f"(?:{'|'.join(starts)})~([^/:]*+){end}", text) if starts else [text]
     for position, piece in enumerate(split):
-        value = _value(way, piece) if position % 2 else None
+        value = _value(expansion, piece) if position % 2 else None
         pieces.append(
             Piece(value, Mode.QUOTED)
             if value is not None
@@ -34,11 +34,11 @@ def expand_tildes(way: Way, parts: Sequence[Part], index: int, assigned: bool) -
     return pieces
 
 
-def _value(way: Way, name: str) -> str | None:
+def _value(expansion: Expansion, name: str) -> str | None:
     """Give what `~name` stands for, or None if it stays as it is."""
-    world = way.world
+    world = expansion.world
     if variable := {"": "HOME", "+": "PWD", "-": "OLDPWD"}.get(name):
-        value = way.variable(variable)
+        value = expansion.variable(variable)
         return value if isinstance(value, str) else ANY
     if re.fullmatch(r"[-+]?[0-9]{1,9}", name):
         if world.stack is None:
@@ -50,7 +50,7 @@ def _value(way: Way, name: str) -> str | None:
         return None
     if world.is_zsh and name in world.variables:
         return ANY  # a variable that holds a path names that directory
-    if not (way.context.tree.filesystem.current and is_known(name)):
+    if not (expansion.shell.overlay.filesystem.current and is_known(name)):
         return ANY
     import pwd
 

@@ -3,10 +3,10 @@
 import posixpath
 import re
 
+from permgate.shell.expand.expansion import Expansion
 from permgate.shell.expand.fields import Mode, Piece
 from permgate.shell.expand.operators import edited
 from permgate.shell.expand.parameters import DEFAULTING, as_pieces, check_set, default, element, length, named
-from permgate.shell.expand.way import Way
 from permgate.shell.state.arrays import as_array
 from permgate.shell.state.world import Array
 from permgate.syntax.nodes import Parameter, Text
@@ -17,29 +17,29 @@ _EDITING = frozenset({"#", "##", "%", "%%", "/", "//", "/#", "/%"})
 _OTHER_NAMES = {"status": "?", "argv": "@", "pipestatus": "PIPESTATUS", "ARGC": "#"}
 
 
-def expand_zsh_parameter(way: Way, part: Parameter) -> list[Piece]:
+def expand_zsh_parameter(expansion: Expansion, part: Parameter) -> list[Piece]:
     mode = Mode.QUOTED if part.quoted and part.flags in ("", "~") else _MODES.get(part.flags)
     if mode is None or not _is_followed(part):
-        return _unknown(way, part)
-    value, spread = _look_up(way, part)
-    check_set(way, part, value)
+        return _unknown(expansion, part)
+    value, spread = _look_up(expansion, part)
+    check_set(expansion, part, value)
     if part.prefix == "#":
         return [Piece(TOKEN if part.operator else length(value), mode)]
     if isinstance(value, Array) and part.quoted and spread != "@" and part.operator != ":":
         # In quotes, the elements are joined before they are edited.
-        value = as_pieces(way, value, "*", Mode.QUOTED)[0].text
+        value = as_pieces(expansion, value, "*", Mode.QUOTED)[0].text
     if part.operator in DEFAULTING:
-        if (instead := default(way, part, value, mode)) is not None:
+        if (instead := default(expansion, part, value, mode)) is not None:
             return instead
     elif part.operator:
-        value = edited(way, part, value)
+        value = edited(expansion, part, value)
     for modifier in part.modifiers:
         if isinstance(value, Array):
-            value = value._replace(items=tuple(_modified(way, item, modifier) for item in value.items))
+            value = value._replace(items=tuple(_modified(expansion, item, modifier) for item in value.items))
         else:
-            value = _modified(way, value or "", modifier)
-    pieces = as_pieces(way, value, spread or "*", mode)
-    if spread == "@" and way.variable("IFS") != " \t\n":
+            value = _modified(expansion, value or "", modifier)
+    pieces = as_pieces(expansion, value, spread or "*", mode)
+    if spread == "@" and expansion.variable("IFS") != " \t\n":
         # Zsh joins by `IFS` where bash joins by a blank.
         pieces = [Piece(ANY, piece.mode) if piece.mode is Mode.BREAK else piece for piece in pieces]
     return [Piece(ANY, mode) if piece.globs() and piece.text[:1] in ("~", "=") else piece for piece in pieces]
@@ -55,23 +55,23 @@ def _is_followed(part: Parameter) -> bool:
     return not part.operator or part.operator in DEFAULTING or part.operator in _EDITING
 
 
-def _unknown(way: Way, part: Parameter) -> list[Piece]:
+def _unknown(expansion: Expansion, part: Parameter) -> list[Piece]:
     """A form that isn't followed may give any text. The commands in it still run."""
-    texts = [way.string(word) for word in (part.subscript, part.operand, part.replacement) if word]
+    texts = [expansion.string(word) for word in (part.subscript, part.operand, part.replacement) if word]
     if "=" in part.operator or (part.operator in ("", ":") and any("=" in text for text in texts)):
-        way.context.doubt(way.span, "this expansion of zsh's may assign, and is not followed")
-    way.may_interrupt()
-    way.inexact = True
+        expansion.shell.doubt(expansion.span, "this expansion of zsh's may assign, and is not followed")
+    expansion.may_interrupt()
+    expansion.inexact = True
     return [Piece(TOKEN if part.flags == "+" else ANY, Mode.QUOTED)]
 
 
-def _look_up(way: Way, part: Parameter) -> tuple[str | Array | None, str]:
+def _look_up(expansion: Expansion, part: Parameter) -> tuple[str | Array | None, str]:
     name = _OTHER_NAMES.get(part.name, part.name)
-    value = named(way, part, name)
-    subscript = way.string(part.subscript) if part.subscript else None
+    value = named(expansion, part, name)
+    subscript = expansion.string(part.subscript) if part.subscript else None
     if subscript is None or subscript in ("@", "*"):
         return value, subscript or ("@" if part.name == "@" else "")
-    is_keyed = (name, "A") in way.world.attributes
+    is_keyed = (name, "A") in expansion.world.attributes
     if (
         isinstance(value, Array)
         and value.exact
@@ -81,10 +81,10 @@ def _look_up(way: Way, part: Parameter) -> tuple[str | Array | None, str]:
     # Any other range, a subscript with flags, and a character of a string are not followed.
     if subscript[:1] == "(" or ("," in subscript and not is_keyed) or isinstance(value, str):
         return ANY, ""
-    return element(way, part, as_array(value), way.key(name, subscript)), ""
+    return element(expansion, part, as_array(value), expansion.key(name, subscript)), ""
 
 
-def _modified(way: Way, text: str, modifier: str) -> str:
+def _modified(expansion: Expansion, text: str, modifier: str) -> str:
     head, slash, last = text.rstrip("/").rpartition("/")
     if modifier == "t":
         return NAME if ANY in last or BELOW in last else last
@@ -92,7 +92,7 @@ def _modified(way: Way, text: str, modifier: str) -> str:
         return ANY
     if modifier == "h":
         parent = head.rstrip("/") or ("/" if slash or text[:1] == "/" else ".")
-        return way.choose((parent, text), ANY) if BELOW in last else parent
+        return expansion.choose((parent, text), ANY) if BELOW in last else parent
     if modifier in ("r", "e"):
         stem, dot, ending = text.rpartition(".")
         if dot and "/" not in ending and is_inert(ending):
@@ -101,9 +101,13 @@ def _modified(way: Way, text: str, modifier: str) -> str:
     if modifier in ("l", "u"):
         return text.lower() if modifier == "l" else text.upper()
     if modifier in ("a", "A", "P") and text:
-        world = way.world
+        world = expansion.world
         absolute = posixpath.join(world.logical_cwd if modifier == "a" else world.cwd, text)
         absolute = absolute if modifier == "P" else posixpath.normpath(absolute)
         if world.cwd != ANY and world.cwd == world.logical_cwd:
-            return absolute if modifier == "a" else way.choose(way.context.tree.resolve(world, absolute), ANY)
+            return (
+                absolute
+                if modifier == "a"
+                else expansion.choose(expansion.shell.overlay.resolve(world, absolute), ANY)
+            )
     return ANY

@@ -16,18 +16,20 @@ _MOST_FILES = 512
 
 
 def with_contents(
-    walk: Walk, world: World, before: World, places: list[str], contents: frozenset[Content]
+    walk: Walk, world: World, before: World, resolved_paths: list[str], contents: frozenset[Content]
 ) -> World:
     """Note that one of the resolved `places` now holds one of `contents`."""
-    if contents is UNKNOWN_CONTENT and all(world.changes.contents(place) is contents for place in places):
+    if contents is UNKNOWN_CONTENT and all(
+        world.changes.contents(resolved) is contents for resolved in resolved_paths
+    ):
         return world
     files = dict(world.changes.files)
     walk.steps.spend(len(files) // 32)
-    for place in places:
-        if ANY not in place and not place.startswith("/dev/"):
+    for resolved in resolved_paths:
+        if ANY not in resolved and not resolved.startswith("/dev/"):
             # A name with holes may be several files, of which only one is written.
-            is_sure = len(places) == 1 and is_known(place)
-            files[place] = contents if is_sure else contents | before.changes.contents(place)
+            is_sure = len(resolved_paths) == 1 and is_known(resolved)
+            files[resolved] = contents if is_sure else contents | before.changes.contents(resolved)
     if len(files) > _MOST_FILES:
         files = {ANY: UNKNOWN_CONTENT}
     return world.but(changes=world.changes._replace(files=files))
@@ -46,34 +48,36 @@ def after_writing(
     if not is_resolvable(path):
         return world
     opened_in = opened_in or world
-    places = walk.tree.resolve(opened_in, path)
-    if not walk.is_old(file.span):
-        walk.tree.written_in_sight.update(places)
+    resolved_paths = walk.overlay.resolve(opened_in, path)
+    if not walk.is_from_disk(file.span):
+        walk.overlay.written_in_sight.update(resolved_paths)
     if text is None:
-        return with_contents(walk, world, opened_in, places, UNKNOWN_CONTENT)
-    earlier = [old for place in places for old in opened_in.changes.contents(place)]
+        return with_contents(walk, world, opened_in, resolved_paths, UNKNOWN_CONTENT)
+    earlier = [old for resolved in resolved_paths for old in opened_in.changes.contents(resolved)]
     before = earlier if appends else [Content("", "")]
     length = sum(len(old.text) + len(text) for old in before)
     walk.steps.spend(length // 2_000)
     contents = frozenset(Content(old.base, old.text + text) for old in before)
     return with_contents(
-        walk, world, opened_in, places, contents if length < VALUE_LENGTH.most else UNKNOWN_CONTENT
+        walk, world, opened_in, resolved_paths, contents if length < VALUE_LENGTH.most else UNKNOWN_CONTENT
     )
 
 
-def old_text(walk: Walk, place: str) -> str:
+def text_on_disk(walk: Walk, resolved: str) -> str:
     """Give a text file of the project's or in a temp directory, as the disk has it. Else give nothing."""
-    filesystem, ledger = walk.tree.filesystem, walk.ledger
-    if not (place and filesystem.current and is_known(place)) or is_installed_file(place, filesystem):
+    filesystem, ledger = walk.overlay.filesystem, walk.ledger
+    if not (resolved and filesystem.current and is_known(resolved)) or is_installed_file(
+        resolved, filesystem
+    ):
         return ""
     home, temp = (filesystem.resolve(walk.start.text(name) or ANY) for name in ("HOME", "TMPDIR"))
-    if ledger.is_inside(place):
-        is_followed = not (within(ledger.root, home) and place.startswith(f"{home}/."))
+    if ledger.is_inside(resolved):
+        is_followed = not (within(ledger.root, home) and resolved.startswith(f"{home}/."))
     else:
-        is_followed = is_temporary(place, temp) and not within(home, place)
+        is_followed = is_temporary(resolved, temp) and not within(home, resolved)
     if not is_followed:
         return ""
-    text = filesystem.text(place, FILE_SIZE.most) or ""
+    text = filesystem.text(resolved, FILE_SIZE.most) or ""
     walk.steps.spend(len(text) // 1_000)
     return "" if "\0" in text else HOLE.sub(ANY, text)
 
@@ -83,10 +87,10 @@ def texts_at(walk: Walk, world: World, path: str) -> list[tuple[str, str, str]]:
     if not is_resolvable(path):
         return []
     return [
-        (place, old, content.text)
-        for place in walk.tree.resolve(world, path)
-        for content in sorted(world.changes.contents(place))
-        if (old := old_text(walk, content.base)) or content.text
+        (resolved, old, content.text)
+        for resolved in walk.overlay.resolve(world, path)
+        for content in sorted(world.changes.contents(resolved))
+        if (old := text_on_disk(walk, content.base)) or content.text
     ]
 
 
@@ -96,16 +100,16 @@ def following(walk: Walk, world: World, file: Arg) -> Iterator[Arg | None]:
     walk.ledger.note_as_code(file.span)
     texts = texts_at(walk, world, file.value)
     # What the command itself wrote is its own code, even where a file from the disk runs it.
-    is_own = any(new and place in walk.tree.written_in_sight for place, _, new in texts)
+    is_own = any(new and resolved in walk.overlay.written_in_sight for resolved, _, new in texts)
     if len(texts) != 1 or texts[0][2] == ANY:
-        if is_own or (any(new for _, _, new in texts) and not walk.is_old(file.span)):
+        if is_own or (any(new for _, _, new in texts) and not walk.is_from_disk(file.span)):
             reason = "runs a file that the command writes, whose content is known only at run time"
-            walk.ledger.insist(file.span, reason, Doubt.CODE)
+            walk.ledger.doubt_always(file.span, reason, Doubt.CODE)
         yield None
         return
-    place, old, new = texts[0]
-    is_all_old = walk.is_old(file.span) and not is_own
-    code = walk.ledger.texts.add(place, old + new, file, len(old + new if is_all_old else old)).as_code()
+    resolved, old, new = texts[0]
+    is_all_old = walk.is_from_disk(file.span) and not is_own
+    code = walk.ledger.sources.add(resolved, old + new, file, len(old + new if is_all_old else old)).as_code()
     if new:
         yield code
         return

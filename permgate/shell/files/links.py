@@ -6,12 +6,12 @@ from fnmatch import fnmatchcase
 
 from permgate.limits import SEARCHED_NAMES
 from permgate.results import Reach
-from permgate.shell.files.overlay import Tree
+from permgate.shell.files.overlay import Overlay
 from permgate.shell.state.world import World
 
 
 def links_out(
-    tree: Tree, world: World, top: str, reach: Reach, is_inside: Callable[[str], bool]
+    overlay: Overlay, world: World, top: str, reach: Reach, is_inside: Callable[[str], bool]
 ) -> list[str]:
     """Give where the links under the resolved `top` lead outside. The nearest names are looked at first."""
     found = []
@@ -19,21 +19,21 @@ def links_out(
     while pending and looked_at < SEARCHED_NAMES:
         directory = pending.popleft()
         entries = {
-            **tree.filesystem.entries(directory),
-            **dict.fromkeys(tree.new_names(world, directory), "link"),
+            **overlay.filesystem.entries(directory),
+            **dict.fromkeys(overlay.new_names(world, directory), "link"),
         }
         looked_at += 4 + len(entries)
-        tree.steps.spend(2 + len(entries) // 2)
+        overlay.steps.spend(2 + len(entries) // 2)
         for name, kind in entries.items():
             if kind == "file" or name == ".git" or (reach.skips_hidden and name[0] == "."):
                 continue
             if any(fnmatchcase(name, pattern.rstrip("/")) for pattern in reach.skips):
                 continue
             path = f"{directory.rstrip('/')}/{name}"
-            for place in tree.resolve(world, path) if kind == "link" else [path]:
-                if not is_inside(place):
-                    found.append(place)
-                elif place not in seen:
-                    seen.add(place)
-                    pending.append(place)
+            for resolved in overlay.resolve(world, path) if kind == "link" else [path]:
+                if not is_inside(resolved):
+                    found.append(resolved)
+                elif resolved not in seen:
+                    seen.add(resolved)
+                    pending.append(resolved)
     return found

@@ -13,7 +13,7 @@ _MOST_GONE = 32
 """Past this many removed directories, all in the same directory are in doubt."""
 
 
-class Tree:
+class Overlay:
     """Links and copies hold on every way from when they are met. Directories are in each `World`."""
 
     def __init__(self, filesystem: Resolver, steps: Budget) -> None:
@@ -54,17 +54,19 @@ class Tree:
                 for base in bases[-1:]
                 if within(source, base) and source in world.changes.gone
             ]
-        places = []
+        resolved_paths = []
         for links in self.links or [{}]:
             met: list[str] = []
             reader = partial(self._read_link, world, links, met)
-            places += [self.filesystem.resolve(path, base, follow=follow, read_link=reader) for base in bases]
+            resolved_paths += [
+                self.filesystem.resolve(path, base, follow=follow, read_link=reader) for base in bases
+            ]
             if any(self._may_be_unmade(world, link) for link in met):
-                places.append(on_disk)
-        return list(dict.fromkeys(places))
+                resolved_paths.append(on_disk)
+        return list(dict.fromkeys(resolved_paths))
 
-    def may_hold_link(self, places: list[str]) -> bool:
-        return bool(self.links or self.copies or self.filesystem.read_link(places[0]))
+    def may_hold_link(self, resolved_paths: list[str]) -> bool:
+        return bool(self.links or self.copies or self.filesystem.read_link(resolved_paths[0]))
 
     def _may_be_unmade(self, world: World, link: str) -> bool:
         """A link may be made on another way only, and making it fails where something else has its name."""
@@ -105,12 +107,14 @@ class Tree:
 
     def bar(self, world: World, path: str, *, directories: bool) -> None:
         """Note that a `cd` to `path` or below it may fail from now on."""
-        places = self.resolve(world, path[:LONGEST_PATH]) if path and self.filesystem.current else []
-        self.barred |= {place for place in places if directories or not self.is_directory(world, place)}
+        resolved_paths = self.resolve(world, path[:LONGEST_PATH]) if path and self.filesystem.current else []
+        self.barred |= {
+            resolved for resolved in resolved_paths if directories or not self.is_directory(world, resolved)
+        }
 
-    def is_barred(self, place: str) -> bool:
+    def is_barred(self, resolved: str) -> bool:
         self.steps.spend(len(self.barred) // 32)
-        return any(_covers(barred, place) for barred in self.barred if ANY not in barred)
+        return any(_covers(barred, resolved) for barred in self.barred if ANY not in barred)
 
     def after_unlinking(self, world: World, path: str) -> World:
         """Note that the resolved `path` is sure to be gone, if it was a link on the disk."""
@@ -162,8 +166,8 @@ class Tree:
         self.steps.spend(len(names) * names.count("..") // 4)
         for index, name in enumerate(names):
             if name == ".." and index and names[index - 1] != "..":
-                places = self.resolve(world, "/".join(names[:index]) + "/")
-                if not all(self.is_directory(world, place) for place in places):
+                resolved_paths = self.resolve(world, "/".join(names[:index]) + "/")
+                if not all(self.is_directory(world, resolved) for resolved in resolved_paths):
                     return False
         if not (world.changes.gone or self.links or self.copies):
             return True

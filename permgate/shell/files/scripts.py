@@ -1,6 +1,6 @@
 """A file that is run by its path: the program that its first line names."""
 
-from permgate.shell.files.contents import old_text, texts_at
+from permgate.shell.files.contents import text_on_disk, texts_at
 from permgate.shell.state.world import World
 from permgate.shell.walk import Walk
 from permgate.values import ANY, Arg
@@ -10,11 +10,15 @@ _SCRIPT_ENDINGS = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", 
 
 def interpreter_of(walk: Walk, world: World, program: Arg) -> list[Arg]:
     """Give the words that the kernel puts before `program`, or none if it is no script that is in sight."""
-    for place, old, new in texts_at(walk, world, program.value):
+    for resolved, old, new in texts_at(walk, world, program.value):
         if (old + new).partition("\n")[0] != ANY:
             return [program.having(word) for word in shebang_words(old + new) or ["bash"]]
         # A compiler makes its output executable, so only a script needs `chmod`.
-        if place.endswith(_SCRIPT_ENDINGS) or place in walk.tree.retouched or old_text(walk, place):
+        if (
+            resolved.endswith(_SCRIPT_ENDINGS)
+            or resolved in walk.overlay.retouched
+            or text_on_disk(walk, resolved)
+        ):
             return [program.having("bash")]
     return []
 

@@ -13,8 +13,8 @@ from permgate.results import (
     Place,
     Reach,
 )
-from permgate.shell.files.overlay import Tree
-from permgate.shell.record.sources import Texts
+from permgate.shell.files.overlay import Overlay
+from permgate.shell.record.sources import Sources
 from permgate.shell.state.world import World
 from permgate.syntax import nodes
 from permgate.values import ANY, BELOW, NAME, Arg, is_known, shown
@@ -41,7 +41,7 @@ class Record:
         self.outside: dict[str, None] = {}
         self.links: dict[str, None] = {}
         self.globs: dict[str, None] = {}
-        self.trail: set[nodes.Span] = set()
+        self.cd_spans: set[nodes.Span] = set()
         self.doubt: Doubt | None = None
         self.why = ""
         self.removes = False
@@ -50,18 +50,18 @@ class Record:
 
 
 class Ledger:
-    def __init__(self, texts: Texts, root: str, filesystem: Resolver) -> None:
-        self.texts, self.root = texts, root
-        self.tree = Tree(filesystem, Budget(STEPS))
+    def __init__(self, sources: Sources, root: str, filesystem: Resolver) -> None:
+        self.sources, self.root = sources, root
+        self.overlay = Overlay(filesystem, Budget(STEPS))
         self.records: dict[tuple[nodes.Span, Kind], Record] = {}
         self._reached: set[nodes.Span] = set()
         self.listings: list[tuple[World, Arg]] = []
         self.commands: dict[tuple[nodes.Span, tuple[str, ...]], dict[str, None]] = {}
 
-    def is_inside(self, place: str) -> bool:
-        if place == self.root:
+    def is_inside(self, resolved: str) -> bool:
+        if resolved == self.root:
             return True
-        return ANY not in place and self.tree.filesystem.respell(self.root, place) is not None
+        return ANY not in resolved and self.overlay.filesystem.respell(self.root, resolved) is not None
 
     def touch(
         self,
@@ -77,34 +77,38 @@ class Ledger:
         value = path.value
         if not value:
             return
-        tree = self.tree
+        overlay = self.overlay
         names: list[str] = []
         if len(value) > LONGEST_PATH:
             value = value[:LONGEST_PATH] + ANY
-        tree.steps.spend(3 + (len(value) + len(world.cwd)) // 32)
+        overlay.steps.spend(3 + (len(value) + len(world.cwd)) // 32)
         if ANY not in value:
-            names = tree.resolve(world, value, follow=False)
-            places = tree.resolve(world, value) if follow and tree.may_hold_link(names) else names
+            names = overlay.resolve(world, value, follow=False)
+            resolved_paths = (
+                overlay.resolve(world, value) if follow and overlay.may_hold_link(names) else names
+            )
         elif known := value.partition(ANY)[0]:
             directory, slash, rest = known.rpartition("/")
-            directories = self.tree.resolve(world, directory + slash or ".")
-            places = [f"{place.rstrip('/')}/{rest}{ANY}" for place in directories]
+            directories = self.overlay.resolve(world, directory + slash or ".")
+            resolved_paths = [f"{resolved.rstrip('/')}/{rest}{ANY}" for resolved in directories]
         else:
-            places = [ANY]
-        record = self.record(world, path, kind, places, removes=removes, reach=reach)
+            resolved_paths = [ANY]
+        record = self.record(world, path, kind, resolved_paths, removes=removes, reach=reach)
         for name in names:
-            if name not in places:
+            if name not in resolved_paths:
                 record.links[shown(name)] = None
-            if name in self.tree.globbed:
-                record.globs[self.tree.globbed[name]] = None
-        record.removes |= removes and all(self._standing_for(place) == place for place in places)
+            if name in self.overlay.globbed:
+                record.globs[self.overlay.globbed[name]] = None
+        record.removes |= removes and all(
+            self._standing_for(resolved) == resolved for resolved in resolved_paths
+        )
 
     def record(
         self,
         world: World,
         word: Arg,
         kind: Kind,
-        places: list[str],
+        resolved_paths: list[str],
         verb: str = "",
         *,
         removes: bool = False,
@@ -117,63 +121,63 @@ class Ledger:
             record = self.records[word.span, kind] = Record(verb or _VERBS[kind], reach)
         elif record.reach != reach:
             record.reach = record.reach.joined(reach)
-        if kind != "read" and kind != "chdir" and not is_harmless_device(places[0]):
-            self.tree.is_untouched = False
+        if kind != "read" and kind != "chdir" and not is_harmless_device(resolved_paths[0]):
+            self.overlay.is_untouched = False
         relative = not word.value.startswith("/")
         if world.cwd != ANY:
             record.bases[world.cwd] = None
-        if relative and world.trail:
-            record.trail.update(world.trail)
+        if relative and world.cd_spans:
+            record.cd_spans.update(world.cd_spans)
         if reach.follows_links:
-            places = places + self._links_out(world, places, reach)
-        for pattern in places:
-            place = pattern
-            if not place.isascii():
-                if ANY in place:
-                    if record.doubt is None and not self.texts.is_old(word.span):
+            resolved_paths = resolved_paths + self._links_out(world, resolved_paths, reach)
+        for pattern in resolved_paths:
+            resolved = pattern
+            if not resolved.isascii():
+                if ANY in resolved:
+                    if record.doubt is None and not self.sources.is_from_disk(word.span):
                         record.doubt, record.why = Doubt.PATH, self._why_unknown(world, word, record.verb)
-                    place = self._outside_prefix(place)
-                    if not place:
+                    resolved = self._outside_prefix(resolved)
+                    if not resolved:
                         continue
-                place = self._standing_for(place)
-            inside = self.tree.filesystem.respell(self.root, place)
-            record.paths[inside or place] = None
+                resolved = self._standing_for(resolved)
+            inside = self.overlay.filesystem.respell(self.root, resolved)
+            record.paths[inside or resolved] = None
             if inside is None:
                 record.is_exempt = True
-                if not is_harmless_device(place):
-                    record.outside[place] = None
+                if not is_harmless_device(resolved):
+                    record.outside[resolved] = None
             if not (pattern.isascii() or is_known(pattern)):
-                record.partial[Place(shown(inside or place), pattern, place in record.outside, removes)] = (
-                    None
-                )
+                record.partial[
+                    Place(shown(inside or resolved), pattern, resolved in record.outside, removes)
+                ] = None
         return record
 
-    def _links_out(self, world: World, places: list[str], reach: Reach) -> list[str]:
+    def _links_out(self, world: World, resolved_paths: list[str], reach: Reach) -> list[str]:
         from permgate.shell.files.links import links_out
 
-        tops = [place for place in places if self.is_inside(place)]
-        return [link for top in tops for link in links_out(self.tree, world, top, reach, self.is_inside)]
+        tops = [resolved for resolved in resolved_paths if self.is_inside(resolved)]
+        return [link for top in tops for link in links_out(self.overlay, world, top, reach, self.is_inside)]
 
-    def _standing_for(self, place: str) -> str:
+    def _standing_for(self, resolved: str) -> str:
         """Names that are found at run time may be any in their directory, so it stands for them."""
-        known = place.partition(BELOW)[0]
-        directory, _, name = place.rpartition("/")
+        known = resolved.partition(BELOW)[0]
+        directory, _, name = resolved.rpartition("/")
         # Without a disk, a glob such as `*.md` is the best that can be said.
-        if known == place and (name == NAME or (NAME in name and self.tree.filesystem.live)):
+        if known == resolved and (name == NAME or (NAME in name and self.overlay.filesystem.live)):
             return directory or "/"
-        return place if known == place else known.rpartition("/")[0] or "/"
+        return resolved if known == resolved else known.rpartition("/")[0] or "/"
 
     def _why_unknown(self, world: World, word: Arg, verb: str) -> str:
-        written = " ".join(self.texts.written(word.span)[:60].split())
+        written = " ".join(self.sources.written(word.span)[:60].split())
         if ANY not in word.value and world.cwd == ANY:
             return f"can't tell where `{written}` leads: the working directory is known only at run time"
         if written.isalnum():
             return f"{verb} a path that `{written}` is given at run time"
         return f"{verb} a path that is known only at run time: `{written}`"
 
-    def _outside_prefix(self, place: str) -> str:
+    def _outside_prefix(self, resolved: str) -> str:
         """Give the directory that `place` is known to start in, if that alone makes it an escape."""
-        known = place.partition(ANY)[0]
+        known = resolved.partition(ANY)[0]
         directory = known.rpartition("/")[0] or "/"
         if not known or known == self.root or self.is_inside(directory) or directory == "/dev/fd":
             return ""
@@ -186,18 +190,18 @@ class Ledger:
         if not record.outside or ANY in program.value:
             return
         # A virtual environment's `python` is a link to an interpreter that is installed elsewhere.
-        names = self.tree.resolve(world, program.value, follow=False)
+        names = self.overlay.resolve(world, program.value, follow=False)
         is_tool_link = all("/bin/" in name and self.is_inside(name) for name in names)
-        for place in self.tree.resolve(world, program.value):
+        for resolved in self.overlay.resolve(world, program.value):
             if (
-                is_system_program(place)
+                is_system_program(resolved)
                 or all(map(is_system_program, names))
-                or (is_tool_link and "/bin/" in place)
+                or (is_tool_link and "/bin/" in resolved)
             ):
-                record.outside.pop(place, None)
+                record.outside.pop(resolved, None)
 
     def doubt(self, span: nodes.Span, reason: str, doubt: Doubt = Doubt.CODE) -> None:
-        if not self.texts.is_old(span):
+        if not self.sources.is_from_disk(span):
             record = self.records.setdefault((span, Kind.EXEC), Record(_VERBS[Kind.EXEC], ITSELF))
             if record.doubt is None or doubt is not Doubt.CODE:
                 record.doubt, record.why = doubt, reason
@@ -208,14 +212,14 @@ class Ledger:
         if record and record.doubt is Doubt.PATH:
             record.doubt = Doubt.CODE
 
-    def insist(self, span: nodes.Span, reason: str, doubt: Doubt) -> None:
+    def doubt_always(self, span: nodes.Span, reason: str, doubt: Doubt) -> None:
         """Record a doubt that counts even in a file from the disk, at the word that runs the file."""
-        while self.texts.is_old(span):
-            span = self.texts.at(span).run_by
+        while self.sources.is_from_disk(span):
+            span = self.sources.at(span).run_by
         self.doubt(span, reason, doubt)
 
     def unreadable(self, problem: nodes.Problem) -> None:
-        source = self.texts.at(problem.span)
+        source = self.sources.at(problem.span)
         offset = problem.span[0] - source.start
         where = (
             f"line {source.line(problem.span[0])}, column {offset - source.text.rfind(chr(10), 0, offset)}"
@@ -235,7 +239,7 @@ class Ledger:
 
     def _as_shown(self, arg: Arg) -> str:
         """A value that isn't known stands as written, unless a program such as `xargs` supplies it."""
-        written = self.texts.written(arg.span)
+        written = self.sources.written(arg.span)
         return shown(arg.value) if is_known(arg.value) or written.isalnum() else written
 
     def unreached(self, commands: list[nodes.Simple]) -> list[nodes.Simple]:
@@ -245,16 +249,16 @@ class Ledger:
         """List those of `commands` that no way leads to."""
         for command in self.unreached(commands):
             if command.literals or command.words:
-                rest = [word.literal or self.texts.written(word.span) for word in command.words]
+                rest = [word.literal or self.sources.written(word.span) for word in command.words]
                 self.commands[command.span, (*map(_VALUE, command.literals), *rest)] = {}
 
     def add_listings(self) -> None:
         """A pattern reads the directory that it looks in. That is no news if a path in it is reported."""
         implied = {
-            (span, place)
+            (span, resolved)
             for (span, _), record in self.records.items()
             for path in record.outside
-            for place in (path, path.rpartition("/")[0] or "/")
+            for resolved in (path, path.rpartition("/")[0] or "/")
         }
         for world, directory in self.listings:
             if (directory.span, directory.value) not in implied:

@@ -11,7 +11,7 @@ from permgate.syntax import Placement, align, nodes, shifted
 from permgate.values import Arg, shown
 
 
-class SourceText:
+class Source:
     def __init__(self, start: int, text: str) -> None:
         self.start, self.text = start, text
         self.path = self.name = ""
@@ -27,37 +27,37 @@ class SourceText:
         return Arg(self.text, (self.start, self.start + len(self.text)))
 
 
-class Texts:
-    def __init__(self, command: str, earlier: "Texts | None" = None) -> None:
+class Sources:
+    def __init__(self, command: str, earlier: "Sources | None" = None) -> None:
         """The functions and traps of a lasting shell point into its `earlier` texts."""
-        self._texts: list[SourceText] = earlier._texts[:] if earlier else []
-        self._files: dict[tuple[str, str, Arg], SourceText] = {}
-        self.command = SourceText(self._end(), command)
-        self._texts.append(self.command)
+        self._sources: list[Source] = earlier._sources[:] if earlier else []
+        self._files: dict[tuple[str, str, Arg], Source] = {}
+        self.command = Source(self._end(), command)
+        self._sources.append(self.command)
 
     def _end(self) -> int:
-        return self._texts[-1].start + len(self._texts[-1].text) + 2 if self._texts else 0
+        return self._sources[-1].start + len(self._sources[-1].text) + 2 if self._sources else 0
 
-    def add(self, path: str, text: str, word: Arg, old: int) -> SourceText:
+    def add(self, path: str, text: str, word: Arg, old: int) -> Source:
         """Give the file that `word` runs."""
         file = self._files.get((path, text, word))
         if file is None:
-            file = self._files[path, text, word] = SourceText(self._end(), text)
+            file = self._files[path, text, word] = Source(self._end(), text)
             file.path, file.name, file.run_by = path, word.value, word.span
             file.old = old
-            self._texts.append(file)
+            self._sources.append(file)
         return file
 
     def files(self) -> tuple[str, ...]:
         return tuple({shown(file.path): None for file in self._files.values()}) if self._files else ()
 
-    def at(self, span: nodes.Span) -> SourceText:
-        last = self._texts[-1]
+    def at(self, span: nodes.Span) -> Source:
+        last = self._sources[-1]
         if span[0] >= last.start:
             return last
-        return self._texts[bisect_right(self._texts, span[0], key=lambda text: text.start) - 1]
+        return self._sources[bisect_right(self._sources, span[0], key=lambda text: text.start) - 1]
 
-    def is_old(self, span: nodes.Span) -> bool:
+    def is_from_disk(self, span: nodes.Span) -> bool:
         """Say whether `span` is in a file that was on the disk, of which only definite escapes count."""
         source = self.at(span)
         return source.old > 0 and (source.old == len(source.text) or span[0] - source.start < source.old)

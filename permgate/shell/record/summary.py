@@ -14,12 +14,12 @@ _START = attrgetter("span.start")
 
 
 def summarise(ledger: Ledger, start: World, final: list[World]) -> Analysis:
-    texts = ledger.texts
+    sources = ledger.sources
     if ledger.listings:
         ledger.add_listings()
-    if failure := ledger.tree.filesystem.failure:
+    if failure := ledger.overlay.filesystem.failure:
         reason = f"not analysed in full: the file system failed ({type(failure).__name__}: {failure})"
-        ledger.doubt(texts.command.as_code().span, reason, Doubt.FAULT)
+        ledger.doubt(sources.command.as_code().span, reason, Doubt.FAULT)
     accesses = []
     for span, kind in sorted(ledger.records):
         record = ledger.records[span, kind]
@@ -27,7 +27,7 @@ def summarise(ledger: Ledger, start: World, final: list[World]) -> Analysis:
             accesses.append(_access(ledger, span, kind, record))
     commands = []
     for (span, argv), cwds in ledger.commands.items():
-        commands.append(Command(argv, texts.in_command(span), _known(cwds), ANY in cwds))
+        commands.append(Command(argv, sources.in_command(span), _known(cwds), ANY in cwds))
     accesses.sort(key=_SPAN)
     commands.sort(key=_START)
     verdict, external = judged(accesses)
@@ -36,7 +36,7 @@ def summarise(ledger: Ledger, start: World, final: list[World]) -> Analysis:
         cwds[world.cwd] = None
     home = start.text("HOME")
     return Analysis(
-        texts.command.text,
+        sources.command.text,
         ledger.root,
         shown(start.cwd),
         verdict,
@@ -46,7 +46,7 @@ def summarise(ledger: Ledger, start: World, final: list[World]) -> Analysis:
         _known(cwds),
         ANY in cwds,
         None if home == ANY else home,
-        texts.files(),
+        sources.files(),
     )
 
 
@@ -75,17 +75,17 @@ def _access(ledger: Ledger, span: nodes.Span, kind: Kind, record: Record) -> Acc
         verdict, reason = Verdict.INSIDE, "a standard device or an installed program"
     else:
         verdict, reason = Verdict.INSIDE, f"stays inside {ledger.root}"
-    texts = ledger.texts
-    word, via = texts.in_command(span), texts.via(span)
-    trail = tuple(sorted(set(map(texts.in_command, record.trail)))) if record.trail else ()
+    sources = ledger.sources
+    word, via = sources.in_command(span), sources.via(span)
+    cd_spans = tuple(sorted(set(map(sources.in_command, record.cd_spans)))) if record.cd_spans else ()
     return Access(
-        texts.command.text[word.start : word.end], word, kind, _known(record.bases), _known(record.paths),
-        verdict, reason, trail, outside, record.doubt is not None, record.removes, via,
+        sources.command.text[word.start : word.end], word, kind, _known(record.bases), _known(record.paths),
+        verdict, reason, cd_spans, outside, record.doubt is not None, record.removes, via,
         record.doubt, record.reach, tuple(record.partial), tuple(record.links), tuple(record.globs),
     )  # fmt: skip
 
 
-def _known(places: dict[str, None]) -> tuple[str, ...]:
-    if "".join(places).isascii():
-        return tuple(places)
-    return tuple(dict.fromkeys(shown(place) for place in places if place != ANY))
+def _known(resolved_paths: dict[str, None]) -> tuple[str, ...]:
+    if "".join(resolved_paths).isascii():
+        return tuple(resolved_paths)
+    return tuple(dict.fromkeys(shown(resolved) for resolved in resolved_paths if resolved != ANY))

@@ -47,7 +47,7 @@ class Opened:
 NOTHING_OPENED = Opened()
 
 
-class ActiveCall(NamedTuple):
+class RunningFunction(NamedTuple):
     body: Node
     entry: World
     recursions: list[World]
@@ -72,7 +72,7 @@ class Frame:
         inherits_loop: bool = False,
         open_loops: int = 0,
         unrolled: int = 1,
-        calls: tuple[ActiveCall, ...] = (),
+        functions: tuple[RunningFunction, ...] = (),
         assigned: tuple[str, ...] = (),
         tested: bool = False,
         depth: int = 0,
@@ -92,7 +92,7 @@ class Frame:
         """The loops around this point whose later rounds may not be walked."""
         self.unrolled = unrolled
         """The rounds of the unrolled loops around this point, multiplied."""
-        self.calls = calls
+        self.functions = functions
         self.assigned = assigned
         """The names that are assigned before the running commands, for their length."""
         self.tested = tested
@@ -104,6 +104,6 @@ class Frame:
     def copy(self) -> "Frame":
         return Frame(
             self.exits, self.inputs, self.interrupted, self.returns, self.loops, self.inherits_loop,
-            self.open_loops, self.unrolled, self.calls, self.assigned, self.tested, self.depth,
+            self.open_loops, self.unrolled, self.functions, self.assigned, self.tested, self.depth,
             self.has_fallback,
         )  # fmt: skip

@@ -149,16 +149,16 @@ def widen(world: World, seen: list[World], rounds: int) -> World:
         return world
     patient = rounds <= _PATIENCE
     if not patient and all(world.logical_cwd != other.logical_cwd for other in seen):
-        world = _only_deeper(world, seen) or world.lost()
+        world = _only_deeper(world, seen) or world.with_unknown_cwd()
     if not patient and all(world.stack != other.stack for other in seen):
         world = world.with_stack(None)
     files = {
-        place: contents
-        if any(contents == other.changes.contents(place) for other in seen)
+        resolved: contents
+        if any(contents == other.changes.contents(resolved) for other in seen)
         else UNKNOWN_CONTENT
-        for place, contents in world.changes.files.items()
+        for resolved, contents in world.changes.files.items()
     }
-    if not patient and files.keys() - {place for other in seen for place in other.changes.files}:
+    if not patient and files.keys() - {resolved for other in seen for resolved in other.changes.files}:
         files = {ANY: UNKNOWN_CONTENT}
     variables = dict(world.variables)
     for name, value in world.variables.items():

@@ -44,5 +44,5 @@ def child_world(parent: World, argv: list[str], dialect: Dialect) -> World:
             name: bodies for name, bodies in parent.functions.items() if (f"{name}()", "x") in exported
         },
         changes=parent.changes,
-        trail=parent.trail,
+        cd_spans=parent.cd_spans,
     )

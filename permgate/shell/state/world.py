@@ -57,8 +57,8 @@ class Changes(NamedTuple):
     files: Mapping[str, frozenset[Content]] = {}
     """What each file that was written may hold. `ANY` stands for every other file."""
 
-    def contents(self, place: str) -> frozenset[Content]:
-        return self.files.get(place) or self.files.get(ANY) or frozenset({Content(place, "")})
+    def contents(self, resolved: str) -> frozenset[Content]:
+        return self.files.get(resolved) or self.files.get(ANY) or frozenset({Content(resolved, "")})
 
     def joined(self, other: "Changes") -> "Changes":
         """Give what holds after either."""
@@ -68,7 +68,8 @@ class Changes(NamedTuple):
         files = self.files
         if other.files is not files:
             files = {
-                place: self.contents(place) | other.contents(place) for place in {**files, **other.files}
+                resolved: self.contents(resolved) | other.contents(resolved)
+                for resolved in {**files, **other.files}
             }
         return Changes(*sure, self.gone | other.gone, files)
 
@@ -94,7 +95,7 @@ class World:
         changes: Changes = UNCHANGED,
         output: Stream | None = None,
         status: str = TOKEN,
-        trail: tuple[Span, ...] = (),
+        cd_spans: tuple[Span, ...] = (),
     ) -> None:
         self.cwd = cwd
         """Physical. `ANY` if unknown."""
@@ -118,14 +119,14 @@ class World:
         """What has been written so far, if anything captures it."""
         self.status = status
         """`$?`"""
-        self.trail = trail
+        self.cd_spans = cd_spans
         """The `cd`s that led here."""
 
     def _copy(self) -> "World":
         return World(
             self.cwd, self.logical_cwd, self.variables, self.attributes, self.is_zsh, self.options,
             self.shadowed, self.functions, self.traps, self.stack, self.changes, self.output, self.status,
-            self.trail,
+            self.cd_spans,
         )  # fmt: skip
 
     def is_like(self, other: "World") -> bool:
@@ -152,7 +153,7 @@ class World:
         functions: Mapping[str, tuple[Node | None, ...]] | None = None,
         traps: Mapping[str, Arg] | None = None,
         changes: Changes | None = None,
-        trail: tuple[Span, ...] | None = None,
+        cd_spans: tuple[Span, ...] | None = None,
     ) -> "World":
         return World(
             cwd or self.cwd,
@@ -168,7 +169,7 @@ class World:
             changes or self.changes,
             self.output,
             self.status,
-            self.trail if trail is None else trail,
+            self.cd_spans if cd_spans is None else cd_spans,
         )
 
     def with_status(self, status: str) -> "World":
@@ -228,7 +229,7 @@ class World:
         """Give this world in a directory that ends in `BELOW`."""
         return self.setting("PWD", directory).but(cwd=directory, logical_cwd=directory)
 
-    def lost(self) -> "World":
+    def with_unknown_cwd(self) -> "World":
         """Give this world with its directory unknown."""
         variables = {**self.variables, "PWD": ANY, "OLDPWD": ANY}
         return self.but(cwd=ANY, logical_cwd=ANY, variables=variables)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from permgate.shell.expand import Expansion, outcomes
+from permgate.shell.expand import WordExpansion, outcomes
 from permgate.shell.state.joining import distinct, either, gathered
 from permgate.shell.state.world import Flow, World
 from permgate.shell.statements.conditions import matches, run_test
@@ -48,12 +48,12 @@ def _case_items(walk: Walk, items: list[nodes.CaseItem], subject: str, start: Wo
     return [*flows, (unmatched, unmatched if any(item.terminator == ";;&" for item in items) else [])]
 
 
-def _match_item(item: nodes.CaseItem, subject: str, expansion: Expansion) -> set[bool | None]:
+def _match_item(item: nodes.CaseItem, subject: str, expansion: WordExpansion) -> set[bool | None]:
     return {matches(expansion.world, subject, expansion.pattern(word)) for word in item.patterns}
 
 
 def run_conditional(walk: Walk, node: nodes.Conditional, worlds: list[World]) -> Flow:
-    def expand(expansion: Expansion) -> list[Arg]:
+    def expand(expansion: WordExpansion) -> list[Arg]:
         args = []
         for index, word in enumerate(node.words):
             is_pattern = index > 1 and node.words[index - 1].literal in ("=", "==", "!=")

@@ -98,7 +98,7 @@ class _Test:
         return gathered([self._unary(world, "-n", arg) for world in worlds for arg in args[:1]])
 
     def _unary(self, world: World, test: str, operand: Arg) -> Flow:
-        tree, value = self.walk.tree, operand.value
+        overlay, value = self.walk.overlay, operand.value
         if test in ("-n", "-z"):
             return _decided(
                 world, bool(value) == (test == "-n") if HOLE.sub("", value) or not value else None
@@ -107,23 +107,23 @@ class _Test:
             return fails(world)
         if test == "-v":
             after_arithmetic(self.walk, world, operand)
-        if test not in ("-d", "-e", "-f") or not tree.filesystem.current or ANY in value:
+        if test not in ("-d", "-e", "-f") or not overlay.filesystem.current or ANY in value:
             return may_fail(world)
         # What is missing now may be made by then, so only what is there decides a test.
-        place, *others = tree.resolve(world, value)
-        if others or not tree.is_passable(world, value):
+        resolved, *others = overlay.resolve(world, value)
+        if others or not overlay.is_passable(world, value):
             return may_fail(world)
-        if test != "-f" and tree.is_directory(world, place):
+        if test != "-f" and overlay.is_directory(world, resolved):
             return succeeds(world)
         if (
             test != "-d"
-            and tree.is_untouched
+            and overlay.is_untouched
             and not self.walk.frame.open_loops
-            and tree.is_file(world, place)
+            and overlay.is_file(world, resolved)
             and value[-1] != "/"
         ):
-            return _decided(world, True if self.walk.ledger.is_inside(place) else None)
-        return [with_directory(world, place) if test == "-d" else world], [world]
+            return _decided(world, True if self.walk.ledger.is_inside(resolved) else None)
+        return [with_directory(world, resolved) if test == "-d" else world], [world]
 
     def _binary(self, world: World, left: Arg, test: str, right: Arg) -> Flow:
         one, other = left.value, right.value

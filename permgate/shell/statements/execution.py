@@ -35,15 +35,15 @@ class Execution:
         return self.argv[0].span[0], max(self.argv[0].span[1], self.argv[-1].span[1])
 
     def running(self, argv: list[Arg]) -> "Execution":
-        call = Execution(self.walk, self.world, argv)
-        call.declared, call.prefix, call.opened, call.processes = (
+        execution = Execution(self.walk, self.world, argv)
+        execution.declared, execution.prefix, execution.opened, execution.processes = (
             self.declared,
             self.prefix,
             self.opened,
             self.processes,
         )
-        call.has_exact_arguments = self.has_exact_arguments
-        return call
+        execution.has_exact_arguments = self.has_exact_arguments
+        return execution
 
     def exporting_prefix(self) -> World:
         if not self.prefix:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from permgate.shell.expand import Expansion, outcomes
+from permgate.shell.expand import WordExpansion, outcomes
 from permgate.shell.state.frames import Loop
 from permgate.shell.state.joining import distinct, either, gathered, widen
 from permgate.shell.state.variables import OPTIONS_LEFT, assign
@@ -109,11 +109,11 @@ def _has_read_all(walk: Walk, rounds: int) -> bool:
         lines = len(stream.lines())
     elif (
         stream.file
-        and walk.tree.is_untouched
+        and walk.overlay.is_untouched
         and walk.frame.open_loops == 1
         and walk.ledger.is_inside(stream.file)
     ):
-        text = walk.tree.filesystem.text(stream.file, 65_536)
+        text = walk.overlay.filesystem.text(stream.file, 65_536)
         lines = None if text is None else len(Stream(text).lines())
     return lines is not None and lines < rounds
 
@@ -136,7 +136,7 @@ def run_arithmetic_for(walk: Walk, node: nodes.ArithmeticFor, worlds: list[World
 
 
 def run_for(walk: Walk, node: nodes.For, worlds: list[World]) -> Flow:
-    def expand(expansion: Expansion) -> list[str]:
+    def expand(expansion: WordExpansion) -> list[str]:
         return [arg.value for arg in expansion.args([_ARGUMENTS] if node.words is None else node.words)]
 
     # Worlds that loop over the same list go round together.

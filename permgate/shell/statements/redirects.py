@@ -4,7 +4,7 @@ import os
 
 from permgate.limits import LONGEST_PATH
 from permgate.results import Kind
-from permgate.shell.expand import Expansion, outcomes
+from permgate.shell.expand import WordExpansion, outcomes
 from permgate.shell.files.contents import after_writing
 from permgate.shell.state.frames import Input, Opened
 from permgate.shell.state.joining import gathered
@@ -16,7 +16,7 @@ from permgate.values import ANY, EMPTY_STREAM, TOKEN, UNKNOWN_STREAM, Arg, Strea
 _MAY_FAIL = (Arg(ANY, (0, 0)), Kind.READ)
 
 
-def open_redirects(walk: Walk, expansion: Expansion, redirects: list[nodes.Redirect]) -> Opened:
+def open_redirects(walk: Walk, expansion: WordExpansion, redirects: list[nodes.Redirect]) -> Opened:
     opened = Opened()
     for redirect in redirects:
         descriptor, operator, target = redirect.descriptor, redirect.operator, redirect.target
@@ -53,7 +53,7 @@ def open_redirects(walk: Walk, expansion: Expansion, redirects: list[nodes.Redir
 def _file_input(walk: Walk, world: World, path: str) -> Input:
     if path.startswith("/dev/"):
         return Input(EMPTY_STREAM if path == "/dev/null" else UNKNOWN_STREAM)
-    file = walk.tree.resolve(world, path[:LONGEST_PATH])[-1]
+    file = walk.overlay.resolve(world, path[:LONGEST_PATH])[-1]
     return Input(UNKNOWN_STREAM._replace(file=file), is_file=True)
 
 
@@ -77,25 +77,25 @@ def _open(walk: Walk, world: World, opened: Opened, redirect: nodes.Redirect, ta
         walk.ledger.touch(world, target, kind)
         opened.files.append((target, kind))
         if kind is Kind.WRITE:
-            walk.tree.bar(world, value, directories=False)
+            walk.overlay.bar(world, value, directories=False)
 
 
 def can_fail(walk: Walk, world: World, opened: Opened) -> bool:
     """Say whether a file may not open, so that the command doesn't run."""
-    tree = walk.tree
+    overlay = walk.overlay
     for (value, _), kind in opened.files:
         if ANY in value or value in ("", "/dev/full"):
             return True
-        if not tree.filesystem.current or value.startswith("/dev/"):
+        if not overlay.filesystem.current or value.startswith("/dev/"):
             continue
-        for place in tree.resolve(world, value):
-            if tree.is_file(world, place):
+        for resolved in overlay.resolve(world, value):
+            if overlay.is_file(world, resolved):
                 mode = os.R_OK if kind == Kind.READ else os.W_OK
-                opens = tree.filesystem.permits(place, mode) and "noclobber" not in world.options
+                opens = overlay.filesystem.permits(resolved, mode) and "noclobber" not in world.options
             else:
-                is_new = kind == Kind.WRITE and not tree.is_directory(world, place) and value[-1] != "/"
-                opens = is_new and tree.can_make_directory(world, place, parents=False)
-            if not (opens and tree.is_passable(world, value)):
+                is_new = kind == Kind.WRITE and not overlay.is_directory(world, resolved) and value[-1] != "/"
+                opens = is_new and overlay.can_make_directory(world, resolved, parents=False)
+            if not (opens and overlay.is_passable(world, value)):
                 return True
     return False
 

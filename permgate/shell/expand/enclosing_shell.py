@@ -2,18 +2,18 @@
 
 from typing import Protocol
 
-from permgate.shell.files.overlay import Tree
+from permgate.shell.files.overlay import Overlay
 from permgate.shell.state.variables import Reporter
 from permgate.shell.state.world import Flow, World
 from permgate.syntax.nodes import Node, ProcessSubstitution, Span
 from permgate.values import Arg, Stream
 
 
-class Context(Reporter, Protocol):
-    tree: Tree
+class EnclosingShell(Reporter, Protocol):
+    overlay: Overlay
     """Where globs look."""
 
-    def is_old(self, span: Span) -> bool:
+    def is_from_disk(self, span: Span) -> bool:
         """Say whether `span` is in a file from the disk, of which only definite escapes count."""
 
     def file_at(self, span: Span) -> str:
