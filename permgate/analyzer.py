@@ -11,9 +11,10 @@ from permgate.shell.command_line import follow_command, why_stopped
 from permgate.shell.record.ledger import Ledger
 from permgate.shell.record.sources import Sources
 from permgate.shell.record.summary import summarise
-from permgate.shell.semantics import SEMANTICS
+from permgate.shell.semantics import HANDLERS
+from permgate.shell.state.changes import Changes, Content
 from permgate.shell.state.startup import fresh_world
-from permgate.shell.state.world import Changes, Content, World
+from permgate.shell.state.world import World
 from permgate.shell.walk import Walk
 from permgate.syntax import Dialect
 from permgate.validation import NAMES_ALONE, PathLike, inherited_variables
@@ -91,7 +92,7 @@ def analyze_in(
         files = {path: frozenset({Content("", HOLE.sub(ANY, text))}) for path, text in written.items()}
         worlds = [world.but(changes=Changes(files=files)) for world in worlds]
     ledger = Ledger(Sources(command), top, filesystem)
-    walk = Walk(SEMANTICS, catalog or builtin_catalog(), ledger, worlds[0])
+    walk = Walk(HANDLERS, catalog or builtin_catalog(), ledger, worlds[0])
     walk.frame.tested = not errexit_applies
     return summarise(ledger, worlds[0], follow_command(walk, worlds).final)
 

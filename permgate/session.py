@@ -11,9 +11,10 @@ from permgate.shell.command_line import Ending, follow_command
 from permgate.shell.record.ledger import Ledger
 from permgate.shell.record.sources import Sources
 from permgate.shell.record.summary import summarise
-from permgate.shell.semantics import SEMANTICS
+from permgate.shell.semantics import HANDLERS
+from permgate.shell.state.changes import UNCHANGED, SideEffects
 from permgate.shell.state.joining import distinct
-from permgate.shell.state.world import UNCHANGED, World, with_status
+from permgate.shell.state.world import World, with_status
 from permgate.shell.walk import Walk
 from permgate.validation import PathLike
 from permgate.values import NONZERO, TOKEN, is_known
@@ -82,7 +83,7 @@ class Session:
         )
         self._worlds = self._first
         self._sources: Sources | None = None
-        self._aliases: set[str] = set()
+
         self._awaited: dict[str, tuple[Walk, Ending]] = {}
         """What each command that was analysed would leave, worked out before it changed the disk."""
 
@@ -105,22 +106,20 @@ class Session:
         self._awaited.clear()
         before = self._worlds
         self._worlds = self._settled(self._ways(ending, exit_code), exit_code)
-        self._aliases = walk.aliases
+
         if any(world.functions is not before[0].functions or world.traps for world in self._worlds):
             self._sources = walk.ledger.sources
 
     def _follow(self, command: str) -> tuple[Walk, Ending]:
         ledger = Ledger(Sources(command, self._sources), self._root, self._resolver.afresh())
-        walk = Walk(SEMANTICS, self._catalog, ledger, self._first[0])
-        walk.aliases |= self._aliases
+        walk = Walk(HANDLERS, self._catalog, ledger, self._first[0])
+
         return walk, follow_command(walk, self._worlds)
 
     def _ways(self, ending: Ending, exit_code: int | None) -> list[World]:
         # A harness replaces a shell that has exited with a new one.
-        succeeded, failed = (
-            lasting + (self._first if exited else [])
-            for lasting, exited in zip(ending.lasting, ending.exited, strict=True)
-        )
+        succeeded = ending.lasting.succeeded + (self._first if ending.exited.succeeded else [])
+        failed = ending.lasting.failed + (self._first if ending.exited.failed else [])
         if exit_code is None:
             return succeeded + failed
         if exit_code == 0:
@@ -131,7 +130,7 @@ class Session:
         return failed or (self._worlds if len(ending.final) == 1 else succeeded + self._worlds)
 
     def _settled(self, worlds: list[World], exit_code: int | None) -> list[World]:
-        """The disk now shows what the command did to it, and which directories the shell can't be in."""
+        """Give the worlds at the next prompt. The disk now shows which directories the shell can't be in."""
         disk = self._resolver.afresh()
         if disk.current:
             worlds = [w for w in worlds if not is_known(w.cwd) or disk.is_directory(w.cwd)] or worlds
@@ -146,4 +145,6 @@ def _at_the_prompt(world: World) -> World:
     # The trap for the end was reported with the command that set it.
     traps = {signal: code for signal, code in world.traps.items() if signal != "EXIT"}
     variables = {name: value for name, value in world.variables.items() if name != "_"}
+    # The disk now shows what the command did to it.
+    world = world.with_side_effects(SideEffects(aliases=world.side_effects.aliases))
     return world.but(changes=UNCHANGED, cd_spans=(), traps=traps, variables=variables)

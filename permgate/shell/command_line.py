@@ -22,21 +22,21 @@ class Ending(NamedTuple):
 
 
 def follow_command(walk: Walk, worlds: list[World]) -> Ending:
-    """Whatever goes wrong, the ledger says so and nothing is raised."""
+    """Walk the ledger's command. Whatever goes wrong, the ledger says so and nothing is raised."""
     commands: list[Simple] = []
     try:
         script = _read(walk, worlds)
         commands = script.commands
         flow = walk.script(script.body, worlds)
         exits = walk.frame.exits
-        exited = exits[0][:], [world for world in exits[1] if world not in walk.aborted]
+        exited = Flow(exits.succeeded[:], [world for world in exits.failed if world not in walk.aborted])
         final = either(walk.end(flow))
-        ending = Ending((flow[0], flow[1] + walk.aborted), exited, final)
+        ending = Ending(Flow(flow.succeeded, flow.failed + walk.aborted), exited, final)
     except Exception as error:
         walk.ledger.doubt_always(walk.span, *why_stopped(error))
-        lost = [worlds[0].with_unknown_cwd()]
-        _walk_unreached(walk, walk.ledger.unreached(commands), lost)
-        ending = Ending((lost, lost), ([], []), lost)
+        anywhere = [worlds[0].with_unknown_cwd().having_written()]
+        _walk_unreached(walk, walk.ledger.unreached(commands), anywhere)
+        ending = Ending(Flow(anywhere, anywhere), Flow([], []), anywhere)
     walk.ledger.never_ran(commands)
     return ending
 
@@ -59,7 +59,7 @@ def _read(walk: Walk, worlds: list[World]) -> Script:
     return script
 
 
-def _walk_unreached(walk: Walk, commands: Sequence[Simple], lost: list[World]) -> None:
+def _walk_unreached(walk: Walk, commands: Sequence[Simple], anywhere: list[World]) -> None:
     """Follow each command by itself, from an unknown directory, for the absolute paths that it names."""
     reserve = Budget(AFTER_STEPS)
     for command in sorted(commands, key=_names_no_absolute_path):
@@ -67,10 +67,11 @@ def _walk_unreached(walk: Walk, commands: Sequence[Simple], lost: list[World]) -
             return
         # The result is `unknown` already, and says why.
         with walk.steps.borrowing(reserve), suppress(Exception):
-            walk.run(command, lost)
+            walk.run(command, anywhere)
 
 
 def _names_no_absolute_path(command: Simple) -> bool:
+    """Such a command can show no escape from an unknown directory, so it gets what steps are left."""
     return not (command.words or command.redirects or any(arg.value[:1] == "/" for arg in command.literals))
 
 

@@ -1,53 +1,56 @@
 """Run an external program: give its description a `Host`, and carry the effects back."""
 
-import os
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
+from typing import NamedTuple
 
 from permgate.paths import within
+from permgate.paths.known import is_harmless_device
 from permgate.programs import interpret
 from permgate.results import ITSELF, SHALLOW, WHOLE, Kind, Reach
+from permgate.shell.builtins import builtin_named
 from permgate.shell.files.contents import after_writing, following, texts_at, with_contents
-from permgate.shell.files.overlay import is_resolvable, with_directory, with_link
+from permgate.shell.files.operands import path_in
+from permgate.shell.files.overlay import is_resolvable, with_directory
 from permgate.shell.files.scripts import interpreter_of
+from permgate.shell.state.changes import SideEffects
 from permgate.shell.state.frames import Input
 from permgate.shell.state.joining import either, output_of, with_changes
 from permgate.shell.state.startup import child_world
-from permgate.shell.state.world import Flow, World, possibilities
+from permgate.shell.state.world import EXPORTS, Flow, World, may_fail, possibilities, succeeds
 from permgate.shell.statements.execution import Execution
 from permgate.shell.statements.options import switch
 from permgate.syntax import Dialect
 from permgate.syntax.nodes import Span
 from permgate.values import ANY, EMPTY_STREAM, UNKNOWN_STREAM, Arg, Stream, is_known
 
-_OPTION_PREFIX = r"-{0,2}[\w.-]+=|-[A-Za-z](?=/\w|\.\./)"
-
 
 def run_program(execution: Execution) -> Flow:
-    captured = execution.world.output is not None
-    stdin = execution.walk.frame.inputs["0"]
-    stdin.is_untouched = False
-    host = ProgramHost(execution, execution.exporting_prefix(), stdin, captured=captured)
+    frame, captured = execution.walk.frame, execution.world.output is not None
+    stdin = frame.inputs["0"]
+    stdin.is_unread = False
+    host = ProgramHost(execution, execution.exporting_prefix(), stdin, _Effects(execution.world), captured)
     stream = host.follow(execution.argv)
-    after = [host.effects.world.writing(stream) if captured else host.effects.world]
+    world = host.effects.world
+    after = world.writing(stream) if captured else world
     if host.effects.made_all and execution.argv[0].value.rpartition("/")[2] == "mkdir":
-        return after, []
+        return succeeds(after)
     if host.deleted:
-        return host.outcomes_of_deleting(after[0])
+        return host.outcomes_of_deleting(after)
     if captured and stream.fails_if_empty:
-        # The status is this program's own, so a filter after it mustn't see the mark.
+        # The mark is about this program's status, so a filter after it mustn't inherit it.
         found = stream._replace(fails_if_empty=False)
-        world = host.effects.world
-        return [world.writing(found._replace(is_filled=True))], [world.writing(found)]
-    if execution.walk.frame.has_fallback and stream.text and captured and not execution.opened.diverts:
+        return Flow([world.writing(found._replace(is_filled=True))], [world.writing(found)])
+    if frame.has_fallback and stream.text and captured and not execution.opened.diverts:
         # What `program || fallback` writes is the one or the other, not both in a row.
-        return after, [
-            after[0]
-            .with_output(execution.world.output)
-            .writing(Stream(records=stream.lines(), is_filled=True))
-        ]
-    return after, after
+        return Flow([after], [world.writing(Stream(records=stream.lines(), is_filled=True))])
+    return may_fail(after)
+
+
+class _Deleted(NamedTuple):
+    path: str
+    stays_a_directory: bool
+    """Whether it is sure to be a directory if deleting it fails."""
 
 
 class _Effects:
@@ -62,56 +65,75 @@ class _Effects:
 class ProgramHost:
     """See `permgate.programs.Host`."""
 
-    def __init__(self, execution: Execution, world: World, stdin: Input, *, captured: bool) -> None:
-        self._call = execution
-        self._ledger = execution.walk.ledger
-        self._overlay = execution.walk.overlay
+    def __init__(
+        self, execution: Execution, world: World, stdin: Input, effects: _Effects, captured: bool
+    ) -> None:
+        self._execution = execution
+        self._walk = walk = execution.walk
+        self._ledger = walk.ledger
+        self._overlay = walk.overlay
         self._world = world
+        """This program's directory and variables. Use `_now` for the state of the file system."""
         self._input = stdin
-        self._words: Mapping[str, Span] = {}
+        self._variable_spans: Mapping[str, Span] = {}
         """Where the variables that a wrapper sets for this program were written."""
-        self.effects = _Effects(execution.world)
-        self.deleted: tuple[tuple[str, bool], ...] = ()
-        """What this very program deletes if it succeeds, each with whether it is there if that fails."""
+        self.effects = effects
+        self.deleted: tuple[_Deleted, ...] = ()
+        """What this very program deletes if it succeeds."""
         self.stdin, self.stdin_is_file = stdin.stream, stdin.is_file
-        self.catalog = execution.walk.catalog
+        self.catalog = walk.catalog
         self.captured, self.tidies = captured, False
 
     def _nested(self, world: World, stdin: Input) -> "ProgramHost":
-        host = ProgramHost(self._call, world, stdin, captured=self.captured)
-        host._words, host.effects = self._words, self.effects
+        host = ProgramHost(self._execution, world, stdin, self.effects, self.captured)
+        host._variable_spans = self._variable_spans
         return host
 
     def follow(self, argv: Sequence[Arg]) -> Stream:
         program = argv[0]
         if "/" in program.value:
-            self._ledger.touch_program(self._world, program)
+            self._ledger.touch_program(self._now(), program)
+            self._may_write()
             is_listed = self.catalog.find_program(program.value)
-            if not is_listed and (words := interpreter_of(self._call.walk, self._now(), program)):
+            if not is_listed and (words := interpreter_of(self._walk, self._now(), program)):
                 return self.run([*words, *argv])
         elif not is_known(program.value):
             self.doubt(program, "the command's name is known only at run time")
         return interpret(argv, self)
 
     def _now(self) -> World:
-        now = self.effects.world
-        return now if now is self._world else with_changes(self._world, [now])
+        """Give this program's world, with all that has been done to the file system by now."""
+        if self.effects.world is not self._world:
+            self._world = with_changes(self._world, [self.effects.world])
+        return self._world
 
-    def _places(self, path: str, *, follow: bool = True) -> list[str]:
+    def _may_write(self) -> None:
+        self.effects.world = self.effects.world.having_written()
+
+    def _record(self, path: Arg, kind: Kind, follow: bool, reach: Reach, removes: bool = False) -> None:
+        self._ledger.touch(self._now(), path, kind, follow=follow, removes=removes, reach=reach)
+        if kind not in (Kind.READ, Kind.CHDIR) and path.value and not is_harmless_device(path.value):
+            self._may_write()
+
+    def _resolved(self, path: str, *, follow: bool = True) -> list[str]:
         if not is_resolvable(path):
             return [ANY]
         self.spend(1 + len(path) // 32)
         return self._overlay.resolve(self._now(), path, follow=follow)
 
     def touch(self, path: Arg, kind: Kind, *, follow: bool = True, reach: Reach = ITSELF) -> None:
-        self._ledger.touch(self._world, path, kind, follow=follow, reach=reach)
-        if kind is Kind.WRITE and reach.opens and not self.tidies:
+        self._record(path, kind, follow, reach)
+        if kind is not Kind.WRITE:
+            return
+        if reach.opens and not self.tidies:
             self.overwrite(path.value, path)
-        elif kind is Kind.WRITE:
-            self._overlay.retouched.update(self._places(path.value))
+        elif is_resolvable(path.value):
+            self.effects.world = self.effects.world.adding(
+                SideEffects(retouched=frozenset(self._resolved(path.value)))
+            )
 
     def write(self, path: Arg, content: Stream, *, append: bool) -> None:
-        self._ledger.touch(self._world, path, Kind.WRITE)
+        self._record(path, Kind.WRITE, True, ITSELF)
         self._wrote(path, content.text, append)
 
     def overwrite(self, path: str, word: Arg) -> None:
@@ -119,14 +141,14 @@ class ProgramHost:
 
     def _wrote(self, path: Arg, text: str | None, appends: bool = False) -> None:
         self.effects.world = after_writing(
-            self._call.walk, self.effects.world, path, text, self._now(), appends
+            self._walk, self.effects.world, path, text, self._now(), appends=appends
         )
 
     def following(self, file: Arg) -> AbstractContextManager[Arg | None]:
-        return following(self._call.walk, self._now(), file)
+        return following(self._walk, self._now(), file)
 
     def text_of(self, path: str) -> str | None:
-        texts = [old + new for _, old, new in texts_at(self._call.walk, self._now(), path)]
+        texts = [text.whole() for text in texts_at(self._walk, self._now(), path)]
         return texts[0] if len(texts) == 1 and is_known(texts[0]) else None
 
     def names_in(self, path: str) -> list[str]:
@@ -151,46 +173,13 @@ class ProgramHost:
         )
 
     def touch_if_path(self, operand: Arg, kind: Kind = Kind.USE, *, reach: Reach = ITSELF) -> None:
-        value = operand.value
-        if value.isalnum() and not (self._overlay.filesystem.live or self._overlay.links):
-            return
-        if (value[:1] == "-" or "=" in value) and (prefix := re.match(_OPTION_PREFIX, value)):
-            value = value[prefix.end() :]
-        elif value[:1] == "-":
-            return
-        if not value or len(value) > 4_096 or "\n" in value or "://" in value:
-            return
-        if value.startswith("~/"):
-            value = (self._world.text("HOME") or ANY) + value[1:]
-        elif not self._looks_like_path(value, operand):
-            return
-        self.touch(operand.having(value), kind, reach=reach)
-
-    def _looks_like_path(self, value: str, operand: Arg) -> bool:
-        ledger, filesystem, cwd = self._ledger, self._overlay.filesystem, self._world.cwd
-        if value[0] == "/":
-            top = value.split("/", 2)[1]
-            is_top = top in (".", "..") or value == "/" or filesystem.is_top_level(top)
-            return is_top or value.startswith(ledger.root) or top == ledger.root.split("/")[1]
-        if ".." in value and ".." in value.split("/"):
-            return True
-        if ANY in value:
-            return ledger.sources.written(operand.span).startswith("~")
-        if cwd == ANY:
-            return False
-        is_spelled_as_one = value[0] == "." or "/" in value
-        if not (filesystem.live or self._overlay.links):
-            return is_spelled_as_one and ledger.is_inside(cwd)
-        plain = os.path.normpath(f"{cwd}/{value}")
-        if "/" not in value and not (self._overlay.links or self._overlay.copies or filesystem.exists(plain)):
-            return is_spelled_as_one and ledger.is_inside(cwd)
-        if self._places(value) != [plain]:
-            return True
-        return filesystem.exists(plain) or (is_spelled_as_one and ledger.is_inside(cwd))
+        if path := path_in(self._ledger, self._now(), operand):
+            self.touch(operand.having(path), kind, reach=reach)
 
     def touch_here(self, program: Arg, kind: Kind, *, reach: Reach = ITSELF) -> None:
-        ledger, world, start = self._ledger, self._world, self._call.walk.start.cwd
-        self._overlay.is_untouched &= kind is Kind.READ
+        ledger, world, start = self._ledger, self._world, self._walk.start.cwd
+        if kind is not Kind.READ:
+            self._may_write()
         # From a work tree inside the root, the main checkout may be out of bounds.
         own = self._overlay.filesystem.work_tree(start) if start not in (ledger.root, world.cwd) else None
         is_other_tree = own and within(ledger.root, own) and not within(own, world.cwd)
@@ -208,7 +197,7 @@ class ProgramHost:
             self.touch(directory, kind)
         world = self._world
         self.spend(1 + len(world.cwd) // 4 + len(world.cd_spans) // 8)
-        resolved_paths = self._places(directory.value or ".")
+        resolved_paths = self._resolved(directory.value or ".")
         resolved = resolved_paths[0] if len(resolved_paths) == 1 and ANY not in resolved_paths[0] else ANY
         cd_spans = (*world.cd_spans, directory.span) if kind is not None else world.cd_spans
         return self._nested(world.but(cwd=resolved, logical_cwd=resolved, cd_spans=cd_spans), self._input)
@@ -223,30 +212,33 @@ class ProgramHost:
     ) -> Stream:
         if not argv:
             return EMPTY_STREAM
-        walk, world = self._call.walk, self._now()
-        walk.steps.spend(10 + len(argv) // 2 + sum(len(arg.value) for arg in argv) // 256)
+        world, env = self._now(), env or {}
+        self.spend(10 + len(argv) // 2 + sum(len(arg.value) for arg in argv) // 256)
         starts, ends = zip(*(arg.span for arg in argv), strict=True)
         self._ledger.ran(world, list(argv), (min(argv[0].span[0], max(starts)), max(ends)))
         if not inherits:
-            kept = frozenset(pair for pair in world.attributes if pair[1] != "x")
-            world = world.but(attributes=kept)
+            world = world.but(attributes=world.attributes_without_exports())
         if env:
             values = {name: arg and arg.value for name, arg in env.items()}
-            exported = world.attributes.union((name, "x") for name in env)
-            world = world.but(variables={**world.variables, **values}, attributes=exported)
+            world = world.but(variables={**world.variables, **values}).exporting(env)
         host = self._nested(world, self._input if stdin is None else Input(stdin))
-        host._words = {**self._words, **{name: arg.span for name, arg in (env or {}).items() if arg}}
-        with walk.deeper():
+        host._variable_spans = {
+            **self._variable_spans,
+            **{name: arg.span for name, arg in env.items() if arg},
+        }
+        with self._walk.deeper():
             return host._run_builtin(list(argv)) or host.follow(argv)
 
     def _run_builtin(self, argv: list[Arg]) -> Stream | None:
-        walk = self._call.walk
-        builtin = walk.builtin(self._world, argv[0].value)
+        """Programs such as `echo` and `test` do what the builtins of their names do."""
+        walk = self._walk
+        builtin = builtin_named(self._world, argv[0].value)
         if builtin is None:
             return None
         with walk.in_shell({"0": self._input}):
-            flow = builtin(Execution(walk, self._world.with_output(EMPTY_STREAM), argv))
-            return output_of(either(walk.end(flow)))
+            ended = either(walk.end(builtin(Execution(walk, self._world.with_output(EMPTY_STREAM), argv))))
+        self.effects.world = with_changes(self.effects.world, ended)
+        return output_of(ended)
 
     def run_script(
         self,
@@ -256,11 +248,11 @@ class ProgramHost:
         *,
         shell: str = "bash",
     ) -> Stream:
-        walk = self._call.walk
+        walk = self._walk
         start = child_world(self._now(), [arg.value for arg in argv], Dialect(shell))
         start = start.with_output(EMPTY_STREAM if self.captured else None)
         for name, on in (options or {}).items():
-            start = switch(self._call, start, name, on)
+            start = switch(self._execution, start, name, on)
         stdin = Input(EMPTY_STREAM) if script == self._input.word else self._input
         with walk.in_shell({**walk.frame.inputs, "0": stdin}, is_fork=False):
             ended = either(walk.end(walk.evaluate(script, [start])))
@@ -284,23 +276,23 @@ class ProgramHost:
     def make_directory(self, path: Arg, *, parents: bool) -> None:
         self.touch(path, Kind.WRITE, reach=SHALLOW)
         effects, overlay = self.effects, self._overlay
-        resolved, *others = self._places(path.value)
+        resolved, *others = self._resolved(path.value)
         world = self._now()
-        if not overlay.filesystem.current:
-            makes = parents
-        else:
+        is_sure = parents
+        if overlay.filesystem.current:
             is_possible = not others and (parents or overlay.is_passable(world, path.value))
-            makes = is_possible and overlay.can_make_directory(world, resolved, parents=parents)
-            if makes:
+            is_made = is_possible and overlay.can_make_directory(world, resolved, parents=parents)
+            if is_made:
                 self.spend(len(world.changes.made) // 48)
                 effects.world = with_directory(effects.world, resolved)
-            makes = makes and (parents or not overlay.is_directory(world, resolved))
-        effects.made_all = makes and effects.made_all is not False
+            # Without `-p`, a directory that is there already makes `mkdir` fail.
+            is_sure = is_made and (parents or not overlay.is_directory(world, resolved))
+        effects.made_all = is_sure and effects.made_all is not False
 
     def remove(self, path: Arg, *, directories: bool = True, reach: Reach = WHOLE) -> None:
         reach = reach if directories else reach._replace(descends=False)
-        self._ledger.touch(self._world, path, Kind.WRITE, follow=False, removes=True, reach=reach)
-        for resolved in self._places(path.value, follow=False) if path.value else ():
+        self._record(path, Kind.WRITE, False, reach, removes=True)
+        for resolved in self._resolved(path.value, follow=False) if path.value else ():
             if not directories and (
                 not is_known(resolved) or self._overlay.is_directory(self._now(), resolved)
             ):
@@ -309,57 +301,64 @@ class ProgramHost:
 
     def delete(self, path: Arg, *, directories: bool, if_there: bool) -> None:
         overlay = self._overlay
-        resolved, *others = self._places(path.value, follow=False)
+        resolved, *others = self._resolved(path.value, follow=False)
         if overlay.filesystem.current:
             resolved = ANY if others else resolved
-            stays = overlay.is_directory(self._now(), resolved) or (
-                if_there and not overlay.filesystem.exists(resolved)
+            # `rm -rf` of what the disk lacks can fail only if a directory has been made there since.
+            is_missing = if_there and not overlay.filesystem.exists(resolved)
+            stays = (
+                directories
+                and is_known(resolved)
+                and (is_missing or overlay.is_directory(self._now(), resolved))
             )
-            self.deleted = (*self.deleted[-63:], (resolved, stays and directories and is_known(resolved)))
+            self.deleted = (*self.deleted[-63:], _Deleted(resolved, stays))
         self.remove(path, directories=directories)
 
     def outcomes_of_deleting(self, world: World) -> Flow:
         succeeded = world
-        for resolved, _ in self.deleted:
-            succeeded = self._overlay.after_unlinking(succeeded, resolved)
-        # So `rm -rf build && mkdir build` leaves a directory on both ways.
-        (resolved, stays), *others = self.deleted
-        return [succeeded], [with_directory(world, resolved) if stays and not others else world]
+        for deleted in self.deleted:
+            succeeded = self._overlay.after_unlinking(succeeded, deleted.path)
+        # This is why `rm -rf build && mkdir build` leaves a directory on both ways.
+        first, *others = self.deleted
+        failed = with_directory(world, first.path) if first.stays_a_directory and not others else world
+        return Flow([succeeded], [failed])
 
     def bar(self, path: Arg, *, directories: bool) -> None:
-        self._overlay.bar(self._now(), path.value, directories=directories)
+        paths = self._resolved(path.value)
+        self.effects.world = self._overlay.with_unenterable(
+            self.effects.world, paths, directories=directories
+        )
 
     def make_link(self, path: Arg, target: str) -> None:
-        for resolved in self._places(path.value, follow=False):
-            if ANY not in resolved and target:
-                self.spend(len(self.effects.world.changes.linked) // 32)
-                self._overlay.link(resolved, target)
-                self.effects.world = with_link(self.effects.world, resolved)
+        for link in self._resolved(path.value, follow=False):
+            if ANY not in link and target:
+                self.effects.world = self._overlay.with_link(self.effects.world, link, target)
 
     def carry(self, source: Arg, destination: Arg) -> None:
-        for origin in self._places(source.value, follow=False):
-            for resolved in self._places(destination.value, follow=False):
-                if ANY not in origin + resolved and origin != resolved:
-                    self._overlay.copy(self._world, origin, resolved)
-                    world = self.effects.world
-                    contents = world.changes.contents(origin)
-                    self.effects.world = with_contents(self._call.walk, world, world, [resolved], contents)
+        for origin in self._resolved(source.value, follow=False):
+            for copy in self._resolved(destination.value, follow=False):
+                if ANY not in origin + copy and origin != copy:
+                    world = with_changes(
+                        self.effects.world, [self._overlay.with_copy(self._now(), origin, copy)]
+                    )
+                    self.effects.world = with_contents(
+                        self._walk, world, world, [copy], world.changes.contents(origin)
+                    )
 
     def assigned_names(self) -> list[str]:
-        world, start = self._world, self._call.walk.start
+        world, start = self._world, self._walk.start
         if world.attributes is start.attributes and world.variables is start.variables:
             return []
-        return sorted(name for name, letter in world.attributes if letter == "x" and self.assigned(name))
+        return sorted(filter(self.assigned, world.exported_names()))
 
     def assigned(self, name: str) -> Sequence[Arg]:
-        world = self._world
-        if (name, "x") not in world.attributes or world.value(name) == self._call.walk.start.variables.get(
-            name, None
-        ):
+        world, execution = self._world, self._execution
+        is_exported = any(world.has(name, attribute) for attribute in EXPORTS)
+        if not is_exported or world.value(name) == self._walk.start.variables.get(name):
             return ()
-        self.spend(len(self._call.prefix) // 16)
-        spans = [binding.span for binding in self._call.prefix if binding.name == name]
-        span = self._words.get(name) or (spans[-1] if spans else self._call.argv[0].span)
+        self.spend(len(execution.prefix) // 16)
+        spans = [binding.span for binding in execution.prefix if binding.name == name]
+        span = self._variable_spans.get(name) or (spans[-1] if spans else execution.argv[0].span)
         return [
             Arg(value, span) for value in possibilities(world.variables.get(name)) if isinstance(value, str)
         ]
@@ -368,7 +367,7 @@ class ProgramHost:
         return self._world.text(name)
 
     def resolve(self, path: str) -> str:
-        resolved_paths = self._places(path)
+        resolved_paths = self._resolved(path)
         return resolved_paths[0] if len(resolved_paths) == 1 else ANY
 
     def is_directory(self, path: str) -> bool | None:

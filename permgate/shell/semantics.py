@@ -1,30 +1,38 @@
-"""The handler of each kind of statement."""
+"""The handler of each kind of statement. Handlers call back into the walk, so the walk is handed this."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar, cast
 
-from permgate.shell.builtins import BASH_BUILTINS, ZSH_BUILTINS
 from permgate.shell.state.world import Flow, World
 from permgate.shell.statements import compounds, functions, lists, loops, redirects, simple
-from permgate.shell.walk import Semantics, Walk
+from permgate.shell.walk import Handler, Walk
 from permgate.syntax import nodes
 
-HANDLERS: dict[type, Callable[[Walk, Any, list[World]], Flow]] = {
-    nodes.Simple: simple.run_simple,
-    nodes.Pipeline: lists.run_pipeline,
-    nodes.AndOr: lists.run_and_or,
-    nodes.Block: lists.run_block,
-    nodes.Subshell: lists.run_subshell,
-    nodes.Background: lists.run_background,
-    nodes.Negation: lists.run_negation,
-    nodes.Function: functions.run_definition,
-    nodes.Redirected: redirects.run_redirected,
-    nodes.If: compounds.run_if,
-    nodes.Case: compounds.run_case,
-    nodes.Conditional: compounds.run_conditional,
-    nodes.ArithmeticCommand: compounds.run_arithmetic,
-    nodes.While: loops.run_while,
-    nodes.For: loops.run_for,
-    nodes.ArithmeticFor: loops.run_arithmetic_for,
-}
-SEMANTICS = Semantics(HANDLERS, BASH_BUILTINS, ZSH_BUILTINS)
+N = TypeVar("N", bound=nodes.Node)
+
+
+def _handled(kind: type[N], handler: Callable[[Walk, N, list[World]], Flow]) -> tuple[type, Handler]:
+    """Have the type checker see that `handler` takes this kind, which is the only one that it is given."""
+    return kind, cast(Handler, handler)
+
+
+HANDLERS = dict(
+    [
+        _handled(nodes.Simple, simple.run_simple),
+        _handled(nodes.Pipeline, lists.run_pipeline),
+        _handled(nodes.AndOr, lists.run_and_or),
+        _handled(nodes.Block, lists.run_block),
+        _handled(nodes.Subshell, lists.run_subshell),
+        _handled(nodes.Background, lists.run_background),
+        _handled(nodes.Negation, lists.run_negation),
+        _handled(nodes.Function, functions.run_definition),
+        _handled(nodes.Redirected, redirects.run_redirected),
+        _handled(nodes.If, compounds.run_if),
+        _handled(nodes.Case, compounds.run_case),
+        _handled(nodes.Conditional, compounds.run_conditional),
+        _handled(nodes.ArithmeticCommand, compounds.run_arithmetic),
+        _handled(nodes.While, loops.run_while),
+        _handled(nodes.For, loops.run_for),
+        _handled(nodes.ArithmeticFor, loops.run_arithmetic_for),
+    ]
+)

@@ -1,27 +1,42 @@
-"""The walk: every statement takes the worlds before it to those where it succeeded and where it failed."""
+"""The walk: an abstract interpretation of a shell command.
+
+It runs the command as a shell would, but on values that may be only partly known, and down every branch.
+A `World` is the shell's state on one way through the command. Each statement takes the worlds before it to
+a `Flow`: the worlds in which it succeeded, and those in which it failed. `a && b` gives `b` the first,
+and `a || b` the second. Whatever a command touches in any world goes into the `Ledger`.
+
+Four things keep that finite and quick:
+
+- Worlds that are alike are merged, and many worlds in one directory are joined into one (`state/joining`).
+- A loop is walked until a round brings nothing new. What keeps changing becomes unknown (`statements/loops`).
+- A way that leaves early, by `exit`, `return` or `break`, waits in a list of the current `Frame` until the
+  construct that it leaves collects it.
+- All work is counted in steps. When they run out, the verdict is `unknown`.
+
+Substitutions, `eval`, traps, `bash -c` and followed files all re-enter this same walk.
+"""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import TypeAlias
 
 from permgate.limits import FILE_STEPS, NESTING, STEPS, TOKENS, Budget, LimitReached
 from permgate.programs import Catalog
 from permgate.results import Doubt
 from permgate.shell.record.ledger import Ledger
 from permgate.shell.state.frames import Frame, Input, Loop, RunningFunction
-from permgate.shell.state.joining import distinct, either, output_of, union
-from permgate.shell.state.thinning import CROWD, thinned
+from permgate.shell.state.joining import (
+    MANY_DIRECTORIES,
+    distinct,
+    either,
+    union,
+    with_fewer_directories,
+)
 from permgate.shell.state.world import Flow, World, with_status
 from permgate.syntax import Dialect, nodes, parse
 from permgate.syntax.nodes import Node, Span
-from permgate.values import ANY, EMPTY_STREAM, NONZERO, TOKEN, UNKNOWN_STREAM, Arg, Stream
+from permgate.values import ANY, EMPTY_STREAM, NONZERO, TOKEN, UNKNOWN_STREAM, Arg
 
-
-class Semantics(NamedTuple):
-    """What each statement and builtin does. They call back into the walk, so it is handed them."""
-
-    statements: Mapping[type, Callable[["Walk", Any, list[World]], Flow]]
-    bash_builtins: Mapping[str, Callable[[Any], Flow]]
-    zsh_builtins: Mapping[str, Callable[[Any], Flow]]
+Handler: TypeAlias = Callable[["Walk", Node, list[World]], Flow]
 
 
 class Nested:
@@ -40,27 +55,28 @@ class Nested:
 
 
 class Walk:
-    """Also the `Context` of expansion."""
+    """It is also the `EnclosingShell` of each expansion."""
 
-    def __init__(self, semantics: Semantics, catalog: Catalog, ledger: Ledger, start: World) -> None:
-        self._statements, self._bash, self._zsh = semantics
+    def __init__(
+        self, handlers: Mapping[type, Handler], catalog: Catalog, ledger: Ledger, start: World
+    ) -> None:
+        self._handlers = handlers
         self.catalog = catalog
         self.ledger, self.overlay, self.steps = ledger, ledger.overlay, ledger.overlay.steps
         self.start = start
         """The shell as it started."""
-        exits: Flow = [], []
-        self._outermost_failures = exits[1]  # a list, since a compiled tuple has no identity
+        exits = Flow([], [])
+        self._outermost_failures = exits.failed
         self.aborted: list[World] = []
-        """The ways that an error ended. It would end a script, but only the line in a shell that lasts."""
+        """The ways that an error ended. It ends a script, but only the line in an interactive shell."""
         self.file_steps = Budget(FILE_STEPS)
-        self.frame = Frame(exits, {"0": Input(EMPTY_STREAM)}, exits[1])
+        self.frame = Frame(exits, {"0": Input(EMPTY_STREAM)}, exits.failed)
         self.span: Span = (0, 1)
         """The command being followed, for a limit to point at."""
-        self.aliases: set[str] = set()
         self.parameters: set[str] = set()
-        """The names that the code met so far expands."""
-        self.revision = 0
-        """Goes up with each change to what all ways share, so that a loop knows to go round again."""
+        """The names that the code parsed so far expands. `$_` is kept up to date only if it is one."""
+        self.inputs_forgotten = 0
+        """How often `exec <file` made an input unknown. A loop that does so must go round again."""
         self._scripts: dict[tuple[Arg, Dialect], nodes.Script] = {}
 
     # Frames
@@ -82,11 +98,11 @@ class Walk:
         nested.frame.depth += 1
         return nested
 
-    def in_function(self, execution: RunningFunction, returns: Flow) -> Nested:
+    def in_function(self, function: RunningFunction, returns: Flow) -> Nested:
         nested = self.deeper()
         frame = nested.frame
-        frame.functions, frame.returns = (*frame.functions, execution), returns
-        if not execution.entry.is_zsh:  # where a function can break its caller's loop
+        frame.functions, frame.returns = (*frame.functions, function), returns
+        if not function.entry.is_zsh:  # in zsh, a function can break its caller's loop
             frame.loops, frame.inherits_loop = (), False
         return nested
 
@@ -101,7 +117,7 @@ class Walk:
         return nested
 
     def looping(self, rounds: int | None) -> Nested:
-        """Enter a loop that is unrolled into `rounds`, or for None is left open."""
+        """Enter a loop that is unrolled into `rounds`. None is an open loop, with any number of rounds."""
         nested = Nested(self)
         nested.frame.open_loops += rounds is None
         nested.frame.unrolled *= rounds or 1
@@ -111,8 +127,8 @@ class Walk:
         """Enter a shell of its own, which `end` ends."""
         nested = self.deeper()
         frame = nested.frame
-        frame.exits = ([], [])
-        frame.interrupted, frame.inputs = frame.exits[1], inputs or frame.inputs
+        frame.exits = Flow([], [])
+        frame.interrupted, frame.inputs = frame.exits.failed, inputs or frame.inputs
         frame.returns = frame.exits if is_fork and frame.returns is not None else None
         frame.inherits_loop, frame.loops = is_fork and (frame.inherits_loop or bool(frame.loops)), ()
         frame.tested &= is_fork
@@ -122,14 +138,14 @@ class Walk:
 
     def run(self, node: Node, worlds: list[World]) -> Flow:
         if not worlds:
-            return [], []
+            return Flow([], [])
         # Ways that have parted are compared and joined again, which takes longer the more they hold.
         self.steps.spend(1 if len(worlds) == 1 else len(worlds) * (2 + worlds[0].size() // 32))
-        if len(worlds) > CROWD:
+        if len(worlds) > MANY_DIRECTORIES:
             self.steps.spend(4 * len(worlds))
-            worlds = thinned(worlds, self.overlay, self.ledger.root)
+            worlds = with_fewer_directories(worlds, self.overlay.filesystem, self.ledger.root)
         try:
-            succeeded, failed = self._statements[type(node)](self, node, worlds)
+            succeeded, failed = self._handlers[type(node)](self, node, worlds)
         except LimitReached as error:
             if error.limit is STEPS:
                 raise
@@ -137,38 +153,30 @@ class Walk:
             self.ledger.doubt(self.span, error.limit.reason(), Doubt.LIMIT)
             succeeded = failed = worlds
         if succeeded is failed:
-            both_readings = with_status(succeeded, TOKEN)
-            return both_readings, both_readings
-        return with_status(succeeded, "0"), with_status(failed, NONZERO)
-
-    def builtin(self, world: World, name: str) -> Callable[[Any], Flow] | None:
-        return (self._zsh if world.is_zsh else self._bash).get(name)
+            either_way = with_status(succeeded, TOKEN)
+            return Flow(either_way, either_way)
+        return Flow(with_status(succeeded, "0"), with_status(failed, NONZERO))
 
     def test(self, node: Node, worlds: list[World]) -> Flow:
         """Run `node` as a condition."""
         with self.testing():
             succeeded, failed = self.run(node, worlds)
-        return with_status(succeeded, "0"), with_status(failed, NONZERO)
+        return Flow(with_status(succeeded, "0"), with_status(failed, NONZERO))
 
     def checked(self, flow: Flow) -> Flow:
         """Apply `set -e` and the ERR trap to a command's failures."""
-        succeeded, failed = flow
-        if not _any_is_watched(failed):
+        if not _has_trap_or_errexit(flow.failed):
             return flow
+        failed = with_status(flow.failed, NONZERO)
         if self.frame.tested:
-            # The trap is mostly held back here, but not one that was set after a `!`.
-            trapped = [
-                w
-                for world in failed
-                if "ERR" in world.traps
-                for w in self.trap("ERR", world.with_status(NONZERO))
-            ]
-            return (succeeded, union(failed, trapped)) if trapped else flow
+            # In a condition bash holds the trap back, unless it was set after a `!`. So it may run or not.
+            trapped = [after for world in failed if "ERR" in world.traps for after in self.trap("ERR", world)]
+            return Flow(flow.succeeded, union(flow.failed, trapped)) if trapped else flow
         going_on: list[World] = []
-        for world in with_status(failed, NONZERO):
+        for world in failed:
             for after in self.trap("ERR", world):
-                (self.frame.exits[1] if "errexit" in after.options else going_on).append(after)
-        return succeeded, going_on
+                (self.frame.exits.failed if "errexit" in after.options else going_on).append(after)
+        return Flow(flow.succeeded, going_on)
 
     def parse(self, code: Arg, dialect: Dialect) -> nodes.Script:
         """Parse code that stands at `code.span`, and report what can't be read."""
@@ -194,7 +202,7 @@ class Walk:
 
     def script(self, body: Node, worlds: list[World]) -> Flow:
         """Run a whole script. After some errors bash drops the rest of a line, and goes on with the next."""
-        flow: Flow = worlds, []
+        flow = Flow(worlds, [])
         interrupted: list[World] = []
         with self.deeper() as frame:
             frame.interrupted = interrupted
@@ -202,7 +210,7 @@ class Walk:
                 flow = self.run(
                     statement, union(either(flow), interrupted[:]) if interrupted else either(flow)
                 )
-        return (flow[0], union(flow[1], interrupted)) if interrupted else flow
+        return Flow(flow.succeeded, union(flow.failed, interrupted)) if interrupted else flow
 
     def trap(self, signal: str, world: World) -> list[World]:
         """Give the worlds after the trap for `signal`, if there is one, has run."""
@@ -215,19 +223,20 @@ class Walk:
     def end(self, flow: Flow) -> Flow:
         """End the shell: gather the ways that left it early, and run its traps."""
         exits = self.frame.exits
-        if not (exits[0] or exits[1] or _any_is_watched(flow[0]) or _any_is_watched(flow[1])):
+        if not (exits.succeeded or exits.failed or _has_trap_or_errexit(flow.succeeded + flow.failed)):
             return flow
-        succeeded = distinct(with_status(flow[0] + exits[0], "0"))
-        failed = distinct(with_status(flow[1] + exits[1], NONZERO))
-        exits[0].clear()
-        exits[1].clear()
-        for ended, worlds in zip(exits, (succeeded, failed), strict=True):
+        succeeded = distinct(with_status(flow.succeeded + exits.succeeded, "0"))
+        failed = distinct(with_status(flow.failed + exits.failed, NONZERO))
+        # A trap may `exit` too, so the same lists gather what comes after the traps.
+        exits.succeeded.clear()
+        exits.failed.clear()
+        for ended, worlds in ((exits.succeeded, succeeded), (exits.failed, failed)):
             for world in worlds:
                 # A signal may come at any time, and the end stands for all of those times.
                 for signal in world.traps.keys() - {"EXIT", "ERR"}:
                     self.trap(signal, world.with_status(TOKEN))
                 ended += self.trap("EXIT", world)
-        return distinct(exits[0]), distinct(exits[1])
+        return Flow(distinct(exits.succeeded), distinct(exits.failed))
 
     def subshell(
         self, node: Node, world: World, stdin: Input | None = None, *, captures: bool = False
@@ -261,9 +270,9 @@ class Walk:
             world = world.but(options=world.options - {"errexit"})
         return self.subshell(body, world, captures=True)
 
-    def process(self, part: nodes.ProcessSubstitution, world: World) -> Stream:
+    def process(self, part: nodes.ProcessSubstitution, world: World) -> list[World]:
         stdin = None if part.reads else Input(UNKNOWN_STREAM)
-        return output_of(either(self.subshell(part.body, world, stdin, captures=True)))
+        return either(self.subshell(part.body, world, stdin, captures=True))
 
     def list_directory(self, world: World, directory: Arg) -> None:
         self.ledger.list_directory(world, directory)
@@ -272,14 +281,13 @@ class Walk:
         self.frame.interrupted.append(world.with_status(NONZERO))
 
     def abort(self, world: World) -> None:
-        self.frame.exits[1].append(world)
-        if self.frame.exits[1] is self._outermost_failures:
+        self.frame.exits.failed.append(world)
+        if self.frame.exits.failed is self._outermost_failures:
             self.aborted.append(world)
 
 
-def _any_is_watched(worlds: list[World]) -> bool:
-    """Say whether a trap or `set -e` may act in one of them."""
-    for world in worlds:  # noqa: SIM110
+def _has_trap_or_errexit(worlds: list[World]) -> bool:
+    for world in worlds:  # noqa: SIM110 (this is called for every command, and `any` is slower)
         if world.traps or "errexit" in world.options:
             return True
     return False

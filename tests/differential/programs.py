@@ -186,6 +186,7 @@ COMPOUNDS = lines(
     if <a>; then <a>; elif step; then <a>; else <a>; fi
     case $d in src) <a>;; s*|docs) <a>;& *) <a>;; esac
     case $(step || echo n) in n) <a>;; *) <a>;; esac
+    <many>; <use>
     for d in src docs; do <a>; done
     for i in 1 2 3; do <a>; done
     for d in s*/ d*/; do ( <a> ); done
@@ -206,6 +207,31 @@ COMPOUNDS = lines(
 ).map(lambda template: re.sub(r"(?<!\\)\\n", "\n", template).replace("\\\\", "\\"))
 
 
+# Past four ways in one directory, worlds are joined. Each of these branches is reached by some statuses.
+MANY_BRANCHES = filled(
+    lines(
+        """
+        if step; then <set>; elif step; then <set>; elif step; then <set>; elif step; then <set>; else <set>; fi
+        case $(step || echo a)$(step || echo b)$(step || echo c) in a) <set>;; b) <set>;; c) <set>;; ab) <set>;; ac) <set>;; *) <set>;; esac
+        step && <set>; step && <set>; step && <set>; step && <set>
+        """  # noqa: E501
+    ).map(lambda template: f'{template}; cat "$p" "$d"/f@; g'),
+    set=filled(
+        lines(
+            """
+            p=src/f@
+            p=f@
+            d=<dir>
+            a+=(f@)
+            export p=f@
+            g() { cat <file>; }
+            g() { cat f@; }
+            """
+        ),
+        dir=LITERAL_DIRECTORY,
+        file=FILE,
+    ),
+)
 ONLY_IN_ZSH = filled(
     lines(
         """
@@ -248,6 +274,7 @@ def statements(depth, shell):
     nested = filled(
         COMPOUNDS,
         a=inner,
+        many=MANY_BRANCHES,
         depth=st.just(str(depth)),
         quoted=inner.map(shlex.quote),
         trapped=USE.map(shlex.quote),
@@ -265,4 +292,6 @@ def numbered(parts):
 
 
 def programs(shell):
-    return st.tuples(statements(3, shell), statements(2, shell), statements(2, shell), USE).map(numbered)
+    # The oracle tries all statuses of only the first four steps, so the many branches mostly come first.
+    first = st.one_of(statements(3, shell), statements(3, shell), statements(3, shell), MANY_BRANCHES)
+    return st.tuples(first, statements(2, shell), statements(2, shell), USE).map(numbered)

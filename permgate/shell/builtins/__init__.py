@@ -1,14 +1,13 @@
-"""The builtins. Each takes a `Execution` to the worlds in which it succeeded and those in which it failed."""
+"""The builtins. Each is a function from an `Execution` to a `Flow`, in a module that loads on first use."""
 
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 
-from permgate.shell.state.world import Flow
-from permgate.shell.statements.execution import Execution, fails, may_fail, succeeds
-from permgate.values import UNKNOWN_STREAM
+from permgate.shell.state.world import Flow, World, fails, succeeds
+from permgate.shell.statements.execution import Execution
 
-__all__ = ["BASH_BUILTINS", "ZSH_BUILTINS"]
+__all__ = ["builtin_named"]
 
 Builtin = Callable[[Execution], Flow]
 
@@ -52,10 +51,12 @@ _IN_BOTH: dict[str, Builtin] = {
     ":": lambda execution: succeeds(execution.world),
     "true": lambda execution: succeeds(execution.world),
     "false": lambda execution: fails(execution.world),
-    **dict.fromkeys(
-        _WITHOUT_EFFECT.split(), lambda execution: may_fail(execution.world.writing(UNKNOWN_STREAM))
-    ),
+    **dict.fromkeys(_WITHOUT_EFFECT.split(), Execution.with_unknown_output),
     **_table(_SHARED),
 }
-BASH_BUILTINS = _IN_BOTH | _table(_ONLY_IN_BASH)
-ZSH_BUILTINS = _IN_BOTH | _table(_AS_IN_ZSH)
+_IN_BASH = _IN_BOTH | _table(_ONLY_IN_BASH)
+_IN_ZSH = _IN_BOTH | _table(_AS_IN_ZSH)
+
+
+def builtin_named(world: World, name: str) -> Builtin | None:
+    return (_IN_ZSH if world.is_zsh else _IN_BASH).get(name)

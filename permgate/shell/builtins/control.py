@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable
 
+from permgate.shell.builtins import builtin_named
 from permgate.shell.builtins.lookups import locate
 from permgate.shell.program_host import run_program
 from permgate.shell.state.joining import distinct, union
-from permgate.shell.state.world import Flow
-from permgate.shell.statements.execution import Execution, fails, may_fail, succeeds
-from permgate.values import NONZERO, UNKNOWN_STREAM, Arg, is_known
+from permgate.shell.state.world import Flow, fails, may_fail, succeeds
+from permgate.shell.statements.execution import Execution
+from permgate.values import NONZERO, Arg, is_known
 
 _SIGNALS = (
     r"EXIT|ERR|DEBUG|RETURN|HUP|INT|QUIT|ABRT|KILL|PIPE|ALRM|TERM|USR[12]|CHLD|CONT|TSTP|WINCH|[12]?[0-9]"
@@ -16,15 +17,17 @@ _SIGNALS = (
 
 
 def _leave(execution: Execution, destination: Flow) -> Flow:
+    """Send this way to `destination`, as a success or a failure by its status."""
     operands = [arg.value for arg in execution.argv[1:] if arg.value != "--"]
     status = operands[0] if operands else execution.world.status
-    is_number = re.fullmatch(r"[-+]?[0-9]{1,18}", status)
-    if int(status) % 256 == 0 if is_number else not is_known(status) and status != NONZERO:
-        destination[0].append(execution.world)
-    if not is_number or int(status) % 256:
-        destination[1].append(execution.world)
+    if re.fullmatch(r"[-+]?[0-9]{1,18}", status):
+        (destination.failed if int(status) % 256 else destination.succeeded).append(execution.world)
+    else:
+        destination.failed.append(execution.world)
+        if not is_known(status) and status != NONZERO:
+            destination.succeeded.append(execution.world)
     # With too many arguments, bash drops the rest of the line and goes on.
-    return fails(execution.world) if len(operands) > 1 else ([], [])
+    return fails(execution.world) if len(operands) > 1 else Flow([], [])
 
 
 def _exit(execution: Execution) -> Flow:
@@ -47,7 +50,7 @@ def _break_or_continue(execution: Execution) -> Flow:
     count = execution.argv[-1].value if execution.argv[1:] else "1"
     is_exact = re.fullmatch(r"[1-9][0-9]{0,8}", count)
     if frame.inherits_loop and not (is_exact and int(count) <= len(frame.loops)):
-        frame.exits[0].append(world)
+        frame.exits.succeeded.append(world)
     if not frame.loops:
         return succeeds(world)
     for loop in [frame.loops[-min(int(count), len(frame.loops))]] if is_exact else frame.loops:
@@ -55,7 +58,7 @@ def _break_or_continue(execution: Execution) -> Flow:
             loop.continued.append(world)
         if execution.argv[0].value == "break" or not is_exact:
             loop.broken.append(world)
-    return ([], []) if is_exact else fails(world)
+    return Flow([], []) if is_exact else fails(world)
 
 
 def _eval(execution: Execution) -> Flow:
@@ -65,11 +68,11 @@ def _eval(execution: Execution) -> Flow:
     if not args:
         return succeeds(execution.world)
     code = Arg(" ".join(arg.value for arg in args), (args[0].span[0], max(arg.span[1] for arg in args)))
-    exits = execution.walk.frame.exits[1]
+    exits = execution.walk.frame.exits.failed
     count = len(exits)
     succeeded, failed = execution.walk.evaluate(code, [execution.exporting_prefix()])
     # In zsh an error ends only the `eval`.
-    return succeeded, union(failed, exits[count:]) if execution.world.is_zsh else failed
+    return Flow(succeeded, union(failed, exits[count:]) if execution.world.is_zsh else failed)
 
 
 def _command(execution: Execution) -> Flow:
@@ -78,11 +81,11 @@ def _command(execution: Execution) -> Flow:
     if "v" in options:
         return locate(execution, operands)
     if options.keys() - {"p"}:
-        return may_fail(execution.world.writing(UNKNOWN_STREAM))
+        return execution.with_unknown_output()
     if not operands:
         return succeeds(execution.world)
     is_external = execution.world.is_zsh and execution.argv[0].value == "command"
-    builtin = None if is_external else execution.walk.builtin(execution.world, operands[0].value)
+    builtin = None if is_external else builtin_named(execution.world, operands[0].value)
     return run_nested(execution, operands, builtin or run_program)
 
 
@@ -99,15 +102,16 @@ def _exec(execution: Execution) -> Flow:
     if not operands:
         return succeeds(execution.world)
     flow = run_nested(execution, operands, run_program)
-    for exits, worlds in zip(execution.walk.frame.exits, flow, strict=True):
-        exits.extend(worlds)
-    return fails(execution.world) if "execfail" in execution.world.options else ([], [])
+    exits = execution.walk.frame.exits
+    exits.succeeded.extend(flow.succeeded)
+    exits.failed.extend(flow.failed)
+    return fails(execution.world) if "execfail" in execution.world.options else Flow([], [])
 
 
 def _trap(execution: Execution) -> Flow:
     options, operands = execution.options()
     if options or not operands:
-        return may_fail(execution.world.writing(UNKNOWN_STREAM))
+        return execution.with_unknown_output()
     code, *signals = operands if len(operands) > 1 else [operands[0].having("-"), *operands]
     traps = dict(execution.world.traps)
     for signal in signals:
@@ -127,7 +131,7 @@ def _kill(execution: Execution) -> Flow:
     world = execution.world
     signals = sorted(world.traps.keys() - {"EXIT", "ERR"})
     after = distinct([world, *(after for signal in signals for after in execution.walk.trap(signal, world))])
-    return after, after
+    return Flow(after, after)
 
 
 BUILTINS = {

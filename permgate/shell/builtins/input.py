@@ -1,14 +1,27 @@
 """Builtins that set variables from input."""
 
 import re
+from functools import partial
+from typing import NamedTuple
 
 from permgate.shell.builtins.declaring import can_store, store
 from permgate.shell.expand.fields import delimiter
 from permgate.shell.state.variables import OPTIONS_LEFT, restore
-from permgate.shell.state.world import UNKNOWN_ARRAY, Array, Flow, Value, World, one_of
-from permgate.shell.statements.execution import Execution, fails, may_fail, succeeds
-from permgate.values import ANY, TOKEN, UNKNOWN_STREAM, Arg, is_inert, is_known
+from permgate.shell.state.world import (
+    UNKNOWN_ARRAY,
+    Array,
+    Flow,
+    Value,
+    World,
+    ends_as,
+    fails,
+    may_fail,
+    one_of,
+)
+from permgate.shell.statements.execution import Execution
+from permgate.values import ANY, TOKEN, UNKNOWN_STREAM, Arg, Stream, is_inert, is_known
 
+# A character after a backslash is moved to a private-use plane while the line is split, and then back.
 _HIDDEN = {code: 0x10FF00 + code for code in range(128)}
 _SHOWN = {hidden: code for code, hidden in _HIDDEN.items()}
 
@@ -35,12 +48,21 @@ def _split(record: str, separators: str | None, count: int) -> list[str]:
     record = record.strip(blanks)
     if not separators or not record or (count == 1 and blanks == separators):
         return [record] if record else []
-    if count > 1 and separators == ":" and record.endswith(f":{ANY}") and ANY not in record[:-1]:
-        return [record.partition(":")[0], *[ANY] * (count - 1)]  # a name, and what `grep` found in it
     if count != 1 and not is_inert(record) and (ANY in record or blanks != separators):
-        return [ANY] * max(count, 1)
+        return _unknown_fields(record, separators, count)
+    return _known_fields(record, separators, count)
+
+
+def _unknown_fields(record: str, separators: str, count: int) -> list[str]:
+    """A hole may hold separators. But in a line that `grep` prints, the file's name still comes first."""
+    if count > 1 and separators == ":" and record.endswith(f":{ANY}") and ANY not in record[:-1]:
+        return [record.partition(":")[0], *[ANY] * (count - 1)]
+    return [ANY] * max(count, 1)
+
+
+def _known_fields(record: str, separators: str, count: int) -> list[str]:
     fields = delimiter(separators).split(record, max(count - 1, 0))[::2] if count != 1 else [record]
-    # A separator ends a field: none begins after the last.
+    # A separator ends a field, so no empty field comes after the last one.
     if not count:
         return fields if fields[-1] else fields[:-1]
     last = delimiter(separators).split(fields[-1])
@@ -58,37 +80,37 @@ def _fields(record: str, separators: str | None, count: int) -> list[str]:
 
 def _read(execution: Execution) -> Flow:
     options, operands = execution.options(with_value="adinNptu")
+    after = partial(_stored, execution, options, operands)
     records = (ANY,) if "n" in options else _records(execution, options)
     stream = execution.walk.frame.inputs["0"].stream
     is_first = _is_first_read(execution, options) and not options.keys() & set("dunNt")
-    if not all(can_store(execution.world, name.value) for name in operands) or options.keys() - set(
-        "adeinNprstu"
+    if options.keys() - set("adeinNprstu") or not all(
+        can_store(execution.world, name.value) for name in operands
     ):
-        return may_fail(_stored(execution, options, operands, (ANY,)))
+        return may_fail(after((ANY,)))
     if is_first and stream.text == "" and "0" in execution.opened.inputs:
-        return fails(_stored(execution, options, operands, ("",)))
+        return fails(after(("",)))
     if is_first and stream.text and is_known(stream.text):
-        world = _stored(execution, options, operands, records[:1])
-        return (
-            (succeeds if "\\" not in records[0][-1:] else may_fail)(world)
-            if "\n" in stream.text
-            else fails(world)
-        )
-    world = _stored(execution, options, operands, records)
+        # It fails on a line with no end. A final backslash joins the next line, which may have none.
+        return ends_as(after(records[:1]), "\n" in stream.text and (records[0][-1:] != "\\" or None))
     if options.get("t") == "0":
         return may_fail(execution.world)  # it only looks for input
     if records == (ANY,) or (is_first and stream.has_lines() and not execution.walk.frame.tested):
-        return may_fail(world)
-    # At the end of the input the variables are emptied, or get a last line that has no end.
+        return may_fail(after(records))
+    return Flow([after(records)], [after(_left_at_the_end(stream, options, records))])
+
+
+def _left_at_the_end(stream: Stream, options: dict[str, str], records: tuple[str, ...]) -> tuple[str, ...]:
+    """At the end of the input the variables are emptied, or get a last line that has no newline."""
     is_ended = stream.text is None or (stream.text.endswith("\n") and not options.keys() & set("dut"))
-    return [world], [_stored(execution, options, operands, ("",) if is_ended else ("", *records))]
+    return ("",) if is_ended else ("", *records)
 
 
 def _is_first_read(execution: Execution, options: dict[str, str]) -> bool:
     """Say whether nothing can have been taken from the input yet, and note that something now is."""
     frame = execution.walk.frame
     source = frame.inputs.get(options.get("u", "0"), frame.inputs["0"])
-    is_first, source.is_untouched = source.is_untouched, False
+    is_first, source.is_unread = source.is_unread, False
     return is_first and (source.open_loops == frame.open_loops)
 
 
@@ -121,7 +143,7 @@ def _stored(
 def _mapfile(execution: Execution) -> Flow:
     options, operands = execution.options(with_value="CcdnOsu")
     if "C" in options:
-        execution.walk.ledger.doubt(execution.span, "the callback of `mapfile` is not followed")
+        execution.doubt_all("the callback of `mapfile` is not followed")
     stdin = execution.walk.frame.inputs["0"]
     is_whole = (
         _is_first_read(execution, options) and stdin.word is not None and not options.keys() & set("nsu")
@@ -138,27 +160,43 @@ def _mapfile(execution: Execution) -> Flow:
 def _getopts(execution: Execution) -> Flow:
     if len(execution.argv) < 3:
         return fails(execution.world)
-    world, letters, name = execution.world, execution.argv[1].value, execution.argv[2].value
-    arguments = (
-        Array(tuple(arg.value for arg in execution.argv[3:])) if execution.argv[3:] else world.value("@")
-    )
-    index, left = world.text("OPTIND") or "1", world.text(OPTIONS_LEFT)
-
-    def after(letter: str, taken: int, value: str | None = None, left: str = "") -> World:
-        news = {"OPTIND": str(int(index) + taken), "OPTARG": value, OPTIONS_LEFT: left}
-        return store(execution, restore(world, news), name, letter)
-
+    world = execution.world
+    _, letters, name, *words = [arg.value for arg in execution.argv]
+    arguments = Array(tuple(words)) if words else world.value("@")
+    index = world.text("OPTIND") or "1"
     if isinstance(arguments, Array) and arguments.exact and re.fullmatch("[1-9][0-9]?", index):
-        word, *rest = arguments.items[int(index) - 1 :] or ("",)
-        word = f"-{left}" if left and word.endswith(left) else word
-        if is_known(word[:1]) and (word[:1] != "-" or word in ("-", "--")):
-            return fails(after("?", word == "--"))
-        if left != ANY and re.fullmatch(r"-\w.*", word) and word[1] in letters:
-            if f"{word[1]}:" not in letters:
-                return succeeds(after(word[1], not word[2:], left=word[2:]))
-            if word[2:] or rest:
-                return succeeds(after(word[1], 1, word[2:]) if word[2:] else after(word[1], 2, rest[0]))
+        found = _next_option(letters, arguments.items[int(index) - 1 :], world.text(OPTIONS_LEFT))
+        if found:
+            values = {
+                "OPTIND": str(int(index) + found.words_taken),
+                "OPTARG": found.value,
+                OPTIONS_LEFT: found.left,
+            }
+            return ends_as(store(execution, restore(world, values), name, found.letter), found.letter != "?")
     return may_fail(store(execution, world.setting("OPTARG", ANY).setting("OPTIND", TOKEN), name, TOKEN))
+
+
+class _Option(NamedTuple):
+    letter: str
+    """`?` at the end of the options."""
+    words_taken: int
+    value: str | None = None
+    left: str = ""
+    """The letters of the same word that are yet to be read."""
+
+
+def _next_option(letters: str, words: tuple[str, ...], left: str | None) -> _Option | None:
+    """Give what `getopts` finds next, or None if that can't be told."""
+    word, *rest = words or ("",)
+    word = f"-{left}" if left and word.endswith(left) else word
+    if is_known(word[:1]) and (word[:1] != "-" or word in ("-", "--")):
+        return _Option("?", int(word == "--"))
+    if left == ANY or not re.fullmatch(r"-\w.*", word) or word[1] not in letters:
+        return None
+    letter, glued = word[1], word[2:]
+    if f"{letter}:" not in letters:
+        return _Option(letter, int(not glued), left=glued)
+    return _Option(letter, 1, glued) if glued else _Option(letter, 2, rest[0]) if rest else None
 
 
 BUILTINS = {"getopts": _getopts, "mapfile": _mapfile, "read": _read, "readarray": _mapfile}

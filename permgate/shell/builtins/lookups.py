@@ -1,7 +1,7 @@
 """Builtins that say what a name would run."""
 
-from permgate.shell.state.world import Flow
-from permgate.shell.statements.execution import Execution, may_fail
+from permgate.shell.state.world import Flow, may_fail
+from permgate.shell.statements.execution import Execution
 from permgate.values import INSTALLED, UNKNOWN_STREAM, Arg, Stream, is_known
 
 
@@ -18,7 +18,7 @@ def _type(execution: Execution) -> Flow:
     options, names = execution.options()
     if options.keys() & {"p", "P"} and not execution.world.is_zsh:
         return locate(execution, names)
-    return may_fail(execution.world.writing(UNKNOWN_STREAM))
+    return execution.with_unknown_output()
 
 
 BUILTINS = {"type": _type}

@@ -1,16 +1,23 @@
 """`cd`, `pushd`, `popd` and `dirs`."""
 
-import os
 import re
+from typing import NamedTuple
 
 from permgate.limits import LONGEST_PATH
 from permgate.results import Kind
-from permgate.shell.files.overlay import with_directory
-from permgate.shell.state.world import Flow, World, possibilities
-from permgate.shell.statements.execution import Execution, fails, may_fail, succeeds
+from permgate.shell.files.overlay import Overlay, with_directory
+from permgate.shell.state.world import Flow, World, fails, may_fail, possibilities, succeeds
+from permgate.shell.statements.execution import Execution
 from permgate.values import ANY, BELOW, UNKNOWN_STREAM, Arg, Stream, is_known
 
 _MOST_CD_SPANS = 12
+
+
+class _Route(NamedTuple):
+    """Where a `cd` leads: as the shell will spell it, and free of symlinks."""
+
+    logical: str
+    physical: str
 
 
 def _cd(execution: Execution) -> Flow:
@@ -29,14 +36,16 @@ def _cd(execution: Execution) -> Flow:
     if operands and operands[0].value != "-":
         return _change(execution, world, operands[0], physical=physical, searches=True)
     word = operands[0] if operands else execution.argv[0]
-    flow: Flow = [], []
+    flow = Flow([], [])
     for value in possibilities(world.value("OLDPWD" if operands else "HOME")):
         target = word.having(value if isinstance(value, str) else ANY)
         succeeded, failed = (
             fails(world) if value is None else _change(execution, world, target, physical=physical)
         )
-        flow[0].extend(after.writing(Stream(f"{after.logical_cwd}\n" * len(operands))) for after in succeeded)
-        flow[1].extend(failed)
+        flow.succeeded.extend(
+            after.writing(Stream(f"{after.logical_cwd}\n" * len(operands))) for after in succeeded
+        )
+        flow.failed.extend(failed)
     return flow
 
 
@@ -53,54 +62,43 @@ def _change(
             if is_sure or not (overlay.filesystem.current and is_known(candidate)):
                 for after in _arrive(execution, world, target.having(candidate), routes):
                     arrived.append(after.writing(Stream(f"{after.logical_cwd}\n" * bool(prefix))))
-            if is_sure and overlay.filesystem.current and not world.is_zsh:  # which may try `.` first
-                return arrived, []
+            if is_sure and overlay.filesystem.current and not world.is_zsh:  # zsh may try `.` first
+                return Flow(arrived, [])
     if not value:
-        return [*arrived, world.setting("OLDPWD", world.value("PWD"))], []
+        return Flow([*arrived, world.setting("OLDPWD", world.value("PWD"))], [])
     routes, is_sure = _routes(execution, world, value, physical)
     if execution.walk.is_from_disk(target.span):
-        # Where the directory isn't known to be missing, what follows a failure is no definite escape.
-        is_sure = is_sure or not (overlay.is_untouched and is_known(value + world.cwd))
-    return arrived + _arrive(execution, world, target, routes), [] if is_sure else [world]
+        # Only definite escapes count there, so the `cd` fails only if the directory is known to be missing.
+        is_sure = is_sure or world.side_effects.may_have_written or not is_known(value + world.cwd)
+    return Flow(arrived + _arrive(execution, world, target, routes), [] if is_sure else [world])
 
 
-def _routes(
-    execution: Execution, world: World, target: str, physical: bool
-) -> tuple[list[tuple[str, str]], bool]:
-    """Give each logical and physical directory that `cd target` may reach, and whether it surely does."""
+def _routes(execution: Execution, world: World, target: str, physical: bool) -> tuple[list[_Route], bool]:
+    """Give where `cd target` may lead, and whether it surely succeeds. With no disk to ask, it does."""
     overlay = execution.walk.overlay
-    trusting = not overlay.filesystem.current
+    has_no_disk = not overlay.filesystem.current
     if ANY in target or len(target) > LONGEST_PATH or (world.cwd == ANY and target[0] != "/"):
-        return [(ANY, ANY)], trusting
+        return [_Route(ANY, ANY)], has_no_disk
     overlay.steps.spend(4 + (len(target) + len(world.logical_cwd)) // 16)
-
-    def can_enter(resolved: str) -> bool:
-        is_open = not overlay.filesystem.exists(resolved) or overlay.filesystem.permits(resolved, os.X_OK)
-        return (
-            overlay.is_directory(world, resolved)
-            and is_open
-            and not (overlay.barred and overlay.is_barred(resolved))
-        )
-
     routes = []
     if not physical:
         logical, passed = _normalised(world.logical_cwd, target)
-        resolved_paths = overlay.resolve(world, logical)
-        routes = [(logical, resolved) for resolved in resolved_paths]
-        if trusting:
-            return routes, True
-        checked = [resolved for path in passed for resolved in overlay.resolve(world, path)] + resolved_paths
-        if all(map(can_enter, checked)) and all(
-            overlay.is_passable(world, path) for path in (*passed, logical)
-        ):
+        routes = [_Route(logical, resolved) for resolved in overlay.resolve(world, logical)]
+        if has_no_disk or all(_can_reach(overlay, world, path) for path in (*passed, logical)):
             return routes, True
     # When the logical path leads nowhere, bash tries the operand as the kernel reads it.
-    resolved_paths = overlay.resolve(world, target)
-    if trusting or (all(map(can_enter, resolved_paths)) and overlay.is_passable(world, target)):
-        routes = [route for route in routes if can_enter(route[1]) or world.changes.gone]
-        return routes + [(resolved, resolved) for resolved in resolved_paths], True
-    reached = {resolved for _, resolved in routes}
-    return routes + [(resolved, resolved) for resolved in resolved_paths if resolved not in reached], False
+    direct = [_Route(resolved, resolved) for resolved in overlay.resolve(world, target)]
+    if has_no_disk or _can_reach(overlay, world, target):
+        return [
+            route for route in routes if world.changes.gone or overlay.can_enter(world, route.physical)
+        ] + direct, True
+    reached = {route.physical for route in routes}
+    return routes + [route for route in direct if route.physical not in reached], False
+
+
+def _can_reach(overlay: Overlay, world: World, path: str) -> bool:
+    can_enter = all(overlay.can_enter(world, resolved) for resolved in overlay.resolve(world, path))
+    return can_enter and overlay.is_passable(world, path)
 
 
 def _normalised(start: str, target: str) -> tuple[str, list[str]]:
@@ -116,7 +114,7 @@ def _normalised(start: str, target: str) -> tuple[str, list[str]]:
     return path or "/", passed
 
 
-def _arrive(execution: Execution, world: World, target: Arg, routes: list[tuple[str, str]]) -> list[World]:
+def _arrive(execution: Execution, world: World, target: Arg, routes: list[_Route]) -> list[World]:
     overlay, ledger = execution.walk.overlay, execution.walk.ledger
     cd_spans = (*(() if target.value[0] == "/" else world.cd_spans[-_MOST_CD_SPANS:]), execution.span)
     arrived = []
@@ -131,6 +129,7 @@ def _arrive(execution: Execution, world: World, target: Arg, routes: list[tuple[
             continue
         variables = {**world.variables, "PWD": logical, "OLDPWD": world.value("PWD")}
         after = world.but(cwd=resolved, logical_cwd=logical, variables=variables, cd_spans=cd_spans)
+        # Having got there shows that it is a directory, even if the disk lacks it.
         is_news = (
             overlay.filesystem.current and BELOW not in resolved and not overlay.is_directory(world, resolved)
         )
@@ -157,37 +156,40 @@ def _go(execution: Execution, target: Arg, stack: tuple[str, ...] | None, *, sea
     succeeded, failed = _change(
         execution, world, target, physical="physical" in world.options, searches=searches
     )
-    return [after.with_stack(stack).writing(UNKNOWN_STREAM) for after in succeeded], failed
+    return Flow([after.with_stack(stack).writing(UNKNOWN_STREAM) for after in succeeded], failed)
 
 
 def _go_anywhere(execution: Execution) -> Flow:
     succeeded, _ = _go(execution, execution.argv[0].having(ANY), None)
-    return [*succeeded, execution.world.with_stack(None)], [execution.world]
+    return Flow([*succeeded, execution.world.with_stack(None)], [execution.world])
 
 
 def _pushd(execution: Execution) -> Flow:
     stays, operands = _stack_operand(execution)
     world, stack = execution.world, execution.world.stack
-    operand = operands[0].value if operands else ""
     if len(operands) > 1 and all(is_known(arg.value) for arg in operands):
         return fails(world)
-    if operands and _index(operand, 0) is None:
+    if operands and _index(operands[0].value, 0) is None:
+        target = operands[0]
         if stays:
-            return succeeds(world.with_stack(None if stack is None else (operand, *stack)))
-        target = operands[0].having(world.text("OLDPWD") or ANY) if operand == "-" else operands[0]
+            return succeeds(world.with_stack(None if stack is None else (target.value, *stack)))
+        target = target.having(world.text("OLDPWD") or ANY) if target.value == "-" else target
         return _go(execution, target, None if stack is None else (world.logical_cwd, *stack), searches=True)
     if stack is None or (stays and operands):
         return _go_anywhere(execution)
-    entries = (world.logical_cwd, *stack)
-    index = _index(operand, len(entries))
-    if stays:
-        return may_fail(world)
-    if index == -1 or not (stack or operands):
-        return fails(world)
+    return may_fail(world) if stays else _rotate(execution, stack, operands[0].value if operands else "")
+
+
+def _rotate(execution: Execution, stack: tuple[str, ...], position: str) -> Flow:
+    """`pushd +N` rotates the stack. With no `position`, the top two entries change places."""
+    entries = (execution.world.logical_cwd, *stack)
+    index = _index(position, len(entries))
+    if index == -1 or not (stack or position):
+        return fails(execution.world)
     top, *rest = (stack[0], entries[0], *stack[1:]) if index is None else entries[index:] + entries[:index]
     succeeded, failed = _go(execution, execution.argv[-1].having(top), tuple(rest), searches=True)
-    # The stack is turned before the `cd`, and stays so if that fails.
-    return succeeded, [after.with_stack(tuple(rest)) for after in failed]
+    # The stack is rotated before the `cd`, and stays so if that fails.
+    return Flow(succeeded, [after.with_stack(tuple(rest)) for after in failed])
 
 
 def _popd(execution: Execution) -> Flow:

@@ -3,10 +3,10 @@
 from permgate.paths.known import STDIN_PATHS
 from permgate.results import Kind
 from permgate.shell.files.contents import following
-from permgate.shell.state.joining import distinct
+from permgate.shell.state.joining import gathered
 from permgate.shell.state.variables import restore
-from permgate.shell.state.world import Array, Flow, Value, World
-from permgate.shell.statements.execution import Execution, fails, may_fail
+from permgate.shell.state.world import Array, Flow, Value, World, fails, may_fail
+from permgate.shell.statements.execution import Execution
 from permgate.values import ANY, UNKNOWN_STREAM, Arg
 
 
@@ -26,15 +26,14 @@ def _source(execution: Execution) -> Flow:
         return walk.evaluate(script.having(ANY if text is None else text), [world])
     else:
         walk.ledger.touch(world, script, Kind.READ)
-    flows = []
+    flow = Flow([], [])
     with following(walk, world, script) as code:
         if code is not None:
-            flows.append(_run(execution, code, script, operands[1:]))
-    if flows and (flows[0][0] or flows[0][1]):
-        return flows[0]
-    # The command goes on after a file that isn't followed, and in case one that seems to exit doesn't.
-    walk.overlay.is_untouched = False
-    return may_fail(world.writing(UNKNOWN_STREAM))
+            flow = _run(execution, code, script, operands[1:])
+    if flow.succeeded or flow.failed:
+        return flow
+    # The file isn't followed, or it seems to exit on every way. Either way, the command may go on.
+    return may_fail(world.having_written().writing(UNKNOWN_STREAM))
 
 
 def _run(execution: Execution, code: Arg, script: Arg, arguments: list[Arg]) -> Flow:
@@ -52,10 +51,10 @@ def _run(execution: Execution, code: Arg, script: Arg, arguments: list[Arg]) -> 
             after = after.setting("PWD", world.value("PWD")).but(cwd=world.cwd, logical_cwd=world.logical_cwd)
         return restore(after, hidden)
 
-    returns: Flow = [], []
+    returns = Flow([], [])
     with walk.sourcing(returns):
-        succeeded, failed = walk.evaluate(code, [restore(world, own)])
-    return distinct([*map(left, succeeded + returns[0])]), distinct([*map(left, failed + returns[1])])
+        flow = walk.evaluate(code, [restore(world, own)])
+    return gathered([flow.mapped(left), returns.mapped(left)])
 
 
 BUILTINS = {".": _source, "source": _source}

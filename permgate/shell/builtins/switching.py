@@ -1,7 +1,8 @@
 """Builtins that change how the shell behaves."""
 
-from permgate.shell.state.world import Array, Flow
-from permgate.shell.statements.execution import Execution, may_fail, succeeds
+from permgate.shell.state.changes import SideEffects
+from permgate.shell.state.world import Array, Flow, may_fail, succeeds
+from permgate.shell.statements.execution import Execution
 from permgate.shell.statements.options import is_option, switch
 from permgate.values import UNKNOWN_STREAM
 
@@ -25,7 +26,7 @@ def _set(execution: Execution) -> Flow:
     if rest and rest != ["-"]:
         items = tuple(rest[1:] if rest[0] in ("-", "--") else rest)
         world = world.setting("@", Array(items, execution.has_exact_arguments))
-    return [world], [] if is_valid else [execution.world]
+    return Flow([world], [] if is_valid else [execution.world])
 
 
 def _shopt(execution: Execution) -> Flow:
@@ -36,20 +37,20 @@ def _shopt(execution: Execution) -> Flow:
     for name in names:
         world = switch(execution, world, name.value, "s" in options)
     is_valid = all(is_option(name.value, of_shopt="o" not in options) for name in names)
-    return [world], [] if is_valid else [execution.world]
+    return Flow([world], [] if is_valid else [execution.world])
 
 
 def _alias(execution: Execution) -> Flow:
     if execution.world.is_zsh and execution.options()[0].keys() & {"g", "s"}:
         execution.doubt(execution.argv[0], "this kind of alias is not followed")
-    execution.walk.aliases |= {arg.value.partition("=")[0] for arg in execution.argv[1:] if "=" in arg.value}
-    return may_fail(execution.world.writing(UNKNOWN_STREAM))
+    names = frozenset(arg.value.partition("=")[0] for arg in execution.argv[1:] if "=" in arg.value)
+    return may_fail(execution.world.adding(SideEffects(aliases=names)).writing(UNKNOWN_STREAM))
 
 
 def _enable(execution: Execution) -> Flow:
     if execution.options()[1]:
-        execution.walk.ledger.doubt(execution.span, "`enable` changes what later commands mean")
-    return may_fail(execution.world.writing(UNKNOWN_STREAM))
+        execution.doubt_all("`enable` changes what later commands mean")
+    return execution.with_unknown_output()
 
 
 BUILTINS = {"alias": _alias, "enable": _enable, "set": _set, "shopt": _shopt}

@@ -1,8 +1,8 @@
 """`test` and `[`."""
 
-from permgate.shell.state.world import Flow
+from permgate.shell.state.world import Flow, fails
 from permgate.shell.statements.conditions import run_test
-from permgate.shell.statements.execution import Execution, fails
+from permgate.shell.statements.execution import Execution
 from permgate.values import is_known
 
 

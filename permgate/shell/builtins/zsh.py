@@ -2,13 +2,13 @@
 
 import re
 
-from permgate.shell.builtins import declaring, input, moving, output
+from permgate.shell.builtins import builtin_named, declaring, input, moving, output
 from permgate.shell.builtins.control import run_nested
 from permgate.shell.builtins.lookups import locate
 from permgate.shell.program_host import run_program
 from permgate.shell.state.joining import gathered
-from permgate.shell.state.world import UNKNOWN_ARRAY, Flow
-from permgate.shell.statements.execution import Execution, fails, may_fail, succeeds
+from permgate.shell.state.world import UNKNOWN_ARRAY, Flow, fails, may_fail, succeeds
+from permgate.shell.statements.execution import Execution
 from permgate.shell.statements.options import switch
 from permgate.values import ANY, UNKNOWN_STREAM, Arg, is_known
 
@@ -19,7 +19,7 @@ _NOT_FOLLOWED = (
 
 def _not_followed(execution: Execution) -> Flow:
     execution.doubt(execution.argv[0], f"this use of zsh's `{execution.argv[0].value}` is not followed")
-    return may_fail(execution.world.writing(UNKNOWN_STREAM))
+    return execution.with_unknown_output()
 
 
 def _as(execution: Execution, name: str, arguments: list[Arg]) -> Execution:
@@ -29,41 +29,42 @@ def _as(execution: Execution, name: str, arguments: list[Arg]) -> Execution:
 def _move(execution: Execution) -> Flow:
     """`cd`, `pushd` and `popd`, brought into the form that bash has."""
     name, world = execution.argv[0].value.replace("chdir", "cd"), execution.world
-    operands = execution.argv[1:]
-    options = []
-    while operands and re.fullmatch("-[qsLP]+", operands[0].value):
-        options.append(operands.pop(0))
-    letters = "".join(option.value for option in options)
-    operands = operands[1:] if operands and operands[0].value == "--" else operands
-    if len(operands) == 2 and name != "popd":
-        old, new = (operand.value for operand in operands)
-        if is_known(old + world.logical_cwd) and old not in world.logical_cwd:
-            return fails(world)
-        target = world.logical_cwd.replace(old, new, 1) if is_known(old) else ANY
-        operands = [Arg(target, (operands[0].span[0], operands[1].span[1]))]
-    elif name == "pushd" and not operands and world.stack == ():
-        operands = [execution.argv[0].having(world.text("HOME") or ANY)]
-    if (
-        operands
-        and re.match(r"[-+].", operands[0].value)
-        and not re.fullmatch(r"[-+][0-9]+", operands[0].value)
-    ):
-        operands = [
-            operands[0].having(f"./{operands[0].value}")
-        ]  # zsh takes an unknown option for a directory
-    elif name == "cd" and operands and re.fullmatch(r"[-+][0-9]+", operands[0].value):
+    written, letters = execution.argv[1:], ""
+    while written and re.fullmatch("-[qsLP]+", written[0].value):
+        letters += written.pop(0).value
+    operands = _as_bash_operands(
+        execution, name, written[1:] if written and written[0].value == "--" else written
+    )
+    if operands is None:
+        return fails(world)
+    first = operands[0].value if operands else ""
+    if re.fullmatch(r"[-+][0-9]+", first) if name == "cd" else "P" in letters:
         return _not_followed(execution)
-    if "P" in letters:
-        if name != "cd":
-            return _not_followed(execution)
-        operands = [execution.argv[0].having("-P"), *operands]
-    succeeded, failed = moving.BUILTINS[name](_as(execution, name, operands))
-    if failed and name != "cd" and not (operands and operands[0].value[:1] not in "+-"):
-        # What a move along the stack leaves of it after a failure differs from bash's.
+    options = [execution.argv[0].having("-P")] if "P" in letters else []
+    succeeded, failed = moving.BUILTINS[name](_as(execution, name, options + operands))
+    if name != "cd" and first[:1] in "+-":
+        # After a failed move along the stack, zsh leaves another stack than bash does.
         failed = [after.with_stack(after.stack and None) for after in failed]
     # Only an interactive zsh prints the directory.
-    succeeded = [after.with_output(world.output) for after in succeeded]
-    return gathered([(succeeded, failed), fails(world)]) if "s" in letters else (succeeded, failed)
+    flow = Flow([after.with_output(world.output) for after in succeeded], failed)
+    return gathered([flow, fails(world)]) if "s" in letters else flow
+
+
+def _as_bash_operands(execution: Execution, name: str, operands: list[Arg]) -> list[Arg] | None:
+    """Give None if the command is sure to fail."""
+    world = execution.world
+    if len(operands) == 2 and name != "popd":
+        # `cd old new` replaces part of the current directory's name.
+        part, replacement = (operand.value for operand in operands)
+        if is_known(part + world.logical_cwd) and part not in world.logical_cwd:
+            return None
+        target = world.logical_cwd.replace(part, replacement, 1) if is_known(part) else ANY
+        return [Arg(target, (operands[0].span[0], operands[1].span[1]))]
+    if name == "pushd" and not operands and world.stack == ():
+        return [execution.argv[0].having(world.text("HOME") or ANY)]
+    if operands and re.match(r"[-+](?![0-9]+\Z).", operands[0].value):
+        return [operands[0].having(f"./{operands[0].value}")]  # zsh takes an unknown option for a directory
+    return operands
 
 
 def _modifier(execution: Execution) -> Flow:
@@ -75,7 +76,7 @@ def _modifier(execution: Execution) -> Flow:
     return run_nested(
         execution,
         execution.argv[1:],
-        execution.walk.builtin(execution.world, execution.argv[1].value) or run_program,
+        builtin_named(execution.world, execution.argv[1].value) or run_program,
     )
 
 
@@ -85,7 +86,7 @@ def _print(execution: Execution) -> Flow:
     if "v" in options:
         return may_fail(declaring.store(execution, execution.world, options["v"], ANY))
     if options.keys() - set("rnl"):
-        return may_fail(execution.world.writing(UNKNOWN_STREAM))
+        return execution.with_unknown_output()
     text = ("\n" if "l" in options else " ").join(operand.value for operand in operands)
     text = ANY if "\\" in text and "r" not in options else text
     return succeeds(execution.world.writing(output.written(execution, text + "\n" * ("n" not in options))))
@@ -95,7 +96,7 @@ def _read(execution: Execution) -> Flow:
     options, operands = execution.options(with_value="du")
     if options.keys() <= set("rdus") and not any("?" in operand.value for operand in operands):
         return input.BUILTINS["read"](execution)
-    execution.walk.frame.inputs["0"].is_untouched = False
+    execution.walk.frame.inputs["0"].is_unread = False
     world = execution.world.writing(UNKNOWN_STREAM)
     for name in ("REPLY", "reply", *(operand.value.partition("?")[0] for operand in operands)):
         world = declaring.store(execution, world, name, UNKNOWN_ARRAY if "A" in options else ANY)

@@ -6,7 +6,7 @@ from permgate.shell.files.overlay import Overlay
 from permgate.shell.state.variables import Reporter
 from permgate.shell.state.world import Flow, World
 from permgate.syntax.nodes import Node, ProcessSubstitution, Span
-from permgate.values import Arg, Stream
+from permgate.values import Arg
 
 
 class EnclosingShell(Reporter, Protocol):
@@ -22,8 +22,8 @@ class EnclosingShell(Reporter, Protocol):
     def substitute(self, body: Node, world: World) -> Flow:
         """Follow the body of `$( )`. Each world holds what was written on its way."""
 
-    def process(self, part: ProcessSubstitution, world: World) -> Stream:
-        """Follow the body of `<( )` or `>( )`, and give its output."""
+    def process(self, part: ProcessSubstitution, world: World) -> list[World]:
+        """Follow the body of `<( )` or `>( )`. Each world holds what was written on its way."""
 
     def list_directory(self, world: World, directory: Arg) -> None:
         """Record that a glob looks in the resolved `directory`."""

@@ -1,4 +1,7 @@
-"""One way through an expansion: the values chosen so far, and the world that they leave."""
+"""One pass over a command's words: the values chosen so far, and the world that they leave.
+
+Parameters, globs and tildes are expanded against this class. `WordExpansion` completes it.
+"""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +12,7 @@ from permgate.shell.expand.enclosing_shell import EnclosingShell
 from permgate.shell.expand.fields import Piece, as_pattern
 from permgate.shell.state.arithmetic import may_be_invalid
 from permgate.shell.state.variables import Binding, after_arithmetic, assign, bind, key_for
-from permgate.shell.state.world import Array, Choice, World
+from permgate.shell.state.world import Array, Attribute, Choice, World
 from permgate.syntax.nodes import Part, Span, Word
 from permgate.values import ANY, Arg
 
@@ -32,6 +35,8 @@ class Expansion:
         self.span: Span = (0, 0)
         self.inexact = False
         """Whether some field stands for any number of them."""
+        self.globbed: dict[str, frozenset[str]] = {}
+        """What this pass adds to `SideEffects.globbed`."""
         self._forks = forks
         self._passed = 0
         self._combinations = 1
@@ -66,7 +71,7 @@ class Expansion:
 
     def bind(self, binding: Binding) -> None:
         self._picked.pop(binding.name, None)
-        if (binding.name, "r") in self.world.attributes or self._may_be_no_element(binding):
+        if self.world.has(binding.name, Attribute.READONLY) or self._may_be_no_element(binding):
             self.may_interrupt()
         self.world = bind(self.shell, self.world, binding)
 
@@ -101,14 +106,14 @@ class Expansion:
 
     def key(self, name: str, subscript: str) -> str:
         if not subscript or (
-            (name, "A") not in self.world.attributes and may_be_invalid(self.world, subscript)
+            not self.world.has(name, Attribute.ASSOCIATIVE) and may_be_invalid(self.world, subscript)
         ):
             self.may_interrupt()
         self.world, key = key_for(self.shell, self.world, name, Arg(subscript, self.span))
         return key
 
     def narrowed(self) -> World:
-        """Give the world in which each variable holds just the value that this way took for it."""
+        """Give the world in which each variable holds just the value that this pass took for it."""
         picked = {name: value for name, value in self._picked.items() if value != ANY}
         return self.world.but(variables={**self.world.variables, **picked}) if picked else self.world
 

@@ -1,12 +1,14 @@
 """Pathname expansion."""
 
 import re
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from permgate.limits import SEARCHED_NAMES
 from permgate.paths import patterns
+from permgate.paths.filesystem import FileKind
 from permgate.shell.expand.expansion import Expansion
-from permgate.shell.files.overlay import Overlay
+from permgate.shell.files.overlay import Overlay, may_be_new
 from permgate.shell.state.world import World
 from permgate.syntax.nodes import Span
 from permgate.values import ANY, BELOW, NAME, Arg, is_known
@@ -61,15 +63,47 @@ def _as_in_bash(expansion: Expansion, pattern: str, span: Span) -> tuple[str, Wo
 def _matches(
     expansion: Expansion, world: World, pattern: str, searched: set[str], takes_links: bool
 ) -> list[str]:
-    """What bash looks at behind a symlink that it matched is added to `searched`."""
-    names, overlay = pattern.split("/"), expansion.shell.overlay
-    options = world.options
+    """Give the words that `pattern` becomes. The directories that it looks in are added to `searched`."""
+    names, overlay, options = pattern.split("/"), expansion.shell.overlay, world.options
     if not (overlay.filesystem.live and is_known(pattern) and (world.cwd != ANY or not names[0])):
         return _with_holes(names, options)
+    matches = _search(overlay, world, names, searched)
+    if not takes_links:
+        overlay.steps.spend(2 * len(matches))
+        matches = [match for match in matches if not _is_link(overlay, world, match.written)]
+    found = [match.resolved for match in matches[:_MOST_LISTED]] or overlay.resolve(
+        world, patterns.unescape(pattern)
+    )
+    glob = overlay.resolve(world, _with_holes(names, options)[0])[0]
+    expansion.globbed.update(dict.fromkeys(found, frozenset({glob})))
+    return _as_words(expansion, world, pattern, matches)
+
+
+def _as_words(expansion: Expansion, world: World, pattern: str, matches: list[_Match]) -> list[str]:
+    overlay, options = expansion.shell.overlay, world.options
+    may_have_changed = world.side_effects.may_have_written
+    with_holes = _with_holes(pattern.split("/"), options)
+    if len(matches) > _MOST_LISTED:
+        return [*with_holes, *(match.written for match in matches if match.through_link)]
+    if matches and (overlay.filesystem.current or "nullglob" not in options):
+        expansion.inexact |= may_have_changed and not all(
+            overlay.exists(world, match.resolved) for match in matches
+        )
+        return sorted(match.written for match in matches)
+    # Nothing matches now, but files may appear before the pattern is expanded.
+    may_match = "nullglob" in options or may_have_changed or world.is_zsh
+    return with_holes if may_match else [patterns.unescape(pattern)]
+
+
+def _is_link(overlay: Overlay, world: World, path: str) -> bool:
+    return overlay.filesystem.read_link(overlay.resolve(world, path, follow=False)[0]) is not None
+
+
+def _search(overlay: Overlay, world: World, names: list[str], searched: set[str]) -> list[_Match]:
+    """Match one name after another. What bash looks at behind a matched symlink is added to `searched`."""
     matches = [_Match("", world.cwd, False)] if names[0] else [_Match("/", "/", False)]
     has_begun = False
     for index, name in enumerate(names):
-        last = index == len(names) - 1
         if name and has_begun:
             below = "" if patterns.has_wildcard(name) else f"/{patterns.unescape(name)}"
             searched.update(
@@ -77,28 +111,9 @@ def _matches(
             )
         has_begun = has_begun or patterns.has_wildcard(name)
         if index or name:
-            matches = [found for match in matches for found in _step(match, name, last, world, overlay)]
-    if not takes_links:
-        overlay.steps.spend(2 * len(matches))
-        matches = [
-            match
-            for match in matches
-            if not overlay.filesystem.read_link(overlay.resolve(world, match.written, follow=False)[0])
-        ]
-    found = [match.resolved for match in matches[:_MOST_LISTED]] or overlay.resolve(
-        world, patterns.unescape(pattern)
-    )
-    overlay.globbed.update(dict.fromkeys(found, overlay.resolve(world, _with_holes(names, options)[0])[0]))
-    if len(matches) > _MOST_LISTED:
-        return [*_with_holes(names, options), *(match.written for match in matches if match.through_link)]
-    if matches and (overlay.filesystem.current or "nullglob" not in options):
-        expansion.inexact |= not overlay.is_untouched and not all(
-            overlay.is_sure(world, m.resolved) for m in matches
-        )
-        return sorted(match.written for match in matches)
-    # Files may appear before the pattern is expanded.
-    may_match = "nullglob" in options or not overlay.is_untouched or world.is_zsh
-    return _with_holes(names, options) if may_match else [patterns.unescape(pattern)]
+            level = _Level(overlay, world, name, is_last=index == len(names) - 1)
+            matches = [found for match in matches for found in level.under(match)]
+    return matches
 
 
 def _first_searched(pattern: str, world: World, overlay: Overlay) -> set[str]:
@@ -120,84 +135,96 @@ def _first_searched(pattern: str, world: World, overlay: Overlay) -> set[str]:
 
 
 def _with_holes(names: list[str], options: frozenset[str]) -> list[str]:
-    def sketch(name: str) -> str:
+    """Give the paths that a glob may match, with a hole for each wildcard."""
+
+    def with_hole(name: str) -> str:
         if name == "**" and "globstar" in options:
             return BELOW
         if patterns.is_plain(name):
             return name.replace("**", "*").replace("*", NAME).replace("?", NAME)
         return "".join(NAME if patterns.is_wildcard(part) else part[-1] for part in patterns.elements(name))
 
-    sketches = ["/".join(map(sketch, names))]
+    paths = ["/".join(map(with_hole, names))]
     if "globstar" in options and "**" in names[:-1]:
-        sketches.append("/".join(sketch(name) for name in names if name != "**"))
+        paths.append("/".join(with_hole(name) for name in names if name != "**"))
     if any(_matches_parent(name, options) for name in names):
-        sketches.append("/".join(".." if _matches_parent(name, options) else sketch(name) for name in names))
-    return sketches
+        paths.append("/".join(".." if _matches_parent(name, options) else with_hole(name) for name in names))
+    return paths
 
 
 def _matches_parent(name: str, options: frozenset[str]) -> bool:
     return "globskipdots" in options and name[:1] == "." and bool(patterns.matcher(name).fullmatch(".."))
 
 
-def _step(match: _Match, name: str, last: bool, world: World, overlay: Overlay) -> list[_Match]:
-    """Take `match` one name further."""
-    filesystem, options, budget = overlay.filesystem, world.options, overlay.glob_entries
-    separator = "" if last else "/"
+class _Level:
+    """One name of a glob, matched in the directories that the names before it found."""
 
-    def child(parent: _Match, entry: str, may_be_link: bool) -> _Match:
-        path = f"{parent.resolved.rstrip('/')}/{entry}"
-        resolved = overlay.resolve(world, path)[0] if may_be_link else path
-        return _Match(parent.written + entry + separator, resolved, parent.through_link or resolved != path)
-
-    if not patterns.has_wildcard(name):
-        budget.spend(4)
-        found = child(match, patterns.unescape(name), True)
-        is_link = (found.through_link and not match.through_link) or BELOW in found.resolved
-        return (
-            [found]
-            if is_link or filesystem.exists(found.resolved) or overlay.is_new(world, found.resolved)
-            else []
+    def __init__(self, overlay: Overlay, world: World, name: str, *, is_last: bool) -> None:
+        self._overlay, self._world, self._name, self._is_last = overlay, world, name, is_last
+        options = world.options
+        self._separator = "" if is_last else "/"
+        self._is_recursive = name == "**" and "globstar" in options and not (world.is_zsh and is_last)
+        self._shows_hidden = (
+            name.startswith((".", "\\.")) or "dotglob" in options or bool(world.variables.get("GLOBIGNORE"))
         )
 
-    shows_hidden = (
-        name.startswith((".", "\\.")) or "dotglob" in options or bool(world.variables.get("GLOBIGNORE"))
-    )
-    matches = patterns.matcher(name, ignore_case="nocaseglob" in options).fullmatch
-    recursive = name == "**" and "globstar" in options and not (world.is_zsh and last)
-    results = [match] if recursive and not last else []
-    if BELOW in match.resolved:
-        return [child(match, _with_holes([name], options)[0], False)]
-    pending = [match]
-    looked_at = 0
-    while pending:
-        parent = pending.pop()
-        if looked_at > SEARCHED_NAMES:
-            # The rest of a large tree is not looked through. `**` follows no link on its way down.
-            return [
-                *results[:_MOST_LISTED],
-                _Match(match.written + BELOW + separator, f"{match.resolved}/{BELOW}", False),
-            ]
-        entries = filesystem.entries(parent.resolved)
-        budget.spend(8 + len(entries))
-        looked_at += 8 + len(entries)
-        overlay.steps.spend(len(entries) // 4)
-        made = {
-            *overlay.new_names(world, parent.resolved),
-            *([".."] if _matches_parent(name, options) else []),
-        }
-        made.difference_update(() if overlay.links else entries)
-        results += [
-            child(parent, new, True) for new in made if matches(new) and (shows_hidden or new[0] != ".")
-        ]
-        for entry, kind in entries.items():
-            if matches(entry) and (shows_hidden or entry[0] != ".") and entry not in made:
-                is_link, is_directory = kind == "link", kind == "directory"
-                found = child(parent, entry, is_link)
-                enters = (
-                    is_link and not (recursive and world.is_zsh) and filesystem.is_directory(found.resolved)
-                )
-                if last or is_directory or enters:
-                    results.append(found)
-                if recursive and is_directory:
-                    pending.append(found._replace(written=f"{parent.written}{entry}/"))
-    return results
+    def under(self, match: _Match) -> list[_Match]:
+        if not patterns.has_wildcard(self._name):
+            return self._named(match)
+        if BELOW in match.resolved:
+            return [self._child(match, _with_holes([self._name], self._world.options)[0], False)]
+        results = [match] if self._is_recursive and not self._is_last else []
+        pending, looked_at = [match], 0
+        while pending:
+            if looked_at > SEARCHED_NAMES:
+                # A hole stands for the rest of a large tree. That hides no link, since `**` follows none.
+                rest = _Match(match.written + BELOW + self._separator, f"{match.resolved}/{BELOW}", False)
+                return [*results[:_MOST_LISTED], rest]
+            parent = pending.pop()
+            entries = self._overlay.filesystem.entries(parent.resolved)
+            self._overlay.glob_entries.spend(8 + len(entries))
+            self._overlay.steps.spend(len(entries) // 4)
+            looked_at += 8 + len(entries)
+            results += self._listed(parent, entries, pending)
+        return results
+
+    def _named(self, parent: _Match) -> list[_Match]:
+        """Look for a name with no wildcard."""
+        self._overlay.glob_entries.spend(4)
+        found = self._child(parent, patterns.unescape(self._name), True)
+        is_link = (found.through_link and not parent.through_link) or BELOW in found.resolved
+        may_exist = self._overlay.filesystem.exists(found.resolved) or may_be_new(self._world, found.resolved)
+        return [found] if is_link or may_exist else []
+
+    def _listed(self, parent: _Match, entries: Mapping[str, FileKind], pending: list[_Match]) -> list[_Match]:
+        """Give the matches in one directory. For `**`, its subdirectories are added to `pending`."""
+        world = self._world
+        new = set(self._overlay.new_names(world, parent.resolved))
+        new.update([".."] if _matches_parent(self._name, world.options) else [])
+        # The command may have replaced an entry of the disk with a link.
+        new.difference_update(() if world.side_effects.links else entries)
+        results = [self._child(parent, entry, True) for entry in self._matching(new)]
+        for entry in self._matching(entry for entry in entries if entry not in new):
+            is_link, is_directory = entries[entry] == "link", entries[entry] == "directory"
+            found = self._child(parent, entry, is_link)
+            may_enter_link = is_link and not (self._is_recursive and world.is_zsh)
+            if (
+                self._is_last
+                or is_directory
+                or (may_enter_link and self._overlay.filesystem.is_directory(found.resolved))
+            ):
+                results.append(found)
+            if self._is_recursive and is_directory:
+                pending.append(found._replace(written=f"{parent.written}{entry}/"))
+        return results
+
+    def _matching(self, entries: Iterable[str]) -> list[str]:
+        matches = patterns.matcher(self._name, ignore_case="nocaseglob" in self._world.options).fullmatch
+        return [entry for entry in entries if matches(entry) and (self._shows_hidden or entry[0] != ".")]
+
+    def _child(self, parent: _Match, entry: str, may_be_link: bool) -> _Match:
+        path = f"{parent.resolved.rstrip('/')}/{entry}"
+        resolved = self._overlay.resolve(self._world, path)[0] if may_be_link else path
+        return _Match(
+            parent.written + entry + self._separator, resolved, parent.through_link or resolved != path
+        )

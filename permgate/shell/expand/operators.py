@@ -1,13 +1,15 @@
 """The operators that edit a parameter's value: trimming, replacing, slicing and changing case."""
 
 import re
+from collections.abc import Sequence
+from functools import partial
 
 from permgate.paths import patterns
 from permgate.shell.expand.expansion import Expansion
 from permgate.shell.state.arrays import from_key, tails
 from permgate.shell.state.world import UNKNOWN_ARRAY, Array
 from permgate.syntax.nodes import Parameter
-from permgate.values import ANY, BELOW, HOLE, NAME, TOKEN, is_known
+from permgate.values import ANY, BELOW, NAME, TOKEN, is_known
 
 _LONGEST_EDITED = 2_000
 _CASES = {"^^": str.upper, ",,": str.lower, "@U": str.upper, "@L": str.lower}
@@ -24,28 +26,30 @@ def edited(expansion: Expansion, part: Parameter, value: str | Array | None) -> 
         expansion.may_interrupt()
     if operator == "@" and pattern == "P":
         expansion.shell.doubt(expansion.span, "`@P` runs the code in a value")
-
-    def edit(text: str) -> str:
-        if operator[:1] == "/" and "nocasematch" in expansion.world.options:
-            return ANY
-        if operator == "/" and pattern[:1] in ("#", "%"):
-            return ANY  # from a variable, it anchors the pattern unless it is quoted
-        if len(text) > _LONGEST_EDITED or not operator or not patterns.is_exact(pattern):
-            return _edited_blindly(text, operator, pattern)
-        expansion.shell.steps.spend(1 + len(text) * (1 + len(text) * len(pattern) // 2_000) // 8)
-        if operator[0] in "#%":
-            return expansion.choose(_trimmed(text, operator, pattern), ANY)
-        if operator[0] == "/":
-            return _replaced(expansion, text, operator, pattern, replacement)
-        if change := _CASES.get(operator + pattern):
-            return change(text)
-        if operator in "^," and not pattern:
-            return _CASES[operator * 2](text[:1]) + text[1:]
-        return ANY
-
+    edit = partial(_edited_text, expansion, operator, pattern, replacement)
     if isinstance(value, Array):
         return value._replace(items=tuple(map(edit, value.items)))
     return None if value is None else edit(value)
+
+
+def _edited_text(expansion: Expansion, operator: str, pattern: str, replacement: str, text: str) -> str:
+    if operator[:1] == "/" and "nocasematch" in expansion.world.options:
+        return ANY
+    if operator == "/" and pattern[:1] in ("#", "%"):
+        return ANY  # from a variable, that character anchors the pattern unless it is quoted
+    if len(text) > _LONGEST_EDITED or not operator or not patterns.is_exact(pattern):
+        return _edited_blindly(text, operator, pattern)
+    expansion.shell.steps.spend(1 + len(text) * (1 + len(text) * len(pattern) // 2_000) // 8)
+    if operator[0] in "#%":
+        trim = _without_prefix if operator[0] == "#" else _without_suffix
+        return expansion.choose(trim(text, operator, pattern), ANY)
+    if operator[0] == "/":
+        return _replaced(expansion, text, operator, pattern, replacement)
+    if change := _CASES.get(operator + pattern):
+        return change(text)
+    if operator in "^," and not pattern:
+        return _CASES[operator * 2](text[:1]) + text[1:]
+    return ANY
 
 
 def _edited_blindly(text: str, operator: str, pattern: str) -> str:
@@ -54,41 +58,41 @@ def _edited_blindly(text: str, operator: str, pattern: str) -> str:
     return NAME if operator[:1] in ("#", "%") and (is_one_name or operator + pattern == "##*/") else ANY
 
 
-def _trimmed(text: str, operator: str, pattern: str) -> list[str]:
-    """Give what may be left. A hole is matched as one character, and then allowed for."""
-    matches = patterns.matcher(pattern).fullmatch
-    cuts = range(len(text) + 1)
-    if operator[0] == "#":
-        cut = next((cut for cut in (cuts if operator == "#" else reversed(cuts)) if matches(text, 0, cut)), 0)
-        left = text[cut:]
-    else:
-        cut = next(
-            (cut for cut in (cuts if operator == "%%" else reversed(cuts)) if matches(text, cut)), cuts[-1]
-        )
-        left = text[:cut]
-    hole = HOLE.search(text)
-    if hole is None:
-        return [left]
+# In trimming, a hole is first matched as if it were one character. The result is then widened, since the
+# pattern may really match more or less of the hole.
+
+
+def _without_prefix(text: str, operator: str, pattern: str) -> list[str]:
+    matches, cuts = patterns.matcher(pattern).fullmatch, range(len(text) + 1)
+    left = text[
+        next((cut for cut in (cuts if operator == "#" else reversed(cuts)) if matches(text, 0, cut)), 0) :
+    ]
     if operator + pattern == "##*/":
         return [NAME if ANY in left or BELOW in left else left]
-    if not patterns.has_wildcard(pattern) and left != text:
+    if _is_exact_trim(text, pattern, left) or (ANY not in text and pattern.endswith("/")):
+        return [left]
+    is_extension = operator + pattern == "##*." and ANY not in text and not is_known(text.rpartition("/")[2])
+    return [NAME if is_extension else _edited_blindly(text, "#", "")]
+
+
+def _without_suffix(text: str, operator: str, pattern: str) -> list[str]:
+    matches, cuts = patterns.matcher(pattern).fullmatch, range(len(text) + 1)
+    left = text[
+        : next((cut for cut in (cuts if operator == "%%" else reversed(cuts)) if matches(text, cut)), None)
+    ]
+    if _is_exact_trim(text, pattern, left):
         return [left]
     if ANY in text:
         return [ANY]
-    if operator[0] == "#":
-        if pattern.endswith("/"):
-            return [left]
-        last_name = text.rpartition("/")[2]
-        return [
-            NAME
-            if operator + pattern == "##*." and not is_known(last_name)
-            else _edited_blindly(text, "#", "")
-        ]
     if "/" in pattern:
         return list(dict.fromkeys([left, text] if BELOW in text else [left]))
     # The shortest suffix, such as an extension, is taken to lie within a last name that is unknown.
     reaches_past_hole = not is_known(text[len(left) :])
     return [text if operator == "%" and reaches_past_hole else left]
+
+
+def _is_exact_trim(text: str, pattern: str, left: str) -> bool:
+    return is_known(text) or (not patterns.has_wildcard(pattern) and left != text)
 
 
 def _replaced(expansion: Expansion, text: str, operator: str, pattern: str, replacement: str) -> str:
@@ -102,20 +106,21 @@ def _replaced(expansion: Expansion, text: str, operator: str, pattern: str, repl
     )
     if not is_known(text) and (not is_tame or ".." in replacement):
         return ANY
-    matches = patterns.matcher(pattern).fullmatch
-    length = len(patterns.elements(pattern))
-    is_fixed = "*" not in patterns.elements(pattern)
     if not pattern:
         return replacement + text if operator == "/#" else text + replacement if operator == "/%" else text
+    return _with_matches_replaced(expansion, text, operator, pattern, replacement)
+
+
+def _with_matches_replaced(
+    expansion: Expansion, text: str, operator: str, pattern: str, replacement: str
+) -> str:
+    """At each position, the longest match is replaced."""
+    matches, elements = patterns.matcher(pattern).fullmatch, patterns.elements(pattern)
     result, start = "", 0
     while start <= len(text):
-        ends = (
-            [len(text)]
-            if operator == "/%"
-            else [start + length]
-            if is_fixed
-            else range(len(text), start - 1, -1)
-        )
+        ends: Sequence[int] = range(len(text), start - 1, -1)
+        if operator == "/%" or "*" not in elements:
+            ends = [len(text) if operator == "/%" else start + len(elements)]
         expansion.shell.steps.spend(len(ends) // 3)
         end = next((end for end in ends if end <= len(text) and matches(text, start, end)), None)
         if end is not None and (operator != "//" or end == len(text)):

@@ -119,21 +119,12 @@ def length(value: str | Array | None) -> str:
 def default(
     expansion: Expansion, part: Parameter, value: str | Array | None, mode: Mode
 ) -> list[Piece] | None:
-    """Give what stands in for the value, or None if the value itself stands."""
+    """Follow `${v:-x}` and its like. Give what stands in for the value, or None if nothing does."""
     operator, operand = part.operator, part.operand
     assert operand is not None
-    text = (" ".join(value.items) if value.items else None) if isinstance(value, Array) else value
-    if (
-        text
-        and (not HOLE.sub("", text) or (isinstance(value, Array) and not (value.exact and text.strip())))
-        and TOKEN not in text
-        and NONZERO not in text
-    ):
-        missing = expansion.choose((False, True), None)
-    else:
-        missing = text is None or (text == "" and operator[0] == ":")
+    missing = _is_missing(expansion, value, empty_counts=operator[0] == ":")
     if missing is None:
-        expansion.string(operand)
+        expansion.string(operand)  # for the commands in it
         return [Piece(ANY, Mode.QUOTED)]
     if missing == (operator[-1] == "+"):
         return [Piece("", mode)] if missing else None
@@ -150,3 +141,13 @@ def default(
         expansion.assign(part.name, UNKNOWN_ARRAY if part.subscript or part.prefix else assigned)
         return [Piece(assigned, mode)]
     return pieces or [Piece("", mode)]
+
+
+def _is_missing(expansion: Expansion, value: str | Array | None, *, empty_counts: bool) -> bool | None:
+    """A value that may be empty is followed both ways. None means that there are too many ways for that."""
+    text = (" ".join(value.items) if value.items else None) if isinstance(value, Array) else value
+    if not text:
+        return text is None or empty_counts
+    may_be_empty = not HOLE.sub("", text) or (isinstance(value, Array) and not (value.exact and text.strip()))
+    is_number = TOKEN in text or NONZERO in text
+    return expansion.choose((False, True), None) if may_be_empty and not is_number else False

@@ -10,7 +10,7 @@ from permgate.shell.expand.expansion import Expansion, Fork
 from permgate.shell.expand.fields import Mode, Piece, split_fields
 from permgate.shell.expand.parameters import ExpansionError, expand_parameter
 from permgate.shell.expand.tildes import expand_tildes
-from permgate.shell.state.joining import with_changes
+from permgate.shell.state.joining import output_of, with_changes
 from permgate.shell.state.world import Array, World
 from permgate.syntax.nodes import (
     Arithmetic,
@@ -32,7 +32,8 @@ def outcomes(
 ) -> list[tuple["WordExpansion", T]]:
     """Do `job` once for each combination of the values that it meets.
 
-    So the code that expands a word deals with one value at a time, and calls `choose` at a fork.
+    The code that expands a word deals with one value at a time, and calls `choose` where there are several.
+    The choices count up like the digits of a number, until every combination has had its turn.
     """
     results = []
     forks: list[Fork] = []
@@ -43,6 +44,12 @@ def outcomes(
             results.append((expansion, job(expansion)))
         except ExpansionError:
             shell.abort(expansion.world)
+        if expansion.globbed:
+            # This comes last, since a world that changes sooner would miss its entries in `substituted`.
+            effects = expansion.world.side_effects
+            shell.steps.spend(len(effects.globbed) // 256)
+            globbed = {**effects.globbed, **expansion.globbed}
+            expansion.world = expansion.world.with_side_effects(effects._replace(globbed=globbed))
         while forks and forks[-1].taken + 1 == forks[-1].size:
             forks.pop()
         if not forks:
@@ -61,24 +68,30 @@ class _Substituted:
     """What one command substitution comes to. It is worked out once for all the ways through a command."""
 
     def __init__(self, shell: EnclosingShell, part: Substitution, world: World, span: Span) -> None:
-        self.before = world  # kept alive, as its id is a key
+        self.before = world  # its `id` is part of a key, so it must stay alive
         flow = shell.substitute(part.body, world)
-        self.after = with_changes(world, flow[0] + flow[1])
-        outputs = [[inner.output or UNKNOWN_STREAM for inner in worlds] for worlds in flow]
-        self.is_list = any(output.text is None for ending in outputs for output in ending)
-        # That a search finds nothing is no definite escape, in a file from the disk.
-        is_sure = shell.is_from_disk(span)
-        self.endings = [
-            {value: None for output in ending for value in _values(output, is_sure)} for ending in outputs
-        ]
-        """The values with which it succeeds, and those with which it fails."""
-        self.values = list(self.endings[0] | self.endings[1])
+        self.after = with_changes(world, flow.succeeded + flow.failed)
+        self.is_list = any(
+            (inner.output or UNKNOWN_STREAM).text is None for inner in flow.succeeded + flow.failed
+        )
+        # In a file from the disk only definite escapes count, so a search is taken to find something.
+        finds = shell.is_from_disk(span)
+        self.on_success, self.on_failure = _values(flow.succeeded, finds), _values(flow.failed, finds)
+        self.values = list(self.on_success | self.on_failure)
 
 
-def _values(output: Stream, is_sure: bool) -> list[str]:
-    records = output.records if output.text is None else (output.text,)
-    is_filled = records and (output.text is not None or output.is_filled or is_sure or ANY in records)
-    return [record.replace("\0", "").rstrip("\n") for record in records] + [""] * (not is_filled)
+def _values(worlds: list[World], is_sure_to_find: bool) -> dict[str, None]:
+    """Give what a substitution that ended in `worlds` may come to, as a set that keeps its order."""
+    values = {}
+    for world in worlds:
+        output = world.output or UNKNOWN_STREAM
+        records = output.records if output.text is None else (output.text,)
+        values.update(dict.fromkeys(record.replace("\0", "").rstrip("\n") for record in records))
+        if not (
+            records and (output.text is not None or output.is_filled or is_sure_to_find or ANY in records)
+        ):
+            values[""] = None
+    return values
 
 
 class WordExpansion(Expansion):
@@ -160,8 +173,10 @@ class WordExpansion(Expansion):
                     )
                 )
             elif isinstance(part, ProcessSubstitution):
-                output = self.shell.process(part, self.world)
-                self.processes[self.span] = output if len(parts) == 1 else UNKNOWN_STREAM
+                inner = self.shell.process(part, self.world)
+                # It runs beside the command, so what it changes may or may not be there yet.
+                self.world = with_changes(self.world, [self.world, *inner])
+                self.processes[self.span] = output_of(inner) if len(parts) == 1 else UNKNOWN_STREAM
                 pieces.append(Piece(f"/dev/fd/{TOKEN}", Mode.QUOTED))
         length = sum([len(text) for text, _ in pieces])
         if length > VALUE_LENGTH.most:
@@ -178,5 +193,6 @@ class WordExpansion(Expansion):
         self.world = found.after
         value = self.choose(found.values, ANY)
         self.inexact |= found.is_list and not part.quoted and bool(value)
-        self.can_succeed, self.can_fail = (value == ANY or value in ending for ending in found.endings)
+        self.can_succeed = value == ANY or value in found.on_success
+        self.can_fail = value == ANY or value in found.on_failure
         return value

@@ -8,7 +8,7 @@ from permgate.shell.expand.fields import Mode, Piece
 from permgate.shell.expand.operators import edited
 from permgate.shell.expand.parameters import DEFAULTING, as_pieces, check_set, default, element, length, named
 from permgate.shell.state.arrays import as_array
-from permgate.shell.state.world import Array
+from permgate.shell.state.world import Array, Attribute
 from permgate.syntax.nodes import Parameter, Text
 from permgate.values import ANY, BELOW, NAME, TOKEN, is_inert, is_known
 
@@ -34,14 +34,16 @@ def expand_zsh_parameter(expansion: Expansion, part: Parameter) -> list[Piece]:
     elif part.operator:
         value = edited(expansion, part, value)
     for modifier in part.modifiers:
-        if isinstance(value, Array):
-            value = value._replace(items=tuple(_modified(expansion, item, modifier) for item in value.items))
-        else:
-            value = _modified(expansion, value or "", modifier)
+        value = _each_modified(expansion, value, modifier)
+    return _as_zsh_pieces(expansion, value, spread, mode)
+
+
+def _as_zsh_pieces(expansion: Expansion, value: str | Array | None, spread: str, mode: Mode) -> list[Piece]:
     pieces = as_pieces(expansion, value, spread or "*", mode)
     if spread == "@" and expansion.variable("IFS") != " \t\n":
         # Zsh joins by `IFS` where bash joins by a blank.
         pieces = [Piece(ANY, piece.mode) if piece.mode is Mode.BREAK else piece for piece in pieces]
+    # Where a value is taken for a glob, a leading `~` or `=` in it is expanded too.
     return [Piece(ANY, mode) if piece.globs() and piece.text[:1] in ("~", "=") else piece for piece in pieces]
 
 
@@ -71,7 +73,7 @@ def _look_up(expansion: Expansion, part: Parameter) -> tuple[str | Array | None,
     subscript = expansion.string(part.subscript) if part.subscript else None
     if subscript is None or subscript in ("@", "*"):
         return value, subscript or ("@" if part.name == "@" else "")
-    is_keyed = (name, "A") in expansion.world.attributes
+    is_keyed = expansion.world.has(name, Attribute.ASSOCIATIVE)
     if (
         isinstance(value, Array)
         and value.exact
@@ -82,6 +84,12 @@ def _look_up(expansion: Expansion, part: Parameter) -> tuple[str | Array | None,
     if subscript[:1] == "(" or ("," in subscript and not is_keyed) or isinstance(value, str):
         return ANY, ""
     return element(expansion, part, as_array(value), expansion.key(name, subscript)), ""
+
+
+def _each_modified(expansion: Expansion, value: str | Array | None, modifier: str) -> str | Array:
+    if isinstance(value, Array):
+        return value._replace(items=tuple(_modified(expansion, item, modifier) for item in value.items))
+    return _modified(expansion, value or "", modifier)
 
 
 def _modified(expansion: Expansion, text: str, modifier: str) -> str:
@@ -95,19 +103,23 @@ def _modified(expansion: Expansion, text: str, modifier: str) -> str:
         return expansion.choose((parent, text), ANY) if BELOW in last else parent
     if modifier in ("r", "e"):
         stem, dot, ending = text.rpartition(".")
-        if dot and "/" not in ending and is_inert(ending):
-            return stem if modifier == "r" else ending
-        return text if modifier == "r" else "" if is_known(last) else NAME
+        if not dot or "/" in ending or not is_inert(ending):
+            stem, ending = text, "" if is_known(last) else NAME
+        return stem if modifier == "r" else ending
     if modifier in ("l", "u"):
         return text.lower() if modifier == "l" else text.upper()
-    if modifier in ("a", "A", "P") and text:
-        world = expansion.world
-        absolute = posixpath.join(world.logical_cwd if modifier == "a" else world.cwd, text)
-        absolute = absolute if modifier == "P" else posixpath.normpath(absolute)
-        if world.cwd != ANY and world.cwd == world.logical_cwd:
-            return (
-                absolute
-                if modifier == "a"
-                else expansion.choose(expansion.shell.overlay.resolve(world, absolute), ANY)
-            )
-    return ANY
+    return _absolute(expansion, text, modifier) if modifier in ("a", "A", "P") else ANY
+
+
+def _absolute(expansion: Expansion, text: str, modifier: str) -> str:
+    """`:a` takes out each `..` by name, `:P` follows symlinks, and `:A` does one and then the other."""
+    world = expansion.world
+    if not text or world.cwd == ANY or world.cwd != world.logical_cwd:
+        return ANY
+    absolute = posixpath.join(world.cwd, text)
+    absolute = absolute if modifier == "P" else posixpath.normpath(absolute)
+    return (
+        absolute
+        if modifier == "a"
+        else expansion.choose(expansion.shell.overlay.resolve(world, absolute), ANY)
+    )

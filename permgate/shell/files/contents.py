@@ -2,64 +2,67 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from permgate.limits import FILE_SIZE, VALUE_LENGTH, LimitReached
 from permgate.paths import within
 from permgate.paths.known import is_installed_file, is_temporary
 from permgate.results import Doubt
 from permgate.shell.files.overlay import is_resolvable
-from permgate.shell.state.world import UNKNOWN_CONTENT, Content, World
+from permgate.shell.state.changes import MOST_FILES, UNKNOWN_CONTENT, Content, SideEffects, may_hold
+from permgate.shell.state.world import World
 from permgate.shell.walk import Walk
 from permgate.values import ANY, HOLE, Arg, is_known
 
-_MOST_FILES = 512
+
+class FileText(NamedTuple):
+    """One text that a file may have by now."""
+
+    path: str
+    from_disk: str
+    written: str
+    """What the command added to that, or wrote in its place."""
+
+    def whole(self) -> str:
+        return self.from_disk + self.written
 
 
 def with_contents(
-    walk: Walk, world: World, before: World, resolved_paths: list[str], contents: frozenset[Content]
+    walk: Walk, world: World, before: World, paths: list[str], contents: frozenset[Content]
 ) -> World:
-    """Note that one of the resolved `places` now holds one of `contents`."""
-    if contents is UNKNOWN_CONTENT and all(
-        world.changes.contents(resolved) is contents for resolved in resolved_paths
-    ):
+    """Note that one of the resolved `paths` now holds one of `contents`. The others are as `before`."""
+    if contents is UNKNOWN_CONTENT and all(world.changes.contents(path) is contents for path in paths):
         return world
     files = dict(world.changes.files)
     walk.steps.spend(len(files) // 32)
-    for resolved in resolved_paths:
-        if ANY not in resolved and not resolved.startswith("/dev/"):
+    for path in paths:
+        if ANY not in path and not path.startswith("/dev/"):
             # A name with holes may be several files, of which only one is written.
-            is_sure = len(resolved_paths) == 1 and is_known(resolved)
-            files[resolved] = contents if is_sure else contents | before.changes.contents(resolved)
-    if len(files) > _MOST_FILES:
+            is_sure = len(paths) == 1 and is_known(path)
+            files[path] = contents if is_sure else contents | before.changes.contents(path)
+    if len(files) > MOST_FILES:
         files = {ANY: UNKNOWN_CONTENT}
     return world.but(changes=world.changes._replace(files=files))
 
 
 def after_writing(
-    walk: Walk,
-    world: World,
-    file: Arg,
-    text: str | None,
-    opened_in: World | None = None,
-    appends: bool = False,
+    walk: Walk, world: World, file: Arg, text: str | None, opened_in: World, *, appends: bool = False
 ) -> World:
     """Note that `text` was written to `file`. None is a text that is known only at run time."""
-    path = file.value
-    if not is_resolvable(path):
+    if not is_resolvable(file.value):
         return world
-    opened_in = opened_in or world
-    resolved_paths = walk.overlay.resolve(opened_in, path)
-    if not walk.is_from_disk(file.span):
-        walk.overlay.written_in_sight.update(resolved_paths)
+    paths = walk.overlay.resolve(opened_in, file.value)
+    if not (walk.is_from_disk(file.span) or world.side_effects.own_files.issuperset(paths)):
+        world = world.adding(SideEffects(own_files=frozenset(paths)))
     if text is None:
-        return with_contents(walk, world, opened_in, resolved_paths, UNKNOWN_CONTENT)
-    earlier = [old for resolved in resolved_paths for old in opened_in.changes.contents(resolved)]
-    before = earlier if appends else [Content("", "")]
-    length = sum(len(old.text) + len(text) for old in before)
+        return with_contents(walk, world, opened_in, paths, UNKNOWN_CONTENT)
+    earlier = [content for path in paths for content in opened_in.changes.contents(path)]
+    starts = earlier if appends else [Content("", "")]
+    length = sum(len(start.text) + len(text) for start in starts)
     walk.steps.spend(length // 2_000)
-    contents = frozenset(Content(old.base, old.text + text) for old in before)
+    contents = frozenset(Content(start.base, start.text + text) for start in starts)
     return with_contents(
-        walk, world, opened_in, resolved_paths, contents if length < VALUE_LENGTH.most else UNKNOWN_CONTENT
+        walk, world, opened_in, paths, contents if length < VALUE_LENGTH.most else UNKNOWN_CONTENT
     )
 
 
@@ -82,15 +85,15 @@ def text_on_disk(walk: Walk, resolved: str) -> str:
     return "" if "\0" in text else HOLE.sub(ANY, text)
 
 
-def texts_at(walk: Walk, world: World, path: str) -> list[tuple[str, str, str]]:
-    """Give each file that `path` may be: its place, its text from the disk, and the text written after."""
+def texts_at(walk: Walk, world: World, path: str) -> list[FileText]:
+    """Give each text that the file at `path` may have, as far as it is in sight."""
     if not is_resolvable(path):
         return []
     return [
-        (resolved, old, content.text)
+        FileText(resolved, from_disk, content.text)
         for resolved in walk.overlay.resolve(world, path)
         for content in sorted(world.changes.contents(resolved))
-        if (old := text_on_disk(walk, content.base)) or content.text
+        if (from_disk := text_on_disk(walk, content.base)) or content.text
     ]
 
 
@@ -100,17 +103,19 @@ def following(walk: Walk, world: World, file: Arg) -> Iterator[Arg | None]:
     walk.ledger.note_as_code(file.span)
     texts = texts_at(walk, world, file.value)
     # What the command itself wrote is its own code, even where a file from the disk runs it.
-    is_own = any(new and resolved in walk.overlay.written_in_sight for resolved, _, new in texts)
-    if len(texts) != 1 or texts[0][2] == ANY:
-        if is_own or (any(new for _, _, new in texts) and not walk.is_from_disk(file.span)):
+    is_own = not walk.is_from_disk(file.span) or any(
+        text.written and may_hold(world.side_effects.own_files, text.path) for text in texts
+    )
+    if len(texts) != 1 or texts[0].written == ANY:
+        if is_own and any(text.written for text in texts):
             reason = "runs a file that the command writes, whose content is known only at run time"
             walk.ledger.doubt_always(file.span, reason, Doubt.CODE)
         yield None
         return
-    resolved, old, new = texts[0]
-    is_all_old = walk.is_from_disk(file.span) and not is_own
-    code = walk.ledger.sources.add(resolved, old + new, file, len(old + new if is_all_old else old)).as_code()
-    if new:
+    text = texts[0]
+    length_from_disk = len(text.from_disk if is_own else text.whole())
+    code = walk.ledger.sources.add(text.path, text.whole(), file, length_from_disk).as_code()
+    if text.written:
         yield code
         return
     # A file from the disk has steps of its own, and running out of them is no cause for doubt.

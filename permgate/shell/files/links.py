@@ -2,9 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable
-from fnmatch import fnmatchcase
 
 from permgate.limits import SEARCHED_NAMES
+from permgate.paths import patterns
 from permgate.results import Reach
 from permgate.shell.files.overlay import Overlay
 from permgate.shell.state.world import World
@@ -27,7 +27,7 @@ def links_out(
         for name, kind in entries.items():
             if kind == "file" or name == ".git" or (reach.skips_hidden and name[0] == "."):
                 continue
-            if any(fnmatchcase(name, pattern.rstrip("/")) for pattern in reach.skips):
+            if any(patterns.matches(pattern.rstrip("/"), name) for pattern in reach.skips):
                 continue
             path = f"{directory.rstrip('/')}/{name}"
             for resolved in overlay.resolve(world, path) if kind == "link" else [path]:

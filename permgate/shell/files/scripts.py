@@ -1,6 +1,7 @@
 """A file that is run by its path: the program that its first line names."""
 
 from permgate.shell.files.contents import text_on_disk, texts_at
+from permgate.shell.state.changes import may_hold
 from permgate.shell.state.world import World
 from permgate.shell.walk import Walk
 from permgate.values import ANY, Arg
@@ -10,15 +11,12 @@ _SCRIPT_ENDINGS = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", 
 
 def interpreter_of(walk: Walk, world: World, program: Arg) -> list[Arg]:
     """Give the words that the kernel puts before `program`, or none if it is no script that is in sight."""
-    for resolved, old, new in texts_at(walk, world, program.value):
-        if (old + new).partition("\n")[0] != ANY:
-            return [program.having(word) for word in shebang_words(old + new) or ["bash"]]
-        # A compiler makes its output executable, so only a script needs `chmod`.
-        if (
-            resolved.endswith(_SCRIPT_ENDINGS)
-            or resolved in walk.overlay.retouched
-            or text_on_disk(walk, resolved)
-        ):
+    for text in texts_at(walk, world, program.value):
+        if text.whole().partition("\n")[0] != ANY:
+            return [program.having(word) for word in shebang_words(text.whole()) or ["bash"]]
+        # The first line isn't known. A compiler makes its output executable, so only a script needs `chmod`.
+        had_chmod = may_hold(world.side_effects.retouched, text.path)
+        if had_chmod or text.path.endswith(_SCRIPT_ENDINGS) or text_on_disk(walk, text.path):
             return [program.having("bash")]
     return []
 

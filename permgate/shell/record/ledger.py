@@ -1,4 +1,8 @@
-"""Gather what the walk meets, and judge each path against the root."""
+"""Gather the paths, commands and doubts that the walk meets, and hold each path against the root.
+
+The ledger only grows, and the walk never reads it back. All ways write to the same one, so it ends up
+with everything that any way may do.
+"""
 
 from operator import attrgetter
 
@@ -30,12 +34,15 @@ _VALUE = attrgetter("value")
 
 
 class Record:
-    """One word's use of one kind, over all ways. The dictionaries are ordered sets."""
+    """One word's use of one kind, over all ways. It becomes an `Access`, whose fields it mirrors.
+
+    The dictionaries serve as sets that keep their order.
+    """
 
     def __init__(self, verb: str, reach: Reach) -> None:
         self.verb = verb
         self.reach = reach
-        self.partial: dict[Place, None] = {}
+        self.partial_places: dict[Place, None] = {}
         self.bases: dict[str, None] = {}
         self.paths: dict[str, None] = {}
         self.outside: dict[str, None] = {}
@@ -45,8 +52,8 @@ class Record:
         self.doubt: Doubt | None = None
         self.why = ""
         self.removes = False
-        self.is_exempt = False
-        """Whether some path is outside the root. It matters only if none is an escape."""
+        self.leaves_root = False
+        """Whether some path lies outside the root, even one that is no escape, such as `/dev/null`."""
 
 
 class Ledger:
@@ -74,98 +81,102 @@ class Ledger:
         reach: Reach = ITSELF,
     ) -> None:
         """Record a use of `path` from the directory of `world`."""
-        value = path.value
+        value, overlay = path.value, self.overlay
         if not value:
             return
-        overlay = self.overlay
-        names: list[str] = []
         if len(value) > LONGEST_PATH:
             value = value[:LONGEST_PATH] + ANY
         overlay.steps.spend(3 + (len(value) + len(world.cwd)) // 32)
-        if ANY not in value:
-            names = overlay.resolve(world, value, follow=False)
-            resolved_paths = (
-                overlay.resolve(world, value) if follow and overlay.may_hold_link(names) else names
-            )
-        elif known := value.partition(ANY)[0]:
-            directory, slash, rest = known.rpartition("/")
-            directories = self.overlay.resolve(world, directory + slash or ".")
-            resolved_paths = [f"{resolved.rstrip('/')}/{rest}{ANY}" for resolved in directories]
-        else:
-            resolved_paths = [ANY]
-        record = self.record(world, path, kind, resolved_paths, removes=removes, reach=reach)
-        for name in names:
-            if name not in resolved_paths:
+        if ANY in value:
+            self.record(world, path, kind, self._known_starts(world, value), removes=removes, reach=reach)
+            return
+        # A rule may be about a link or about its target, so both are kept.
+        unfollowed = paths = overlay.resolve(world, value, follow=False)
+        if follow and overlay.may_be_link(world, paths[0]):
+            paths = overlay.resolve(world, value)
+        record = self.record(world, path, kind, paths, removes=removes, reach=reach)
+        for name in unfollowed:
+            if name not in paths:
                 record.links[shown(name)] = None
-            if name in self.overlay.globbed:
-                record.globs[self.overlay.globbed[name]] = None
-        record.removes |= removes and all(
-            self._standing_for(resolved) == resolved for resolved in resolved_paths
-        )
+            if name in world.side_effects.globbed:
+                record.globs.update(dict.fromkeys(sorted(world.side_effects.globbed[name])))
+
+    def _known_starts(self, world: World, value: str) -> list[str]:
+        """Resolve a path as far as it is known. Each result ends in `ANY`."""
+        known = value.partition(ANY)[0]
+        if not known:
+            return [ANY]
+        directory, slash, rest = known.rpartition("/")
+        directories = self.overlay.resolve(world, directory + slash or ".")
+        return [f"{resolved.rstrip('/')}/{rest}{ANY}" for resolved in directories]
 
     def record(
         self,
         world: World,
         word: Arg,
         kind: Kind,
-        resolved_paths: list[str],
+        paths: list[str],
         verb: str = "",
         *,
         removes: bool = False,
         reach: Reach = ITSELF,
     ) -> Record:
-        """Record that `word` leads to `places`, which are resolved."""
+        """Record that `word` leads to `paths`, which are resolved and may have holes."""
         reach = SHALLOW if kind is Kind.CHDIR else reach
         record = self.records.get((word.span, kind))
         if record is None:
             record = self.records[word.span, kind] = Record(verb or _VERBS[kind], reach)
         elif record.reach != reach:
             record.reach = record.reach.joined(reach)
-        if kind != "read" and kind != "chdir" and not is_harmless_device(resolved_paths[0]):
-            self.overlay.is_untouched = False
-        relative = not word.value.startswith("/")
         if world.cwd != ANY:
             record.bases[world.cwd] = None
-        if relative and world.cd_spans:
+        if world.cd_spans and not word.value.startswith("/"):
             record.cd_spans.update(world.cd_spans)
         if reach.follows_links:
-            resolved_paths = resolved_paths + self._links_out(world, resolved_paths, reach)
-        for pattern in resolved_paths:
-            resolved = pattern
-            if not resolved.isascii():
-                if ANY in resolved:
-                    if record.doubt is None and not self.sources.is_from_disk(word.span):
-                        record.doubt, record.why = Doubt.PATH, self._why_unknown(world, word, record.verb)
-                    resolved = self._outside_prefix(resolved)
-                    if not resolved:
-                        continue
-                resolved = self._standing_for(resolved)
-            inside = self.overlay.filesystem.respell(self.root, resolved)
-            record.paths[inside or resolved] = None
-            if inside is None:
-                record.is_exempt = True
-                if not is_harmless_device(resolved):
-                    record.outside[resolved] = None
-            if not (pattern.isascii() or is_known(pattern)):
-                record.partial[
-                    Place(shown(inside or resolved), pattern, resolved in record.outside, removes)
-                ] = None
+            paths = paths + self._links_out(world, paths, reach)
+        if removes and all(self._directory_for(path) == path for path in paths):
+            record.removes = True
+        for path in paths:
+            if is_known(path):
+                self._add_path(record, path)
+            else:
+                self._add_pattern(record, world, word, path, removes)
         return record
 
-    def _links_out(self, world: World, resolved_paths: list[str], reach: Reach) -> list[str]:
+    def _add_path(self, record: Record, path: str) -> str:
+        """Give the path as it was added: one inside the root is spelled as the root is."""
+        inside = self.overlay.filesystem.respell(self.root, path)
+        record.paths[inside or path] = None
+        if inside is None:
+            record.leaves_root = True
+            if not is_harmless_device(path):
+                record.outside[path] = None
+        return inside or path
+
+    def _add_pattern(self, record: Record, world: World, word: Arg, pattern: str, removes: bool) -> None:
+        path = pattern
+        if ANY in pattern:
+            if record.doubt is None and not self.sources.is_from_disk(word.span):
+                record.doubt, record.why = Doubt.PATH, self._why_unknown(world, word, record.verb)
+            path = self._outside_prefix(pattern)
+        if path:
+            path = self._add_path(record, self._directory_for(path))
+            record.partial_places[Place(shown(path), pattern, path in record.outside, removes)] = None
+
+    def _links_out(self, world: World, paths: list[str], reach: Reach) -> list[str]:
         from permgate.shell.files.links import links_out
 
-        tops = [resolved for resolved in resolved_paths if self.is_inside(resolved)]
+        tops = filter(self.is_inside, paths)
         return [link for top in tops for link in links_out(self.overlay, world, top, reach, self.is_inside)]
 
-    def _standing_for(self, resolved: str) -> str:
-        """Names that are found at run time may be any in their directory, so it stands for them."""
-        known = resolved.partition(BELOW)[0]
-        directory, _, name = resolved.rpartition("/")
-        # Without a disk, a glob such as `*.md` is the best that can be said.
-        if known == resolved and (name == NAME or (NAME in name and self.overlay.filesystem.live)):
+    def _directory_for(self, pattern: str) -> str:
+        """Give the directory that stands for names which are found at run time. Other paths stay."""
+        known = pattern.partition(BELOW)[0]
+        directory, _, name = pattern.rpartition("/")
+        # Without a disk, a glob such as `*.md` is kept, since it is the best that can be said.
+        if known == pattern and (name == NAME or (NAME in name and self.overlay.filesystem.live)):
             return directory or "/"
-        return resolved if known == resolved else known.rpartition("/")[0] or "/"
+        return pattern if known == pattern else known.rpartition("/")[0] or "/"
 
     def _why_unknown(self, world: World, word: Arg, verb: str) -> str:
         written = " ".join(self.sources.written(word.span)[:60].split())
@@ -207,7 +218,7 @@ class Ledger:
                 record.doubt, record.why = doubt, reason
 
     def note_as_code(self, span: nodes.Span) -> None:
-        """A run-time path to a file that is run leaves more in doubt than a read."""
+        """Note that the file at `span` is run. If its path isn't known, then neither is the code."""
         record = self.records.get((span, Kind.READ))
         if record and record.doubt is Doubt.PATH:
             record.doubt = Doubt.CODE
@@ -232,13 +243,13 @@ class Ledger:
 
     def ran(self, world: World, argv: list[Arg], span: nodes.Span) -> None:
         values = tuple([arg.value for arg in argv])
-        if not "".join(values).isascii():
+        if not "".join(values).isascii():  # holes are not ASCII
             values = tuple(map(self._as_shown, argv))
         self._reached.add(span)
         self.commands.setdefault((span, values), {})[world.cwd] = None
 
     def _as_shown(self, arg: Arg) -> str:
-        """A value that isn't known stands as written, unless a program such as `xargs` supplies it."""
+        """Spell a run-time value as it was written, or as `*` if a program such as `xargs` supplies it."""
         written = self.sources.written(arg.span)
         return shown(arg.value) if is_known(arg.value) or written.isalnum() else written
 
@@ -253,7 +264,7 @@ class Ledger:
                 self.commands[command.span, (*map(_VALUE, command.literals), *rest)] = {}
 
     def add_listings(self) -> None:
-        """A pattern reads the directory that it looks in. That is no news if a path in it is reported."""
+        """Record the outside directories that globs listed, unless a path in one is reported already."""
         implied = {
             (span, resolved)
             for (span, _), record in self.records.items()

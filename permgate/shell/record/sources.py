@@ -17,8 +17,8 @@ class Source:
         self.path = self.name = ""
         """For a file, where it is and what the command called it."""
         self.run_by: nodes.Span = (0, 0)
-        self.old = 0
-        """How much of it was on the disk before the command."""
+        self.length_from_disk = 0
+        """How much of it was on the disk before the command. The rest, the command appended."""
 
     def line(self, offset: int) -> int:
         return self.text.count("\n", 0, offset - self.start) + 1
@@ -29,7 +29,7 @@ class Source:
 
 class Sources:
     def __init__(self, command: str, earlier: "Sources | None" = None) -> None:
-        """The functions and traps of a lasting shell point into its `earlier` texts."""
+        """In a `Session`, the functions and traps of `earlier` commands point into their texts."""
         self._sources: list[Source] = earlier._sources[:] if earlier else []
         self._files: dict[tuple[str, str, Arg], Source] = {}
         self.command = Source(self._end(), command)
@@ -38,13 +38,13 @@ class Sources:
     def _end(self) -> int:
         return self._sources[-1].start + len(self._sources[-1].text) + 2 if self._sources else 0
 
-    def add(self, path: str, text: str, word: Arg, old: int) -> Source:
+    def add(self, path: str, text: str, word: Arg, length_from_disk: int) -> Source:
         """Give the file that `word` runs."""
         file = self._files.get((path, text, word))
         if file is None:
             file = self._files[path, text, word] = Source(self._end(), text)
             file.path, file.name, file.run_by = path, word.value, word.span
-            file.old = old
+            file.length_from_disk = length_from_disk
             self._sources.append(file)
         return file
 
@@ -60,7 +60,8 @@ class Sources:
     def is_from_disk(self, span: nodes.Span) -> bool:
         """Say whether `span` is in a file that was on the disk, of which only definite escapes count."""
         source = self.at(span)
-        return source.old > 0 and (source.old == len(source.text) or span[0] - source.start < source.old)
+        length = source.length_from_disk
+        return length > 0 and (length == len(source.text) or span[0] - source.start < length)
 
     def written(self, span: nodes.Span) -> str:
         source = self.at(span)

@@ -71,7 +71,7 @@ def _access(ledger: Ledger, span: nodes.Span, kind: Kind, record: Record) -> Acc
         )
     elif record.doubt:
         verdict, reason = Verdict.UNKNOWN, record.why
-    elif record.is_exempt:
+    elif record.leaves_root:
         verdict, reason = Verdict.INSIDE, "a standard device or an installed program"
     else:
         verdict, reason = Verdict.INSIDE, f"stays inside {ledger.root}"
@@ -81,7 +81,7 @@ def _access(ledger: Ledger, span: nodes.Span, kind: Kind, record: Record) -> Acc
     return Access(
         sources.command.text[word.start : word.end], word, kind, _known(record.bases), _known(record.paths),
         verdict, reason, cd_spans, outside, record.doubt is not None, record.removes, via,
-        record.doubt, record.reach, tuple(record.partial), tuple(record.links), tuple(record.globs),
+        record.doubt, record.reach, tuple(record.partial_places), tuple(record.links), tuple(record.globs),
     )  # fmt: skip
 
 

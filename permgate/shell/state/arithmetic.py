@@ -4,7 +4,7 @@ import operator
 import re
 from collections.abc import Callable
 
-from permgate.shell.state.world import DECIMAL, World
+from permgate.shell.state.world import DECIMAL, Attribute, World
 from permgate.values import NONZERO
 
 _TOKENS = r"\w+|\+\+|--|&&|\|\||[-+*/%<>=!]=?|\S"
@@ -88,7 +88,7 @@ class _Reader:
         return int(value)
 
     def _assign(self, name: str, value: int) -> int:
-        if not (name.isascii() and name.isidentifier()) or (name, "r") in self.world.attributes:
+        if not (name.isascii() and name.isidentifier()) or self.world.has(name, Attribute.READONLY):
             raise _Unknown
         self.assigned[name] = value
         return value

@@ -9,20 +9,20 @@ from permgate.values import UNKNOWN_STREAM, Arg, Stream
 
 
 class Input:
-    """What a descriptor delivers. Every way shares it, so it only ever becomes less certain."""
+    """What a descriptor delivers. All ways share one, so it only ever becomes less certain."""
 
     def __init__(self, stream: Stream, word: Arg | None = None, *, is_file: bool = False) -> None:
         self.stream = stream
         self.word = word
         """The heredoc or here-string that it is."""
         self.is_file = is_file
-        self.is_untouched = True
+        self.is_unread = True
         """Whether no command can have taken any of it."""
         self.open_loops = 0
-        """The loops that it was opened in. In one more, a command may take from it again."""
+        """How many open loops it was opened in. Inside one more, an earlier round may have read from it."""
 
     def forget(self) -> bool:
-        """Allow for the descriptor being pointed elsewhere. Say whether that is news."""
+        """Allow for the descriptor being pointed elsewhere. Say whether anything was known of it."""
         was_known = self.stream != UNKNOWN_STREAM
         self.stream, self.word, self.is_file = UNKNOWN_STREAM, None, False
         return was_known
@@ -51,7 +51,7 @@ class RunningFunction(NamedTuple):
     body: Node
     entry: World
     recursions: list[World]
-    """The calls of itself that began just as this one did."""
+    """The worlds in which it called itself with nothing changed since `entry`."""
 
 
 class Loop(NamedTuple):
@@ -60,7 +60,7 @@ class Loop(NamedTuple):
 
 
 class Frame:
-    """The walk changes only a copy, for the length of a `with` block."""
+    """The walk enters a changed copy for the length of a `with` block, and then goes back to this one."""
 
     def __init__(
         self,
@@ -89,12 +89,12 @@ class Frame:
         self.inherits_loop = inherits_loop
         """Whether this is a subshell in a loop, which a `break` may end."""
         self.open_loops = open_loops
-        """The loops around this point whose later rounds may not be walked."""
+        """How many loops around this point are open: one walk of their body stands for many rounds."""
         self.unrolled = unrolled
         """The rounds of the unrolled loops around this point, multiplied."""
         self.functions = functions
         self.assigned = assigned
-        """The names that are assigned before the running commands, for their length."""
+        """The names that are assigned only for the running commands, as in `NAME=value command`."""
         self.tested = tested
         """Whether a condition will test the status, so that `set -e` doesn't apply."""
         self.depth = depth

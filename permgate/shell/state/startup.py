@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from permgate.shell.state.variables import OPTIONS_LEFT
-from permgate.shell.state.world import Array, Value, World
+from permgate.shell.state.world import Array, Attribute, Value, World, function_key
 from permgate.syntax import Dialect
 from permgate.values import ANY, TOKEN
 
@@ -21,28 +21,32 @@ _ZSH_OPTIONS = frozenset({"errtrace", "globstar", "inherit_errexit", "lastpipe",
 
 
 def fresh_world(cwd: str, env: Mapping[str, Value], dialect: Dialect) -> World:
-    exported = frozenset((name, "x") for name in env)
-    variables = {**_FRESH, **env, "PWD": cwd}
-    if dialect is Dialect.BASH:
-        return World(cwd, cwd, variables, exported | {("UID", "r"), ("EUID", "r"), ("PPID", "r")})
-    return World(cwd, cwd, variables, exported | {("status", "r")}, True, _ZSH_OPTIONS)
+    is_zsh = dialect is Dialect.ZSH
+    readonly = frozenset(
+        (name, Attribute.READONLY) for name in (["status"] if is_zsh else ["UID", "EUID", "PPID"])
+    )
+    options = _ZSH_OPTIONS if is_zsh else frozenset()
+    return World(cwd, cwd, {**_FRESH, **env, "PWD": cwd}, readonly, is_zsh, options).exporting(env)
 
 
 def child_world(parent: World, argv: list[str], dialect: Dialect) -> World:
     """Give the state of a shell that `parent` starts. `argv` begins at `$0`."""
-    exported = frozenset(pair for pair in parent.attributes if pair[1] == "x")
-    env: dict[str, Value] = {}
+    exported = parent.exported_names()
+    env: dict[str, Value] = {"0": argv[0] if argv else ANY, "@": Array(tuple(argv[1:]))}
     for name, value in parent.variables.items():
-        if name != "IFS" and ((name, "x") in exported or name in ("HOME", "CDPATH", "TMPDIR")):
-            # One that may not be exported leaves the new shell with its default.
-            env[name] = value if (name, "x") in exported or value is None else ANY
-    env |= {"0": argv[0] if argv else ANY, "@": Array(tuple(argv[1:]))}
-    return fresh_world(parent.logical_cwd, env, dialect).but(
+        if name != "IFS" and (name in exported or name in ("HOME", "CDPATH", "TMPDIR")):
+            # If it may not be exported, the new shell may have any default for it.
+            env.setdefault(name, value if parent.has(name, Attribute.EXPORTED) or value is None else ANY)
+    functions = {
+        name: bodies if parent.has(function_key(name), Attribute.EXPORTED) else (*bodies, None)
+        for name, bodies in parent.functions.items()
+        if function_key(name) in exported
+    }
+    child = fresh_world(parent.logical_cwd, env, dialect).with_side_effects(parent.side_effects)
+    return child.but(
         cwd=parent.cwd,
-        attributes=exported,
-        functions={
-            name: bodies for name, bodies in parent.functions.items() if (f"{name}()", "x") in exported
-        },
+        attributes=parent.attributes - parent.attributes_without_exports(),
+        functions=functions,
         changes=parent.changes,
         cd_spans=parent.cd_spans,
     )

@@ -7,14 +7,24 @@ from typing import NamedTuple, Protocol
 from permgate.limits import Budget
 from permgate.shell.state import arrays
 from permgate.shell.state.arithmetic import evaluate
-from permgate.shell.state.world import DECIMAL, UNKNOWN_ARRAY, Array, Value, World, one_of, possibilities
+from permgate.shell.state.world import (
+    DECIMAL,
+    UNKNOWN_ARRAY,
+    Array,
+    Attribute,
+    Value,
+    World,
+    one_of,
+    possibilities,
+)
 from permgate.syntax.nodes import Span
 from permgate.values import ANY, TOKEN, Arg
 
-_STEER_ZSH = frozenset(
+# Setting one of these changes how zsh behaves.
+_SPECIAL_IN_ZSH = frozenset(
     {"aliases", "chpwd_functions", "dirstack", "functions", "options", "zshexit_functions"}
 )
-_TIED = {"cdpath": "CDPATH", "argv": "@"}
+_TIED_IN_ZSH = {"cdpath": "CDPATH", "argv": "@"}
 OPTIONS_LEFT = "getopts letters"
 """The special parameter for what `getopts` has yet to read of a word such as `-abc`."""
 _RUN_LATER = ("PS4", "BASH_ENV")
@@ -57,64 +67,70 @@ def is_name(text: str) -> bool:
 
 
 def assign(world: World, name: str, value: Value) -> World:
-    attributes = world.attributes
-    if (name, "r") in attributes:
+    """Set a whole variable, as its attributes and the shell's options have it."""
+    if world.has(name, Attribute.READONLY):
         return world
-    if value is not None and (name, "i") in attributes:
+    lowers = world.has(name, Attribute.LOWERCASE)
+    if value is not None and world.has(name, Attribute.INTEGER):
         value = TOKEN
-    elif value is not None and ((name, "l") in attributes or (name, "u") in attributes):
-        lowers = (name, "l") in attributes
+    elif value is not None and (lowers or world.has(name, Attribute.UPPERCASE)):
         value = (value.lower() if lowers else value.upper()) if isinstance(value, str) else UNKNOWN_ARRAY
     if "allexport" in world.options:
-        world = world.but(attributes=attributes | {(name, "x")})
-    if world.is_zsh and name in _TIED:
-        world = world.setting(_TIED[name], UNKNOWN_ARRAY if name == "argv" else ANY)
+        world = world.exporting([name])
+    if world.is_zsh and name in _TIED_IN_ZSH:
+        world = world.setting(_TIED_IN_ZSH[name], UNKNOWN_ARRAY if name == "argv" else ANY)
     return world.setting(name, value)
 
 
 def bind(reporter: Reporter, world: World, binding: Binding) -> World:
+    """Carry out an assignment in any of its forms: `a=x`, `a+=x`, `a[i]=x` and `a=(x y)`."""
     name, value = binding.name, binding.value
-    if isinstance(value, str) and (name, "i") in world.attributes and value != TOKEN:
-        world, _ = after_arithmetic(reporter, world, Arg(value, binding.span))
-    if name in _RUN_LATER and isinstance(value, str) and re.search(f"[`{ANY}]|\\$\\(", value):
-        reporter.doubt(binding.span, f"the shell runs the code in {name} by itself")
-    if world.is_zsh and name in _STEER_ZSH:
+    if world.is_zsh and name in _SPECIAL_IN_ZSH:
         reporter.doubt(binding.span, f"setting zsh's `{name}` is not followed")
-    before = world.variables.get(name)
-    if isinstance(value, str) and binding.subscript is None:
-        befores = possibilities(world.value(name) if binding.appends else before)
-        reporter.steps.spend(len(befores) // 2)
-        return assign(
-            world, name, one_of([_with_text(world, old, value, binding.appends) for old in befores])
-        )
+    if not isinstance(value, str):
+        return _bind_elements(reporter, world, binding, value)
+    if world.has(name, Attribute.INTEGER) and value != TOKEN:
+        world, _ = after_arithmetic(reporter, world, Arg(value, binding.span))
+    if name in _RUN_LATER and re.search(f"[`{ANY}]|\\$\\(", value):
+        reporter.doubt(binding.span, f"the shell runs the code in {name} by itself")
+    if binding.subscript is not None:
+        return _bind_elements(reporter, world, binding, [Keyed(binding.subscript, value, binding.appends)])
+    befores = possibilities(world.value(name) if binding.appends else world.variables.get(name))
+    reporter.steps.spend(len(befores) // 2)
+    return assign(
+        world, name, one_of([_with_text(world, before, value, binding.appends) for before in befores])
+    )
 
-    is_associative = (name, "A") in world.attributes
-    entries = [Keyed(binding.subscript or "", value, binding.appends)] if isinstance(value, str) else value
+
+def _bind_elements(reporter: Reporter, world: World, binding: Binding, entries: list[Array | Keyed]) -> World:
+    name, is_list = binding.name, not isinstance(binding.value, str)
     # No array comes from the environment, so one that the command builds up starts empty.
-    keeps = binding.appends or isinstance(value, str)
-    olds = possibilities(before if keeps else None)
-    results = [arrays.as_array(old)._replace(is_associative=is_associative) for old in olds]
+    before = world.variables.get(name)
+    is_associative = world.has(name, Attribute.ASSOCIATIVE)
+    starts = possibilities(None if is_list and not binding.appends else before)
+    results = [arrays.as_array(start)._replace(is_associative=is_associative) for start in starts]
     for entry in entries:
         reporter.steps.spend(sum(len(array.items) for array in results) // 4)
         if isinstance(entry, Keyed):
             world, key = key_for(reporter, world, name, Arg(entry.key, binding.span))
-            if world.is_zsh and key[:1] == "-":
-                # Before the start, zsh puts the element in front.
-                results = [
-                    array if arrays.elements_at(array, key) != (None,) else UNKNOWN_ARRAY for array in results
-                ]
-            results = [
-                arrays.with_element(array, key, entry.item, appends=entry.appends) for array in results
-            ]
+            results = [_with_element(world, array, key, entry) for array in results]
         elif entry.items or not entry.exact:
             # Without keys, an associative array takes pairs. After a key, an indexed one counts on from it.
-            is_plain = not is_associative and (len(entries) == 1 or entry is entries[0])
+            is_plain = not is_associative and entry is entries[0]
             results = [arrays.extended(array, entry) if is_plain else UNKNOWN_ARRAY for array in results]
-    if world.is_zsh and not is_associative:
-        results = [arrays.without_gaps(array) for array in results]
-    # In zsh a subscript may also name part of a string, or a place for several items.
-    is_splice = world.is_zsh and binding.subscript and (isinstance(before, str) or not isinstance(value, str))
-    return assign(world, name, ANY if is_splice else one_of([*results]))
+    if world.is_zsh and binding.subscript and (isinstance(before, str) or is_list):
+        # Here the subscript names part of a string, or a position for several items.
+        return assign(world, name, ANY)
+    fills_gaps = world.is_zsh and not is_associative
+    return assign(
+        world, name, one_of([arrays.without_gaps(array) if fills_gaps else array for array in results])
+    )
+
+
+def _with_element(world: World, array: Array, key: str, entry: Keyed) -> Array:
+    if world.is_zsh and key[:1] == "-" and arrays.elements_at(array, key) == (None,):
+        array = UNKNOWN_ARRAY  # for a key before the start, zsh puts the element in front
+    return arrays.with_element(array, key, entry.item, appends=entry.appends)
 
 
 def _with_text(world: World, before: str | Array | None, text: str, appends: bool) -> str | Array:
@@ -127,7 +143,7 @@ def _with_text(world: World, before: str | Array | None, text: str, appends: boo
 
 def key_for(reporter: Reporter, world: World, name: str, subscript: Arg) -> tuple[World, str]:
     """Give the key that a subscript of `name` stands for, and the world after any arithmetic in it."""
-    if (name, "A") in world.attributes:
+    if world.has(name, Attribute.ASSOCIATIVE):
         return world, subscript.value
     world, key = after_arithmetic(reporter, world, subscript)
     if world.is_zsh and key.isdigit():
@@ -139,7 +155,7 @@ def restore(world: World, values: Mapping[str, Value]) -> World:
     variables = {**world.variables, **values}
     for name, value in values.items():
         if value == ANY:
-            del variables[name]  # so that the world equals the one before
+            del variables[name]  # unknown is spelled by absence, so that equal worlds compare equal
     return world.but(variables=variables)
 
 

@@ -16,7 +16,7 @@ def run_if(walk: Walk, node: nodes.If, worlds: list[World]) -> Flow:
     for condition, body in node.branches:
         chosen, worlds = walk.test(condition, worlds)
         flows.append(walk.run(body, chosen))
-    flows.append((worlds, []) if node.otherwise is None else walk.run(node.otherwise, worlds))
+    flows.append(Flow(worlds, []) if node.otherwise is None else walk.run(node.otherwise, worlds))
     return gathered(flows)
 
 
@@ -45,7 +45,7 @@ def _case_items(walk: Walk, items: list[nodes.CaseItem], subject: str, start: Wo
         if item.terminator == ";;" or item is items[-1]:
             flows.append(flow)
     # What went on after `;;&` and matched nothing more keeps its last status.
-    return [*flows, (unmatched, unmatched if any(item.terminator == ";;&" for item in items) else [])]
+    return [*flows, Flow(unmatched, unmatched if any(item.terminator == ";;&" for item in items) else [])]
 
 
 def _match_item(item: nodes.CaseItem, subject: str, expansion: WordExpansion) -> set[bool | None]:
@@ -76,12 +76,14 @@ def _has_quotes(word: nodes.Word) -> bool:
 
 
 def run_arithmetic(walk: Walk, node: nodes.ArithmeticCommand, worlds: list[World]) -> Flow:
-    flow: Flow = [], []
+    flow = Flow([], [])
     for world in worlds:
         for expansion, value in outcomes(
             walk, world, lambda expansion: expansion.arithmetic(node.expression)
         ):
             after = expansion.narrowed()
-            flow[0].extend([after] if value != "0" else [])
-            flow[1].extend([after] if value == "0" or not is_known(value) else [])
+            if value != "0":
+                flow.succeeded.append(after)
+            if value == "0" or not is_known(value):
+                flow.failed.append(after)
     return walk.checked(flow)

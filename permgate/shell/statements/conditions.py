@@ -9,8 +9,17 @@ from permgate.results import ATTRIBUTES, Kind
 from permgate.shell.files.overlay import with_directory
 from permgate.shell.state.joining import distinct, gathered
 from permgate.shell.state.variables import after_arithmetic
-from permgate.shell.state.world import DECIMAL, UNKNOWN_ARRAY, Array, Flow, World
-from permgate.shell.statements.execution import fails, may_fail, succeeds
+from permgate.shell.state.world import (
+    DECIMAL,
+    UNKNOWN_ARRAY,
+    Array,
+    Flow,
+    World,
+    ends_as,
+    fails,
+    may_fail,
+    succeeds,
+)
 from permgate.shell.walk import Walk
 from permgate.values import ANY, HOLE, NONZERO, Arg, is_known
 
@@ -27,8 +36,7 @@ def run_test(walk: Walk, world: World, args: list[Arg], operators: list[bool] | 
     if not args:
         return fails(world)
     if operators is None and len(args) == 4 and args[0].value == "!":
-        succeeded, failed = run_test(walk, world, args[1:], None)  # here `!` covers `-a` and `-o` too
-        return failed, succeeded
+        return run_test(walk, world, args[1:], None).negated()  # here `!` covers `-a` and `-o` too
     test = _Test(walk, world, args, operators)
     flow = test.disjunction([world])
     if test.position == len(args) and not test.is_malformed:
@@ -59,14 +67,14 @@ class _Test:
         while self._take("||" if self.is_bracketed else "-o"):
             also, failed = self._conjunction(failed)
             succeeded = distinct(succeeded + also)
-        return succeeded, failed
+        return Flow(succeeded, failed)
 
     def _conjunction(self, worlds: list[World]) -> Flow:
         succeeded, failed = self._term(worlds)
         while self._take("&&" if self.is_bracketed else "-a"):
             succeeded, also = self._term(succeeded)
             failed = distinct(failed + also)
-        return succeeded, failed
+        return Flow(succeeded, failed)
 
     def _term(self, worlds: list[World]) -> Flow:
         self.walk.steps.spend(2 + len(worlds))
@@ -79,8 +87,7 @@ class _Test:
             return gathered([self._binary(world, args[0], words[1], args[2]) for world in worlds])
         if len(words) > 1 and self._take("!"):
             with self.walk.deeper():
-                succeeded, failed = self._term(worlds)
-            return failed, succeeded
+                return self._term(worlds).negated()
         if len(words) > 1 and self._take("("):
             with self.walk.deeper():
                 flow = self.disjunction(worlds)
@@ -98,42 +105,42 @@ class _Test:
         return gathered([self._unary(world, "-n", arg) for world in worlds for arg in args[:1]])
 
     def _unary(self, world: World, test: str, operand: Arg) -> Flow:
-        overlay, value = self.walk.overlay, operand.value
+        value = operand.value
         if test in ("-n", "-z"):
-            return _decided(
-                world, bool(value) == (test == "-n") if HOLE.sub("", value) or not value else None
-            )
+            may_be_empty = value and not HOLE.sub("", value)
+            return ends_as(world, None if may_be_empty else bool(value) == (test == "-n"))
         if test in _ON_A_FILE and not value:
             return fails(world)
         if test == "-v":
             after_arithmetic(self.walk, world, operand)
-        if test not in ("-d", "-e", "-f") or not overlay.filesystem.current or ANY in value:
-            return may_fail(world)
-        # What is missing now may be made by then, so only what is there decides a test.
-        resolved, *others = overlay.resolve(world, value)
-        if others or not overlay.is_passable(world, value):
+        if test in ("-d", "-e", "-f") and self.walk.overlay.filesystem.current and ANY not in value:
+            return self._exists(world, test, value)
+        return may_fail(world)
+
+    def _exists(self, world: World, test: str, path: str) -> Flow:
+        """What is missing now may be made by then, so only what is there decides a test."""
+        walk, overlay = self.walk, self.walk.overlay
+        resolved, *others = overlay.resolve(world, path)
+        if others or not overlay.is_passable(world, path):
             return may_fail(world)
         if test != "-f" and overlay.is_directory(world, resolved):
             return succeeds(world)
-        if (
-            test != "-d"
-            and overlay.is_untouched
-            and not self.walk.frame.open_loops
-            and overlay.is_file(world, resolved)
-            and value[-1] != "/"
-        ):
-            return _decided(world, True if self.walk.ledger.is_inside(resolved) else None)
-        return [with_directory(world, resolved) if test == "-d" else world], [world]
+        if test == "-d":
+            return Flow([with_directory(world, resolved)], [world])
+        is_as_on_disk = not (world.side_effects.may_have_written or walk.frame.open_loops)
+        if is_as_on_disk and overlay.is_file(world, resolved) and path[-1] != "/":
+            return ends_as(world, True if walk.ledger.is_inside(resolved) else None)
+        return Flow([world], [world])
 
     def _binary(self, world: World, left: Arg, test: str, right: Arg) -> Flow:
         one, other = left.value, right.value
         if test == "=~":
             return _searched(world, one, other)
         if (one, other) == (NONZERO, "0") and test in ("=", "==", "-eq", "!=", "-ne", "-gt"):
-            return _decided(world, test in ("!=", "-ne", "-gt"))
+            return ends_as(world, test in ("!=", "-ne", "-gt"))
         if test in _ON_NUMBERS:
             if all(re.fullmatch(DECIMAL, number) for number in (one, other)):
-                return _decided(world, _ON_NUMBERS[test](int(one), int(other)))
+                return ends_as(world, _ON_NUMBERS[test](int(one), int(other)))
             for operand in (left, right) if self.is_bracketed else ():
                 world, _ = after_arithmetic(self.walk, world, operand)
         if test not in ("=", "==", "!="):
@@ -145,11 +152,11 @@ class _Test:
             if is_known(one + other)
             else None
         )
-        return _decided(world, None if equal is None else equal != (test == "!="))
+        return ends_as(world, None if equal is None else equal != (test == "!="))
 
 
 def _searched(world: World, text: str, expression: str) -> Flow:
-    """Follow `=~`. It is decided only for an expression that Python reads alike, and can't stall on."""
+    """Follow `=~`. It is decided only for a short expression that means the same to Python's `re`."""
     for name in ("MATCH", "match") if world.is_zsh else ("BASH_REMATCH",):
         world = world.setting(name, UNKNOWN_ARRAY)
     is_plain = re.fullmatch(_PLAIN_REGEX, expression) and sum(map(expression.count, "*+?")) <= 3
@@ -162,11 +169,7 @@ def _searched(world: World, text: str, expression: str) -> Flow:
     # Of alternatives, bash takes the longest and Python the first.
     if found and "|" not in expression and not world.is_zsh:
         world = world.setting("BASH_REMATCH", Array((found[0], *found.groups(""))))
-    return _decided(world, found is not None)
-
-
-def _decided(world: World, truth: bool | None) -> Flow:
-    return may_fail(world) if truth is None else succeeds(world) if truth else fails(world)
+    return ends_as(world, found is not None)
 
 
 def matches(world: World, text: str, pattern: str) -> bool | None:

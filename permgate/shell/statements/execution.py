@@ -1,16 +1,13 @@
 """One run of a builtin, a function or a program."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from permgate.shell.state.frames import NOTHING_OPENED
 from permgate.shell.state.variables import Binding
-from permgate.shell.state.world import Flow, Value, World
+from permgate.shell.state.world import Flow, Value, World, may_fail
 from permgate.shell.walk import Walk
 from permgate.syntax.nodes import Span
-from permgate.values import Arg, Stream, is_known
-
-_NONE: Mapping[Any, Any] = {}
+from permgate.values import UNKNOWN_STREAM, Arg, Stream, is_known
 
 
 class Execution:
@@ -22,37 +19,41 @@ class Execution:
         """The assignments among the arguments of `export` and its like."""
         self.prefix: tuple[Binding, ...] = ()
         """The assignments before the command. `world` already holds them."""
-        self.hidden: Mapping[str, Value] = _NONE
-        """The values that those hide while it runs."""
+        self.hidden: Mapping[str, Value] = {}
+        """The values that those assignments hide while it runs."""
         self.opened = NOTHING_OPENED
         self.has_exact_arguments = True
         """If not, some argument stands for any number of them."""
-        self.processes: Mapping[Span, Stream] = _NONE
+        self.processes: Mapping[Span, Stream] = {}
         """The output of each `<( )` among the arguments."""
 
     @property
-    def span(self) -> tuple[int, int]:
+    def span(self) -> Span:
         return self.argv[0].span[0], max(self.argv[0].span[1], self.argv[-1].span[1])
 
     def running(self, argv: list[Arg]) -> "Execution":
-        execution = Execution(self.walk, self.world, argv)
-        execution.declared, execution.prefix, execution.opened, execution.processes = (
-            self.declared,
-            self.prefix,
-            self.opened,
-            self.processes,
-        )
-        execution.has_exact_arguments = self.has_exact_arguments
-        return execution
+        """Give the execution of the command that this one hands on to, as `command` and `exec` do."""
+        nested = Execution(self.walk, self.world, argv)
+        nested.declared = self.declared
+        nested.prefix = self.prefix
+        nested.opened = self.opened
+        nested.processes = self.processes
+        nested.has_exact_arguments = self.has_exact_arguments
+        return nested
 
     def exporting_prefix(self) -> World:
-        if not self.prefix:
-            return self.world
-        exported = self.world.attributes.union((binding.name, "x") for binding in self.prefix)
-        return self.world.but(attributes=exported)
+        return self.world.exporting([binding.name for binding in self.prefix]) if self.prefix else self.world
 
     def doubt(self, word: Arg, reason: str) -> None:
-        self.walk.ledger.doubt(word.span, reason)
+        self.walk.doubt(word.span, reason)
+
+    def doubt_all(self, reason: str) -> None:
+        """Like `doubt`, where no one word is the cause."""
+        self.walk.doubt(self.span, reason)
+
+    def with_unknown_output(self) -> Flow:
+        """Give the flow of a command that may fail and may print anything, but changes nothing."""
+        return may_fail(self.world.writing(UNKNOWN_STREAM))
 
     def options(self, with_value: str = "") -> tuple[dict[str, str], list[Arg]]:
         """Split the arguments as builtins do: options come first, and those in `with_value` take one."""
@@ -73,16 +74,3 @@ class Execution:
                         index += 1
                     break
         return options, argv[index:]
-
-
-def succeeds(world: World) -> Flow:
-    return [world], []
-
-
-def fails(world: World) -> Flow:
-    return [], [world]
-
-
-def may_fail(world: World) -> Flow:
-    worlds = [world]
-    return worlds, worlds

@@ -3,7 +3,15 @@
 from collections.abc import Callable
 
 from permgate.shell.state.frames import Input
-from permgate.shell.state.joining import distinct, either, gathered, output_of, returned, union, with_changes
+from permgate.shell.state.joining import (
+    after_subshell,
+    distinct,
+    either,
+    gathered,
+    output_of,
+    union,
+    with_changes,
+)
 from permgate.shell.state.world import Flow, World
 from permgate.shell.walk import Walk
 from permgate.syntax import nodes
@@ -11,7 +19,7 @@ from permgate.values import UNKNOWN_STREAM
 
 
 def run_block(walk: Walk, node: nodes.Block, worlds: list[World]) -> Flow:
-    flow: Flow = worlds, []
+    flow = Flow(worlds, [])
     for statement in node.statements:
         flow = walk.run(statement, either(flow))
     return flow
@@ -28,16 +36,17 @@ def run_and_or(walk: Walk, node: nodes.AndOr, worlds: list[World]) -> Flow:
         else:
             also, failed = run(statement, failed)
             succeeded = union(succeeded, also)
-    return succeeded, failed
+    return Flow(succeeded, failed)
 
 
 def run_negation(walk: Walk, node: nodes.Negation, worlds: list[World]) -> Flow:
-    succeeded, failed = walk.test(node.body, worlds)
-    return failed, succeeded
+    return walk.test(node.body, worlds).negated()
 
 
 def run_subshell(walk: Walk, node: nodes.Subshell, worlds: list[World]) -> Flow:
-    return walk.checked(gathered([returned(world, walk.subshell(node.body, world)) for world in worlds]))
+    return walk.checked(
+        gathered([after_subshell(world, walk.subshell(node.body, world)) for world in worlds])
+    )
 
 
 def run_background(walk: Walk, node: nodes.Background, worlds: list[World]) -> Flow:
@@ -51,7 +60,7 @@ def run_background(walk: Walk, node: nodes.Background, worlds: list[World]) -> F
         # It may not have made anything yet, but it may already have removed it.
         changed = with_changes(world, [world, *inner])
         after.append(changed.with_output(world.output and output_of([world, *inner])))
-    return distinct(after), []
+    return Flow(distinct(after), [])
 
 
 def run_pipeline(walk: Walk, node: nodes.Pipeline, worlds: list[World]) -> Flow:
@@ -61,15 +70,18 @@ def run_pipeline(walk: Walk, node: nodes.Pipeline, worlds: list[World]) -> Flow:
             walk.doubt(walk.span, "zsh joins a pipe's input to a redirect's, which is not followed")
         succeeded, failed = _through(walk, node.stages, world, either)
         if "pipefail" in world.options:
-            # Any stage may fail, if only of a closed pipe. That none did says more of the output.
+            # Any stage may fail, even just because its pipe is closed. If the pipeline succeeds, every stage
+            # did, so a second pass over only the successes gives a more exact output.
             failed = union(failed, succeeded)
-            succeeded = _through(walk, node.stages, world, _successes)[0] if world.output else succeeded
-        flows.append((succeeded, failed))
+            succeeded = (
+                _through(walk, node.stages, world, _successes).succeeded if world.output else succeeded
+            )
+        flows.append(Flow(succeeded, failed))
     return walk.checked(gathered(flows))
 
 
 def _successes(flow: Flow) -> list[World]:
-    return flow[0] or flow[1]
+    return flow.succeeded or flow.failed
 
 
 def _through(walk: Walk, stages: list[nodes.Node], world: World, ways: Callable[[Flow], list[World]]) -> Flow:
@@ -84,7 +96,7 @@ def _through(walk: Walk, stages: list[nodes.Node], world: World, ways: Callable[
     if "lastpipe" in world.options:
         with walk.reading({**walk.frame.inputs, "0": stdin}):
             return walk.run(stages[-1], [world])
-    return returned(world, walk.subshell(stages[-1], world, stdin))
+    return after_subshell(world, walk.subshell(stages[-1], world, stdin))
 
 
 def _redirects(stage: nodes.Node, direction: str, descriptor: str) -> bool:

@@ -7,7 +7,7 @@ from permgate.shell.expand import WordExpansion, outcomes
 from permgate.shell.state.frames import Loop
 from permgate.shell.state.joining import distinct, either, gathered, widen
 from permgate.shell.state.variables import OPTIONS_LEFT, assign
-from permgate.shell.state.world import Flow, World, one_of
+from permgate.shell.state.world import Attribute, Flow, World, fails, one_of
 from permgate.shell.walk import Walk
 from permgate.syntax import nodes
 from permgate.values import ANY, TOKEN, Stream, is_known
@@ -19,10 +19,11 @@ _ARGUMENTS = nodes.Word((0, 0), None, (nodes.Parameter("@", quoted=True),))
 
 
 def _round(walk: Walk, body: nodes.Node, worlds: list[World], broken: list[World]) -> Flow:
+    """Run the body once. The ways that `break` go to `broken`."""
     loop = Loop(broken, [])
     with walk.in_round(loop):
-        succeeded, failed = walk.run(body, worlds)
-    return (distinct(succeeded + loop.continued), failed) if loop.continued else (succeeded, failed)
+        flow = walk.run(body, worlds)
+    return Flow(distinct(flow.succeeded + loop.continued), flow.failed) if loop.continued else flow
 
 
 def _until_stable(
@@ -36,18 +37,23 @@ def _until_stable(
     rounds = 0
     while worlds:
         seen += worlds
-        revision = walk.revision
+        inputs_forgotten = walk.inputs_forgotten
         with walk.looping(None):
             after = one_round(worlds)
         rounds = 1 if is_counting() else rounds + 1
         walk.steps.spend(len(after) * (1 + len(seen) // 4))
         worlds = distinct([widen(world, seen, rounds) for world in after])
-        if walk.revision == revision:
+        if walk.inputs_forgotten == inputs_forgotten:
             worlds = [world for world in worlds if not any(_covers(other, world) for other in seen)]
 
 
 def _covers(earlier: World, world: World) -> bool:
-    return earlier.is_like(world) and earlier.status in (world.status, TOKEN)
+    """Say whether a round from `world` can do nothing that the one from `earlier` couldn't."""
+    return (
+        earlier.is_like(world)
+        and earlier.status in (world.status, TOKEN)
+        and earlier.side_effects.joined(world.side_effects) == earlier.side_effects
+    )
 
 
 def run_while(walk: Walk, node: nodes.While, worlds: list[World], advance: nodes.Node | None = None) -> Flow:
@@ -55,7 +61,7 @@ def run_while(walk: Walk, node: nodes.While, worlds: list[World], advance: nodes
     body_can_fail = is_open = has_moved = False
     rounds = 0
     stdin = walk.frame.inputs["0"]
-    is_unread = stdin.is_untouched and stdin.open_loops == walk.frame.open_loops
+    is_unread = stdin.is_unread and stdin.open_loops == walk.frame.open_loops
     begins_with_a_line = _reads_lines(node) and is_unread and re.match(r"[^\\\n]*\n", stdin.stream.text or "")
     start = set(map(_position, worlds))
 
@@ -64,19 +70,19 @@ def run_while(walk: Walk, node: nodes.While, worlds: list[World], advance: nodes
         skipped = Loop(ended, [])
         with walk.in_round(skipped):
             flow = walk.test(node.condition, worlds)
+        flow = flow.negated() if node.until else flow
         if rounds or not begins_with_a_line:
-            ended.extend(flow[not node.until])
+            ended.extend(flow.failed)
         rounds += 1
-        is_open |= bool(flow[0] and flow[1])
+        is_open |= bool(flow.succeeded and flow.failed)
         has_moved |= any(_position(world) not in start for world in worlds)
-        if has_moved and _reads_lines(node) and _has_read_all(walk, rounds):
+        if has_moved and _reads_lines(node) and _has_read_all(walk, worlds, rounds):
             return []
-        after = _round(walk, node.body, flow[node.until], ended)
-        body_can_fail |= bool(after[1])
+        after = _round(walk, node.body, flow.succeeded, ended)
+        body_can_fail |= bool(after.failed)
         return either(walk.test(advance, either(after)) if advance else after) + skipped.continued
 
     def is_counting() -> bool:
-        # The number of rounds matters only if they change directory or go through the arguments.
         return has_moved and not is_open and rounds < _MOST_COUNTED and not walk.frame.open_loops
 
     if begins_with_a_line:
@@ -85,10 +91,11 @@ def run_while(walk: Walk, node: nodes.While, worlds: list[World], advance: nodes
             worlds = distinct(one_round(worlds))
     _until_stable(walk, worlds, one_round, is_counting)
     ended = distinct(ended)
-    return ended, ended if body_can_fail else []
+    return Flow(ended, ended if body_can_fail else [])
 
 
 def _position(world: World) -> object:
+    """Give what makes the number of a loop's rounds matter: its directory, and its place in the arguments."""
     return world.logical_cwd, world.value("@"), world.value("OPTIND"), world.value(OPTIONS_LEFT)
 
 
@@ -101,7 +108,7 @@ def _reads_lines(node: nodes.While) -> bool:
     return name == "read" and all(word == "-r" or word.isidentifier() for word in operands)
 
 
-def _has_read_all(walk: Walk, rounds: int) -> bool:
+def _has_read_all(walk: Walk, worlds: list[World], rounds: int) -> bool:
     """Say whether standard input has fewer lines than `rounds`."""
     stream = walk.frame.inputs["0"].stream
     lines = None
@@ -109,7 +116,7 @@ def _has_read_all(walk: Walk, rounds: int) -> bool:
         lines = len(stream.lines())
     elif (
         stream.file
-        and walk.overlay.is_untouched
+        and not any(world.side_effects.may_have_written for world in worlds)
         and walk.frame.open_loops == 1
         and walk.ledger.is_inside(stream.file)
     ):
@@ -143,12 +150,13 @@ def run_for(walk: Walk, node: nodes.For, worlds: list[World]) -> Flow:
     starts: dict[tuple[str, ...], list[World]] = {}
     flows: list[Flow] = []
     for world in worlds:
-        flows += [([], [world])] if (node.name, "r") in world.attributes else []
+        if world.has(node.name, Attribute.READONLY):
+            flows.append(fails(world))
         expanded = outcomes(walk, world, expand)
         if node.selects or any(expansion.inexact for expansion, _ in expanded):
             items = [item for _, items in expanded for item in items]
             entered = distinct([expansion.world for expansion, _ in expanded])
-            flows += [(entered, []), _any_order(walk, node, items + [""] * node.selects, entered)]
+            flows += [Flow(entered, []), _any_order(walk, node, items + [""] * node.selects, entered)]
         else:
             for expansion, items in expanded:
                 starts.setdefault(tuple(items), []).append(expansion.world)
@@ -160,21 +168,21 @@ def run_for(walk: Walk, node: nodes.For, worlds: list[World]) -> Flow:
 
 def _in_order(walk: Walk, node: nodes.For, items: list[str], worlds: list[World]) -> Flow:
     broken: list[World] = []
-    flow: Flow = worlds, []
+    flow = Flow(worlds, [])
     with walk.looping(len(items)):
         for item in items:
             entered = distinct([assign(world, node.name, item) for world in either(flow)])
             flow = _round(walk, node.body, entered, broken)
-    return (distinct(flow[0] + broken), flow[1]) if broken else flow
+    return Flow(distinct(flow.succeeded + broken), flow.failed) if broken else flow
 
 
 def _any_order(walk: Walk, node: nodes.For, items: list[str], worlds: list[World]) -> Flow:
     """Run the body once or more, with any of `items` each time."""
     if not items:
-        return worlds, []
+        return Flow(worlds, [])
     value = one_of(tuple(items))
     broken: list[World] = []
-    flows: list[Flow] = [(broken, [])]
+    flows = [Flow(broken, [])]
 
     def enter(world: World) -> World:
         return assign(world.setting("REPLY", ANY) if node.selects else world, node.name, value)

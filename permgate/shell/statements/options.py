@@ -70,7 +70,7 @@ def switch(execution: Execution, world: World, name: str, on: bool) -> World:
     """Turn an option of `set` or `shopt` on or off, by its letter or its name."""
     name, on = _in_zsh(name, on) if world.is_zsh else (_LETTERS.get(name, name), on)
     if not is_known(name) or (on and name in _NOT_FOLLOWED):
-        execution.walk.ledger.doubt(execution.span, "this shell option changes what later commands mean")
+        execution.doubt_all("this shell option changes what later commands mean")
     if name not in _FOLLOWED:
         return world
     differs = on != (name in _ON_IN_A_FRESH_SHELL)

@@ -8,12 +8,13 @@ from permgate.shell.expand import WordExpansion, outcomes
 from permgate.shell.files.contents import after_writing
 from permgate.shell.state.frames import Input, Opened
 from permgate.shell.state.joining import gathered
-from permgate.shell.state.world import Flow, World
+from permgate.shell.state.world import Flow, World, fails
 from permgate.shell.walk import Walk
 from permgate.syntax import nodes
 from permgate.values import ANY, EMPTY_STREAM, TOKEN, UNKNOWN_STREAM, Arg, Stream
 
 _MAY_FAIL = (Arg(ANY, (0, 0)), Kind.READ)
+"""Stands among the opened files for a redirect that opens none, but may fail all the same."""
 
 
 def open_redirects(walk: Walk, expansion: WordExpansion, redirects: list[nodes.Redirect]) -> Opened:
@@ -22,32 +23,39 @@ def open_redirects(walk: Walk, expansion: WordExpansion, redirects: list[nodes.R
         descriptor, operator, target = redirect.descriptor, redirect.operator, redirect.target
         if descriptor.startswith("{"):
             expansion.assign(descriptor[1:-1], TOKEN)
-        source = None
+        source: Input | None
         if isinstance(target, nodes.Heredoc) or operator == "<<<":
             word = target.body if isinstance(target, nodes.Heredoc) else target
             text = expansion.string(word) + "\n" * (operator == "<<<")
             source = Input(Stream(text), Arg(text, word.span))
         else:
-            values = expansion.fields(target)
-            for value in values:
-                _open(walk, expansion.world, opened, redirect, Arg(value, target.span))
-            if len(values) != 1:
-                opened.files.append(_MAY_FAIL)  # an ambiguous redirect fails
-            elif target.span in expansion.processes:
-                source = Input(expansion.processes[target.span])
-            elif operator == "<&":
-                source = opened.inputs.get(values[0]) or walk.frame.inputs.get(values[0])
-            elif operator[0] == "<":
-                source = _file_input(walk, expansion.world, values[0])
+            source = _open_target(walk, expansion, opened, redirect, target)
         if source and operator != "<&":
             source.open_loops = walk.frame.open_loops
         if operator[0] == "<":
-            # Zsh reads one input after another.
+            # Given two inputs, zsh reads one after the other.
             source = None if expansion.world.is_zsh and (descriptor or "0") in opened.inputs else source
             opened.inputs[descriptor or "0"] = source or Input(UNKNOWN_STREAM)
         elif descriptor not in ("", "1", "2"):
             opened.inputs[descriptor] = Input(UNKNOWN_STREAM)
     return opened
+
+
+def _open_target(
+    walk: Walk, expansion: WordExpansion, opened: Opened, redirect: nodes.Redirect, target: nodes.Word
+) -> Input | None:
+    """Open the file or descriptor that `target` names. Give what it delivers, if that is known."""
+    values = expansion.fields(target)
+    for value in values:
+        _open(walk, expansion.world, opened, redirect, Arg(value, target.span))
+    if len(values) != 1:
+        opened.files.append(_MAY_FAIL)  # an ambiguous redirect fails
+        return None
+    if target.span in expansion.processes:
+        return Input(expansion.processes[target.span])
+    if redirect.operator == "<&":
+        return opened.inputs.get(values[0]) or walk.frame.inputs.get(values[0])
+    return _file_input(walk, expansion.world, values[0]) if redirect.operator[0] == "<" else None
 
 
 def _file_input(walk: Walk, world: World, path: str) -> Input:
@@ -76,8 +84,6 @@ def _open(walk: Walk, world: World, opened: Opened, redirect: nodes.Redirect, ta
         kind = Kind.READ if operator in ("<", "<&") else Kind.WRITE
         walk.ledger.touch(world, target, kind)
         opened.files.append((target, kind))
-        if kind is Kind.WRITE:
-            walk.overlay.bar(world, value, directories=False)
 
 
 def can_fail(walk: Walk, world: World, opened: Opened) -> bool:
@@ -104,7 +110,10 @@ def diverted(walk: Walk, world: World, opened: Opened) -> World:
     """Give the world in which the command runs: its files are being written, and its output goes there."""
     for file, kind in opened.files:
         if kind is Kind.WRITE and not file.value.startswith("/dev/"):
-            world = after_writing(walk, world, file, None)
+            if file.value:
+                paths = walk.overlay.resolve(world, file.value[:LONGEST_PATH])
+                world = walk.overlay.with_unenterable(world.having_written(), paths, directories=False)
+            world = after_writing(walk, world, file, None, world)
     return world.with_output(EMPTY_STREAM if opened.output_file else None) if opened.diverts else world
 
 
@@ -113,11 +122,12 @@ def undiverted(walk: Walk, flow: Flow, before: World, opened: Opened) -> Flow:
 
     def after(world: World) -> World:
         if opened.output_file and world.output and world.output.text is not None:
-            world = after_writing(walk, world, opened.output_file, world.output.text, before, opened.appends)
+            world = after_writing(
+                walk, world, opened.output_file, world.output.text, before, appends=opened.appends
+            )
         return world.with_output(before.output)
 
-    succeeded = [after(world) for world in flow[0]]
-    return succeeded, succeeded if flow[0] is flow[1] else [after(world) for world in flow[1]]
+    return flow.mapped(after)
 
 
 def run_redirected(walk: Walk, node: nodes.Redirected, worlds: list[World]) -> Flow:
@@ -128,7 +138,7 @@ def run_redirected(walk: Walk, node: nodes.Redirected, worlds: list[World]) -> F
         ):
             world = expansion.world
             if can_fail(walk, world, opened):
-                flows.append(walk.checked(([], [world])))
+                flows.append(walk.checked(fails(world)))
             if opened.leaks:
                 world = world.writing(UNKNOWN_STREAM)
             with walk.reading(walk.frame.inputs | opened.inputs):
