@@ -9,7 +9,7 @@ from permgate.programs import Catalog, builtin_catalog
 from permgate.results import Analysis, Kind, PathUse
 from permgate.shell.command_line import follow_command, why_stopped
 from permgate.shell.record.ledger import Ledger
-from permgate.shell.record.sources import Sources
+from permgate.shell.record.sources import SourceTexts
 from permgate.shell.record.summary import summarise
 from permgate.shell.semantics import HANDLERS
 from permgate.shell.state.changes import Changes, Content
@@ -91,7 +91,7 @@ def analyze_in(
     if written:
         files = {path: frozenset({Content("", HOLE.sub(ANY, text))}) for path, text in written.items()}
         worlds = [world.but(changes=Changes(files=files)) for world in worlds]
-    ledger = Ledger(Sources(command), top, filesystem)
+    ledger = Ledger(SourceTexts(command), top, filesystem)
     walk = Walk(HANDLERS, catalog or builtin_catalog(), ledger, worlds[0])
     walk.frame.tested = not errexit_applies
     return summarise(ledger, worlds[0], follow_command(walk, worlds).final)
@@ -101,7 +101,7 @@ def analyze_uses(uses: Sequence[PathUse], root: str, cwd: str, filesystem: Resol
     """Analyse a file tool's call. The result's `command` is the paths, one on each line."""
     top = filesystem.resolve(root)
     world = first_worlds(top, cwd, (), Dialect.BASH, filesystem)[0]
-    ledger = Ledger(Sources("\n".join(use.path for use in uses)), top, filesystem)
+    ledger = Ledger(SourceTexts("\n".join(use.path for use in uses)), top, filesystem)
     span = (0, -1)
     try:
         for path, kind, removes, reach in uses:

@@ -9,7 +9,7 @@ from permgate.programs import Catalog, builtin_catalog
 from permgate.results import Analysis
 from permgate.shell.command_line import Ending, follow_command
 from permgate.shell.record.ledger import Ledger
-from permgate.shell.record.sources import Sources
+from permgate.shell.record.sources import SourceTexts
 from permgate.shell.record.summary import summarise
 from permgate.shell.semantics import HANDLERS
 from permgate.shell.state.changes import UNCHANGED, SideEffects
@@ -82,7 +82,7 @@ class Session:
             self._root, cwd, validation.variables(env), validation.dialect_named(shell), resolver
         )
         self._worlds = self._first
-        self._sources: Sources | None = None
+        self._sources: SourceTexts | None = None
 
         self._awaited: dict[str, tuple[Walk, Ending]] = {}
         """What each command that was analysed would leave, worked out before it changed the disk."""
@@ -111,7 +111,7 @@ class Session:
             self._sources = walk.ledger.sources
 
     def _follow(self, command: str) -> tuple[Walk, Ending]:
-        ledger = Ledger(Sources(command, self._sources), self._root, self._resolver.afresh())
+        ledger = Ledger(SourceTexts(command, self._sources), self._root, self._resolver.afresh())
         walk = Walk(HANDLERS, self._catalog, ledger, self._first[0])
 
         return walk, follow_command(walk, self._worlds)

@@ -18,7 +18,7 @@ from permgate.results import (
     Reach,
 )
 from permgate.shell.files.overlay import Overlay
-from permgate.shell.record.sources import Sources
+from permgate.shell.record.sources import SourceTexts
 from permgate.shell.state.world import World
 from permgate.syntax import nodes
 from permgate.values import ANY, BELOW, NAME, Arg, is_known, shown
@@ -57,7 +57,7 @@ class Record:
 
 
 class Ledger:
-    def __init__(self, sources: Sources, root: str, filesystem: Resolver) -> None:
+    def __init__(self, sources: SourceTexts, root: str, filesystem: Resolver) -> None:
         self.sources, self.root = sources, root
         self.overlay = Overlay(filesystem, Budget(STEPS))
         self.records: dict[tuple[nodes.Span, Kind], Record] = {}

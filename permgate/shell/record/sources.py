@@ -11,7 +11,7 @@ from permgate.syntax import Placement, align, nodes, shifted
 from permgate.values import Arg, shown
 
 
-class Source:
+class SourceText:
     def __init__(self, start: int, text: str) -> None:
         self.start, self.text = start, text
         self.path = self.name = ""
@@ -27,22 +27,22 @@ class Source:
         return Arg(self.text, (self.start, self.start + len(self.text)))
 
 
-class Sources:
-    def __init__(self, command: str, earlier: "Sources | None" = None) -> None:
+class SourceTexts:
+    def __init__(self, command: str, earlier: "SourceTexts | None" = None) -> None:
         """In a `Session`, the functions and traps of `earlier` commands point into their texts."""
-        self._sources: list[Source] = earlier._sources[:] if earlier else []
-        self._files: dict[tuple[str, str, Arg], Source] = {}
-        self.command = Source(self._end(), command)
+        self._sources: list[SourceText] = earlier._sources[:] if earlier else []
+        self._files: dict[tuple[str, str, Arg], SourceText] = {}
+        self.command = SourceText(self._end(), command)
         self._sources.append(self.command)
 
     def _end(self) -> int:
         return self._sources[-1].start + len(self._sources[-1].text) + 2 if self._sources else 0
 
-    def add(self, path: str, text: str, word: Arg, length_from_disk: int) -> Source:
+    def add(self, path: str, text: str, word: Arg, length_from_disk: int) -> SourceText:
         """Give the file that `word` runs."""
         file = self._files.get((path, text, word))
         if file is None:
-            file = self._files[path, text, word] = Source(self._end(), text)
+            file = self._files[path, text, word] = SourceText(self._end(), text)
             file.path, file.name, file.run_by = path, word.value, word.span
             file.length_from_disk = length_from_disk
             self._sources.append(file)
@@ -51,7 +51,7 @@ class Sources:
     def files(self) -> tuple[str, ...]:
         return tuple({shown(file.path): None for file in self._files.values()}) if self._files else ()
 
-    def at(self, span: nodes.Span) -> Source:
+    def at(self, span: nodes.Span) -> SourceText:
         last = self._sources[-1]
         if span[0] >= last.start:
             return last
