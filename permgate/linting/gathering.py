@@ -49,7 +49,7 @@ class Selection:
         elif self._scope:
             transcripts = _read_project(self._scope, self._client, workers)
         else:
-            paths = (path for folder in folders(self._client) for path in folder.places())
+            paths = (path for folder in folders(self._client) for path in folder.session_paths())
             transcripts = _found(_read(Sources(in_stores=True).named(paths), workers))
         return [each for each in transcripts if not self._client or each.client in (self._client, "")]
 
@@ -124,7 +124,9 @@ def read_named(paths: Sequence[str], workers: Workers) -> list[Transcript]:
 def _read_project(scope: Scope, client: str | None, workers: Workers) -> list[Transcript]:
     """Read the sessions that worked in a project, wherever their clients filed them."""
     sources = Sources(in_stores=True)
-    filed_in = {source: folder for folder in folders(client) for source in sources.named(folder.places())}
+    filed_in = {
+        source: folder for folder in folders(client) for source in sources.named(folder.session_paths())
+    }
     files = list(filed_in)
     per_file = workers.map("Finding", _read_openings, files, [_SECONDS_A_FILE] * len(files))
     openings = [(file, each) for file, opened in zip(files, per_file, strict=True) for each in opened]

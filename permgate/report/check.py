@@ -9,7 +9,9 @@ _MOST_FINDINGS = 50
 
 
 def check_text(analysis: Analysis, decision: Decision, *, colour: bool) -> str:
-    findings = [a for a in analysis.accesses if a.verdict != Verdict.INSIDE or a in decision.flagged]
+    findings = [
+        each for each in analysis.accesses if each.verdict != Verdict.INSIDE or each in decision.flagged
+    ]
     lines = []
     if analysis.verdict == Verdict.INSIDE:
         lines.append(f"{paint('inside', 'inside', colour)}: no path leaves {printable(analysis.root)}")

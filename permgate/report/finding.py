@@ -9,7 +9,7 @@ from typing import TextIO
 from permgate.printable import printable
 from permgate.results import Access, Span, Verdict
 
-_COLOURS = {"escape": "1;31", "unknown": "1;33", "inside": "1;32", "trail": "36", "dim": "2", "bold": "1"}
+_COLOURS = {"escape": "1;31", "unknown": "1;33", "inside": "1;32", "cd": "36", "dim": "2", "bold": "1"}
 _WIDTH = 100
 _MOST_LINES = 6
 
@@ -23,13 +23,9 @@ def paint(text: str, style: str, colour: bool) -> str:
 
 
 def access_json(access: Access) -> dict[str, object]:
+    # These fields serve only the policy, and are no part of the format.
     fields = access._asdict()
-    del (
-        fields["reach"],
-        fields["partial_places"],
-        fields["links"],
-        fields["globs"],
-    )  # the policy's concern, and no part of the format
+    del fields["reach"], fields["partial_places"], fields["links"], fields["globs"]
     return fields | {"via": [step._asdict() for step in access.via]}
 
 
@@ -50,23 +46,29 @@ def marked_command(
     command: str, accesses: Sequence[Access], *, colour: bool, spell: Callable[[str], str] = str
 ) -> Iterator[str]:
     """Give the lines that hold the accesses and their `cd`s, each over its marks. `spell` shortens a path."""
-    trail = sorted({span for access in accesses for span in access.cd_spans})[-_MOST_LINES:]
-    marked = [*((span, "-") for span in trail), *((access.span, "^") for access in accesses)]
+    cd_spans = sorted({span for access in accesses for span in access.cd_spans})[-_MOST_LINES:]
+    marked = [*((span, "-") for span in cd_spans), *((access.span, "^") for access in accesses)]
     starts = sorted({command.rfind("\n", 0, span.start) + 1 for span, _ in marked})
-    numbers = [str(command.count("\n", 0, start) + 1) if "\n" in command.strip() else "" for start in starts]
-    gutter = max(map(len, numbers))
-    for start, number in zip(starts, numbers, strict=True):
+    width = len(str(command.count("\n", 0, starts[-1]) + 1))
+    for start in starts:
         end = command.find("\n", start)
         line = Span(start, len(command) if end < 0 else end)
-        text, marks = _marked_line(command, line, [each for each in marked if _begins_in(line, each[0])])
-        if colour:
-            marks = _painted(marks, accesses[0].verdict)
-        moved = [each for each in accesses if each.cd_spans and _begins_in(line, each.span)]
-        if bases := list(dict.fromkeys(base for each in moved for base in each.bases)):
-            marks += f" resolved from {printable(' or '.join(map(spell, bases[:3])))}"
-            marks += f" or {len(bases) - 3} more" if len(bases) > 3 else ""
-        yield f"  {paint(f'{number:>{gutter}} | ', 'dim', colour) if gutter else ''}{text}"
-        yield f"  {' ' * (gutter + 3) if gutter else ''}{marks}"
+        number = command.count("\n", 0, start) + 1
+        gutter = f"{number:>{width}} | " if "\n" in command.strip() else ""
+        text, marks = _marked_line(
+            command, line, [(span, mark) for span, mark in marked if _begins_in(line, span)]
+        )
+        yield f"  {paint(gutter, 'dim', colour)}{text}"
+        marks = _painted(marks, accesses[0].verdict, colour)
+        yield f"  {' ' * len(gutter)}{marks}{_bases_note(line, accesses, spell)}"
+
+
+def _bases_note(line: Span, accesses: Sequence[Access], spell: Callable[[str], str]) -> str:
+    """Name the directories from which the line's paths were resolved, if a `cd` led there."""
+    moved = [each for each in accesses if each.cd_spans and _begins_in(line, each.span)]
+    bases = list(dict.fromkeys(base for each in moved for base in each.bases))
+    more = f" or {len(bases) - 3} more" if len(bases) > 3 else ""
+    return f" resolved from {printable(' or '.join(map(spell, bases[:3])))}{more}" if bases else ""
 
 
 def _begins_in(line: Span, span: Span) -> bool:
@@ -104,5 +106,5 @@ def _columns(cell: str) -> int:
     return 0 if unicodedata.combining(cell) else 2 if unicodedata.east_asian_width(cell) in "WF" else 1
 
 
-def _painted(marks: str, verdict: Verdict) -> str:
-    return re.sub(r"\^+|-+", lambda run: paint(run[0], verdict if "^" in run[0] else "trail", True), marks)
+def _painted(marks: str, verdict: Verdict, colour: bool) -> str:
+    return re.sub(r"\^+|-+", lambda run: paint(run[0], verdict if "^" in run[0] else "cd", colour), marks)

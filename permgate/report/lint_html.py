@@ -2,7 +2,6 @@
 
 import json
 from base64 import b64encode
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from html import escape
@@ -10,13 +9,21 @@ from importlib.resources import files
 from itertools import pairwise
 from string import Template
 
-from permgate.linting.lint_report import SERIOUS, LintedCall, Report
+from permgate.linting.lint_report import SERIOUS, LintedCall, LintedSession, Report
 from permgate.policy import Severity
 from permgate.policy.decision import needs_write
 from permgate.printable import printable
 from permgate.report import wording
 from permgate.report.finding import via_note
-from permgate.report.lint_calls import shortened, shown_call
+from permgate.report.lint_calls import (
+    calls_in,
+    projects_in,
+    prompts_in,
+    session_key,
+    session_key_of_call,
+    shortened,
+    shown_call,
+)
 from permgate.results import Access, Kind, Span, Verdict
 
 _SCRIPTS = ("basics.js", "charts.js", "findings.js", "page.js")
@@ -42,7 +49,7 @@ def lint_html(report: Report) -> str:
 
 
 def _data(report: Report) -> dict[str, object]:
-    titles = {session[:3]: session.title for session in report.sessions}
+    titles = {session_key(session): session.title for session in report.sessions}
     suggestions = report.suggestions and {
         "heading": wording.suggestions_heading(report.summary.prompts, report.suggestions.allowances),
         "allowances": [[each.command, wording.effect(each)] for each in report.suggestions.allowances],
@@ -50,65 +57,66 @@ def _data(report: Report) -> dict[str, object]:
     return {
         "totals": list(wording.totals(report).items()),
         "skipped": [printable(wording.skip_message(skip)) for skip in report.skipped],
-        "credentials": [printable(place.path) for place in report.places if place.credentials],
-        "projects": _projects(report),
+        "credentials": [
+            printable(destination.path) for destination in report.places if destination.credentials
+        ],
+        "projects": [_project(*project) for project in projects_in(report)],
         "suggestions": suggestions,
-        "calls": [_call(call, titles[call.session, call.client, call.root]) for call in report.listed],
+        "calls": [_call_data(linted, titles[session_key_of_call(linted)]) for linted in report.listed],
     }
 
 
-def _projects(report: Report) -> list[dict[str, object]]:
-    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for each in report.sessions:
-        counts[each.root].update(
-            prompts=each.prompts, allowed=each.allowed_escapes, calls=each.calls + each.file_calls
-        )
-    ranked = sorted(counts, key=lambda root: (-counts[root]["prompts"], root))
-    return [{"root": printable(root), **counts[root]} for root in ranked]
+def _project(root: str, sessions: list[LintedSession]) -> dict[str, object]:
+    return {
+        "root": printable(root),
+        "prompts": prompts_in(sessions),
+        "allowed": sum(session.allowed_escapes for session in sessions),
+        "calls": calls_in(sessions),
+    }
 
 
-def _call(call: LintedCall, title: str) -> dict[str, object]:
-    text, accesses, problem = shown_call(call)
+def _call_data(linted: LintedCall, title: str) -> dict[str, object]:
+    text, accesses, problem = shown_call(linted)
     accesses = accesses[:_MOST_ACCESSES]
     texts = {
-        "root": call.root,
-        "session": f"{call.client} {call.session}",
+        "root": linted.root,
+        "session": f"{linted.client} {linted.session}",
         "title": title,
-        "location": f"{call.file}:{call.line}",
-        "subagent": call.subagent or "",
-        "problem": shortened(problem, call),
+        "location": f"{linted.file}:{linted.line}",
+        "subagent": linted.subagent or "",
+        "problem": shortened(problem, linted),
     }
     return {
         **{name: printable(text) for name, text in texts.items()},
-        "number": call.number,
-        "repeatOf": call.repeat_of,
-        "client": call.client,
-        "kind": _kind(call),
-        "serious": (call.severity if call.severity in SERIOUS else Severity.DENIED)
-        if call.is_error
+        "number": linted.number,
+        "repeatOf": linted.repeat_of,
+        "client": linted.client,
+        "kind": _kind(linted),
+        "serious": (linted.severity if linted.severity in SERIOUS else Severity.DENIED)
+        if linted.is_error
         else None,
-        "decision": call.decision,
-        "accepted": call.accepted,
-        "outcome": wording.OUTCOMES[call.outcome],
-        "time": call.time and round(call.time.timestamp() * 1000),
-        "places": [printable(place) for place in call.places],
-        "written": [printable(place) for place in call.written],
+        "decision": linted.decision,
+        "accepted": linted.accepted,
+        "outcome": wording.OUTCOMES[linted.outcome],
+        "time": linted.time and round(linted.time.timestamp() * 1000),
+        "places": list(map(printable, linted.places)),
+        "written": list(map(printable, linted.written)),
         "command": list(_marked(text, accesses)),
-        "trail": [[printable(part) for part in step] for step in _trail(call, text, accesses)],
+        "trail": [list(map(printable, step)) for step in _trail(linted, text, accesses)],
     }
 
 
-def _kind(call: LintedCall) -> str:
-    known = [each for each in call.flagged if each.verdict is not Verdict.UNKNOWN]
-    if call.severity is Severity.UNKNOWN or not known:
-        return "unknown" if call.flagged else "passed"
+def _kind(linted: LintedCall) -> str:
+    known = [each for each in linted.flagged if each.verdict is not Verdict.UNKNOWN]
+    if linted.severity is Severity.UNKNOWN or not known:
+        return "unknown" if linted.flagged else "passed"
     return "write" if any(map(needs_write, known)) else "read"
 
 
 def _marked(command: str, accesses: Sequence[Access]) -> Iterator[tuple[str, str]]:
     """Cut the whole command into stretches, each with its mark."""
     marks = [(access.span, "word") for access in accesses if access.word]
-    marks += [(span, "cd") for access in accesses for span in access.cd_spans[-_MOST_ACCESSES:]]
+    marks += [(span, "cd") for span in _cd_spans(accesses)]
     edges = sorted({0, len(command), *(edge for span, _ in marks for edge in span)})
     for start, end in pairwise(edges):
         mark = next((mark for span, mark in marks if span.start <= start < span.end), "")
@@ -116,20 +124,30 @@ def _marked(command: str, accesses: Sequence[Access]) -> Iterator[tuple[str, str
         yield "\t".join(printable(line, keep_newlines=True) for line in lines), mark
 
 
-def _trail(call: LintedCall, command: str, accesses: Sequence[Access]) -> Iterator[tuple[str, str, str]]:
+def _trail(linted: LintedCall, command: str, accesses: Sequence[Access]) -> Iterator[tuple[str, str, str]]:
     """Give the steps from the starting directory through each `cd` to each path: mark, text and result."""
     starts_outside = any(not access.word and access.outside_paths for access in accesses)
-    yield "word" if starts_outside else "", "starts in", call.cwd
-    # One word may run a file that has many accesses.
+    yield "word" if starts_outside else "", "starts in", linted.cwd
+    for span, steps in sorted(_steps(linted, accesses).items()):
+        text = wording.clipped(command[span.start : span.end], _LONGEST_STEP)
+        yield from ((mark, text, f"→ {result}") for mark, result in steps)
+
+
+def _steps(linted: LintedCall, accesses: Sequence[Access]) -> dict[Span, list[tuple[str, str]]]:
+    """Give the marks and results of each word and `cd`. A word that runs a file may have many."""
     steps: dict[Span, list[tuple[str, str]]] = {}
-    for each in (each for each in accesses if each.word):
-        steps.setdefault(each.span, []).append(("word", each.reason + via_note(each)))
-    moves = [access for access in call.accesses if access.kind is Kind.CHDIR and access.word]
-    for span in {span for access in accesses for span in access.cd_spans[-_MOST_ACCESSES:]} - set(steps):
+    for access in accesses:
+        if access.word:
+            steps.setdefault(access.span, []).append(("word", access.reason + via_note(access)))
+    moves = [access for access in linted.accesses if access.kind is Kind.CHDIR and access.word]
+    for span in set(_cd_spans(accesses)) - set(steps):
         move = next((each for each in moves if span.start <= each.span.start < span.end), None)
+        # A `cd` whose own operand is flagged is shown once, as the whole command.
         flagged = steps.pop(move.span, None) if move else None
         target = " or ".join(move.paths[:3]) if move and move.paths else "a directory that isn't known"
         steps[span] = [("word" if flagged else "cd", target)]
-    for start, end in sorted(steps):
-        text = command[start : min(end, start + _LONGEST_STEP)] + "…" * (end - start > _LONGEST_STEP)
-        yield from ((mark, text, f"→ {result}") for mark, result in steps[Span(start, end)])
+    return steps
+
+
+def _cd_spans(accesses: Sequence[Access]) -> list[Span]:
+    return [span for access in accesses for span in access.cd_spans[-_MOST_ACCESSES:]]

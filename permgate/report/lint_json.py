@@ -23,7 +23,7 @@ def lint_json(report: Report, *, totals_only: bool = False) -> Iterator[str]:
         yield json.dumps(head, indent=2)
         return
     yield json.dumps(head, indent=2).removesuffix("\n}") + ","
-    yield from _array("places", [place._asdict() for place in report.places], ",")
+    yield from _array("places", [destination._asdict() for destination in report.places], ",")
     yield from _array("sessions", (session._asdict() for session in report.sessions), ",")
     yield from _array("calls", map(_call_json, report.calls), ",")
     yield from _array("file_calls", map(_call_json, report.file_calls), "\n}")
@@ -37,13 +37,13 @@ def _array(key: str, items: Iterable[dict[str, object]], ending: str) -> Iterato
     yield f"{line}\n  ]{ending}"
 
 
-def _call_json(call: LintedCall) -> dict[str, object]:
-    fields = call._asdict()
-    for name in ("flagged", *(("command", "shell") if call.tool else ("tool",))):
+def _call_json(linted: LintedCall) -> dict[str, object]:
+    fields = linted._asdict()
+    for name in ("flagged", *(("command", "shell") if linted.tool else ("tool",))):
         del fields[name]
-    flagged = set(call.flagged)
+    flagged = set(linted.flagged)
     return fields | {
-        "time": call.time and call.time.isoformat(),
-        "accesses": [{**access_json(access), "flagged": access in flagged} for access in call.accesses],
-        "repeat": call.repeat,
+        "time": linted.time and linted.time.isoformat(),
+        "accesses": [{**access_json(access), "flagged": access in flagged} for access in linted.accesses],
+        "repeat": linted.repeat,
     }

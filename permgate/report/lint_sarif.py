@@ -12,7 +12,7 @@ from permgate.policy.decision import needs_write
 from permgate.printable import printable
 from permgate.report.finding import via_note
 from permgate.report.lint_calls import shown_call
-from permgate.report.wording import OUTCOMES, skip_message
+from permgate.report.wording import OUTCOMES, clipped, skip_message
 from permgate.results import Verdict
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -42,38 +42,40 @@ def lint_sarif(report: Report) -> str:
         "invocations": [
             {"executionSuccessful": not report.error, "toolExecutionNotifications": notifications}
         ],
-        "results": [_result(call) for call in report.listed],
+        "results": [_result(linted) for linted in report.listed],
         "properties": properties,
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
-def _rule(call: LintedCall) -> str:
-    if not call.flagged:
+def _rule(linted: LintedCall) -> str:
+    if not linted.flagged:
         return "passed"
-    worst = call.flagged[0]
+    worst = linted.flagged[0]
     if worst.verdict is Verdict.ESCAPE:
         return "outside-write" if needs_write(worst) else "outside-read"
     return "unknown" if worst.verdict is Verdict.UNKNOWN else "guarded-path"
 
 
-def _result(call: LintedCall) -> dict[str, object]:
-    rule = _rule(call)
-    text, accesses, problem = shown_call(call)
-    command = text[:_LONGEST_COMMAND] + ("…" if len(text) > _LONGEST_COMMAND else "")
+def _result(linted: LintedCall) -> dict[str, object]:
+    rule = _rule(linted)
+    text, accesses, problem = shown_call(linted)
+    command = clipped(text, _LONGEST_COMMAND)
     problem += via_note(accesses[0]) if accesses else ""
-    notes = OUTCOMES[call.outcome] + (", covered by an earlier approval" if call.repeat else "")
+    notes = OUTCOMES[linted.outcome] + (", covered by an earlier approval" if linted.repeat else "")
     facts = ("id", "client", "session", "root", "cwd", "outcome", "verdict", "places", "severity", "repeat")
-    identity = json.dumps([call.client, call.session, call.id, call.command])
+    identity = json.dumps([linted.client, linted.session, linted.id, linted.command])
     return {
         "ruleId": rule,
         "ruleIndex": list(_RULES).index(rule),
-        "kind": "fail" if call.flagged else "pass",
-        "level": "error" if call.is_error else "warning" if call.flagged else "none",
+        "kind": "fail" if linted.flagged else "pass",
+        "level": "error" if linted.is_error else "warning" if linted.flagged else "none",
         "message": _message(f"{problem} ({notes}): {command}"),
-        "locations": [_location(call.file, call.line)],
+        "locations": [_location(linted.file, linted.line)],
         "partialFingerprints": {"call/v1": sha256(identity.encode()).hexdigest()},
-        "properties": {name: getattr(call, name) for name in (*facts, "tool" if call.tool else "command")},
+        "properties": {
+            name: getattr(linted, name) for name in (*facts, "tool" if linted.tool else "command")
+        },
     }
 
 

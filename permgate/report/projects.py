@@ -1,13 +1,13 @@
 """The result of `permgate projects`, as text and as JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from permgate.printable import printable
 from permgate.report.finding import paint
 from permgate.report.wording import counted
 from permgate.transcripts.noise import RULES
-from permgate.transcripts.survey import Holding, Listing, RecordedProject
+from permgate.transcripts.survey import Listing, RecordedProject, SessionGroup
 
 _HINTS = {
     "outside_home": " (--include-outside-home lists them)",
@@ -19,15 +19,13 @@ _MOST_NAMES = 5
 def projects_json(listing: Listing, *, everything: bool, duplicates: bool) -> dict[str, object]:
     document: dict[str, object] = {
         "version": 1,
-        "projects": [
-            _project_json(each) for each in (listing.directories if everything else listing.projects)
-        ],
+        "projects": list(map(_project_json, listing.directories if everything else listing.projects)),
         "excluded": listing.excluded,
-        "unrecorded": [_project_json(each) for each in listing.directories if not each.spellings],
+        "unrecorded": list(map(_project_json, listing.unrecorded)),
         "warnings": listing.unreadable,
     }
     if duplicates:
-        document["duplicates"] = [_project_json(each) for each in listing.directories if each.is_split]
+        document["duplicates"] = list(map(_project_json, listing.split))
     return document
 
 
@@ -44,65 +42,68 @@ def _project_json(project: RecordedProject) -> dict[str, object]:
         "notes": list(_disagreements(project)),
         "folders": [
             {
-                "folder": holding.folder.path,
-                "client": holding.folder.client,
-                "spelling": holding.spelling or None,
-                "session_count": holding.session_count,
-                "last_activity": _utc(holding.last_activity),
-                "name_match": holding.match and holding.match._asdict(),
+                "folder": group.folder.path,
+                "client": group.folder.client,
+                "spelling": group.spelling or None,
+                "session_count": group.session_count,
+                "last_activity": _utc(group.last_activity),
+                "name_match": group.match and group.match._asdict(),
             }
-            for holding in project.holdings
+            for group in project.groups
         ],
     }
 
 
 def projects_text(listing: Listing, *, everything: bool, colour: bool) -> Iterator[str]:
     projects = listing.directories if everything else listing.projects
-    width = max((len(",".join(project.clients)) for project in projects), default=0)
-    width = max(width, len("clients"))
     if projects:
-        yield paint(f"sessions  last activity     git  {'clients':<{width}}  path", "dim", colour)
+        yield from _table(projects, colour)
+    else:
+        yield "No projects to list." if listing.directories else "No client has recorded a session here."
+    if len(projects) < len(listing.directories):
+        yield ""
+        yield "Left out (--all lists them):"
+        for rule, count in listing.excluded.items():
+            if count:
+                yield f"{count:>8}  {RULES[rule]}{_HINTS.get(rule, '')}"
+            if rule == "no_recorded_directory":
+                yield from (f"            {_name(project)}" for project in listing.unrecorded[:_MOST_NAMES])
+
+
+def _table(projects: Sequence[RecordedProject], colour: bool) -> Iterator[str]:
+    width = max(len("clients"), *(len(",".join(project.clients)) for project in projects))
+    yield paint(f"sessions  last activity     git  {'clients':<{width}}  path", "dim", colour)
     for project in projects:
-        facts = (
-            f"{project.session_count:>8}  {_local(project.last_activity)}  {'yes' if project.git else 'no '}"
-        )
-        facts += f"  {','.join(project.clients):<{width}}"
+        git, clients = "yes" if project.git else "no ", ",".join(project.clients)
+        facts = f"{project.session_count:>8}  {_local(project.last_activity)}  {git}  {clients:<{width}}"
         yield f"{facts}  {paint(_name(project), 'bold', colour)}"
         notes = [f"recorded as {each}" for each in project.spellings if each != project.path]
-        notes += [*_disagreements(project), *filter(None, [RULES.get(project.excluded_by or "")])]
+        notes += _disagreements(project)
+        if project.excluded_by:
+            notes.append(RULES[project.excluded_by])
         yield from (f"{' ' * len(facts)}    {printable(note)}" for note in notes)
-    if not projects:
-        yield "No projects to list." if listing.directories else "No client has recorded a session here."
-    if everything or len(projects) == len(listing.directories):
-        return
-    yield ""
-    yield "Left out (--all lists them):"
-    for rule, count in listing.excluded.items():
-        yield from [f"{count:>8}  {RULES[rule]}{_HINTS.get(rule, '')}"] if count else []
-        if rule == "no_recorded_directory":
-            unrecorded = [project for project in listing.directories if not project.spellings]
-            yield from (f"            {_name(project)}" for project in unrecorded[:_MOST_NAMES])
 
 
 def duplicates_text(listing: Listing, *, colour: bool) -> Iterator[str]:
-    split = [project for project in listing.directories if project.is_split]
-    for project in split:
+    for project in listing.split:
         yield f"{paint(_name(project), 'bold', colour)}: {counted(project.session_count, 'session')}"
-        yield from (line for holding in project.holdings for line in _holding_lines(holding))
+        for group in project.groups:
+            yield from _group_lines(group)
         yield ""
-    yield f"{counted(len(split), 'project')} with a split history."
-    if unrecorded := [project for project in listing.directories if not project.spellings]:
+    yield f"{counted(len(listing.split), 'project')} with a split history."
+    if listing.unrecorded:
         yield ""
         yield paint("Other folders with no recorded directory", "bold", colour)
-        yield from (line for project in unrecorded for line in _holding_lines(project.holdings[0]))
+        for project in listing.unrecorded:
+            yield from _group_lines(project.groups[0])
 
 
-def _holding_lines(holding: Holding) -> Iterator[str]:
-    facts = f"{counted(holding.session_count, 'session'):>14}, last {_local(holding.last_activity)}"
-    yield f"{facts}  {printable(holding.folder.path)}"
-    match = holding.match
-    if holding.spelling:
-        source = f"recorded as {holding.spelling}"
+def _group_lines(group: SessionGroup) -> Iterator[str]:
+    facts = f"{counted(group.session_count, 'session'):>14}, last {_local(group.last_activity)}"
+    yield f"{facts}  {printable(group.folder.path)}"
+    match = group.match
+    if group.spelling:
+        source = f"recorded as {group.spelling}"
     elif match is None or not match.paths:
         source = "no recorded directory, and no match for its name on the disk"
     else:
@@ -116,10 +117,10 @@ def _name(project: RecordedProject) -> str:
 
 
 def _disagreements(project: RecordedProject) -> Iterator[str]:
-    for holding in project.holdings:
-        if others := [other for other in holding.others if other not in project.spellings]:
+    for group in project.groups:
+        if others := [other for other in group.others if other not in project.spellings]:
             named = ", ".join(others[:_MOST_NAMES])
-            yield f"sessions in {holding.folder.name} disagree: others recorded {named}"
+            yield f"sessions in {group.folder.name} disagree: others recorded {named}"
 
 
 def _utc(seconds: float) -> str:

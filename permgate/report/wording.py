@@ -18,6 +18,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def clipped(text: str, most: int) -> str:
+    return f"{text[:most]}…" if len(text) > most else text
+
+
 def status(report: Report) -> str:
     """Sum the run up in a word. It is `clean` only if everything was read."""
     if report.error:
@@ -45,7 +49,7 @@ def headline(report: Report) -> str:
 def totals(report: Report) -> dict[str, str]:
     """Give the rows under the headline."""
     summary, rows = report.summary, {}
-    flagged = [call for call in report.listed if call.flagged]
+    flagged = [linted for linted in report.listed if linted.flagged]
     if flagged:
         sorts = {
             "shell call": (summary.flagged, summary.calls),
@@ -54,9 +58,9 @@ def totals(report: Report) -> dict[str, str]:
         shares = (f"{some:,} of {counted(total, sort)}" for sort, (some, total) in sorts.items() if total)
         repeats = len(flagged) - summary.prompts
         rows["Flagged"] = " and ".join(shares) + (f", with {counted(repeats, 'repeat')}" if repeats else "")
-        severities = Counter(call.severity for call in flagged if not call.repeat)
+        severities = Counter(linted.severity for linted in flagged if not linted.repeat)
         rows["Prompts"] = ", ".join(f"{severities[each]:,} {each}" for each in Severity if severities[each])
-        outcomes = Counter(call.outcome for call in flagged)
+        outcomes = Counter(linted.outcome for linted in flagged)
         rows["Outcome"] = ", ".join(
             f"{outcomes[key]:,} {text}" for key, text in OUTCOMES.items() if outcomes[key]
         )
@@ -94,5 +98,5 @@ def suggestions_heading(prompts: int, allowances: tuple[Allowance, ...]) -> str:
 
 
 def effect(allowance: Allowance) -> str:
-    """It never shares a line with the command: zsh takes a pasted `#` and what follows for more words."""
+    """Give the line above a suggested command. zsh would take a pasted `#` comment for arguments."""
     return f"Removes {counted(allowance.prompts, 'prompt')}:"

@@ -1,4 +1,4 @@
-"""Read the sessions that agent clients record, and find them. Nothing here writes."""
+"""Read the sessions that clients record, and find them. Nothing here writes."""
 
 from permgate.clients.history.model import Outcome, RecordedCall, Skip, Transcript
 from permgate.transcripts.known import HISTORY_NAMES

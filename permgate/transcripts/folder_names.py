@@ -1,9 +1,9 @@
-"""Guess from the disk what a folder's lossy name stood for. Only the audit of split histories does so."""
+"""Guess from the disk which directory a folder's dashed name stood for, for `projects --duplicates`."""
 
 import os
-import re
 from typing import NamedTuple
 
+from permgate.clients.files import dashed
 from permgate.transcripts.sources import names_in
 
 _MOST_DIRECTORIES = 2000
@@ -17,7 +17,7 @@ class NameMatch(NamedTuple):
 
 
 def match_name(name: str) -> NameMatch:
-    wanted = _dashed(name).strip("-")
+    wanted = dashed(name.lower()).strip("-")
     reached: dict[int, list[str]] = {}
     pending = [("/", wanted)]
     for _ in range(_MOST_DIRECTORIES):
@@ -25,7 +25,7 @@ def match_name(name: str) -> NameMatch:
             break
         folder, rest = pending.pop()
         for entry in names_in(folder):
-            part, path = _dashed(entry), os.path.join(folder, entry)
+            part, path = dashed(entry.lower()), os.path.join(folder, entry)
             part = part.lstrip("-") if folder == "/" else part
             is_whole = part.rstrip("-") == rest
             if (is_whole or rest.startswith(f"{part}-")) and os.path.isdir(path):
@@ -34,7 +34,3 @@ def match_name(name: str) -> NameMatch:
                 pending += [(path, left)] if left else []
     least = min(reached, default=len(wanted))
     return NameMatch(tuple(sorted(reached.get(least, ()))), partial=least > 0)
-
-
-def _dashed(name: str) -> str:
-    return re.sub("[^a-z0-9]", "-", name.lower())

@@ -11,6 +11,7 @@ from permgate.clients.history.format_reader import FormatReader
 from permgate.clients.history.layout import Container
 from permgate.clients.history.lenient import Record
 from permgate.clients.history.model import Transcript
+from permgate.text import decoded
 from permgate.transcripts.known import HISTORIES
 from permgate.transcripts.records import Records
 
@@ -24,7 +25,7 @@ _UNRECOGNISED = "not a transcript in a format that permgate knows"
 _MOST_UNRECOGNISED = 1000
 _BUFFER_BYTES = 1 << 18
 _OPENING_BUFFER_BYTES = 1 << 14
-_MAY_BE_JSON = re.compile(rb'(?:\xef\xbb\xbf)?[\s\[]*\{\s*"')
+_MAY_BE_JSON = re.compile(r'[\s\[]*\{\s*"')
 
 
 class Source(NamedTuple):
@@ -32,16 +33,16 @@ class Source(NamedTuple):
     """As reports show it."""
     path: str
     """Absolute, so that a worker with another working directory finds it."""
-    doubtful: bool = False
-    """Whether it only happened to be in a folder, and may be passed over without a word."""
+    is_incidental: bool = False
+    """Whether it is only a file in a named folder, which is ignored silently if it is no transcript."""
 
     @staticmethod
-    def at(name: str, *, doubtful: bool = False) -> "Source":
-        return Source(name, os.path.abspath(name), doubtful)
+    def at(name: str, *, is_incidental: bool = False) -> "Source":
+        return Source(name, os.path.abspath(name), is_incidental)
 
 
 def read(source: Source, *, opening: bool = False) -> list[Transcript]:
-    """Give a file's sessions, or one with no client. Whatever is wrong with it is noted in their `skipped`.
+    """Give a file's sessions. Faults are noted in `skipped`, and an unread file gives one with no client.
 
     With `opening`, read only as far as it takes to learn whose session it is, and whether anything was said.
     """
@@ -51,17 +52,16 @@ def read(source: Source, *, opening: bool = False) -> list[Transcript]:
         with io.BufferedReader(io.FileIO(source.path), buffer_bytes) as stream:
             start = stream.peek()[:_OPENING_BUFFER_BYTES]
             container = next((each for each in _CONTAINERS if start.startswith(each.signature)), None)
-            if container or not source.doubtful or _MAY_BE_JSON.match(start):
+            if container or not source.is_incidental or _MAY_BE_JSON.match(decoded(start)):
                 loading.load(stream, container)
     except OSError as error:
         loading.transcript.note_unreadable(error)
         return [loading.transcript]
     first = loading.transcripts[0]
-    # Much that isn't a transcript has a field named `command`.
-    is_rootless = (
-        source.doubtful and first.client == "plain" and not any(each.call.root for each in first.calls)
-    )
-    if is_rootless or (source.doubtful and loading.is_unknown):
+    # Many files that aren't transcripts have a field named `command`, so plain lines also need a root.
+    if source.is_incidental and (
+        loading.is_unknown or (first.client == "plain" and not any(each.call.root for each in first.calls))
+    ):
         return [Transcript(source.name)]
     return loading.transcripts
 
@@ -90,8 +90,10 @@ class _Loading:
         waiting = []
         for line, record in islice(records, _MOST_UNRECOGNISED):
             waiting.append((line, record))
-            if kind := _kind_of(record):
-                self._feed(kind, chain(waiting, records), stops_early=self._opening and container is None)
+            if reader_type := _reader_type_of(record):
+                self._feed(
+                    reader_type, chain(waiting, records), stops_early=self._opening and container is None
+                )
                 return
         skipped = self.transcript.skipped
         if all(skip.unit != "file" for skip in skipped.values()):
@@ -115,15 +117,15 @@ class _Loading:
             self.transcript.skip("file", "can't be read: there isn't enough memory")
 
     def _feed(
-        self, kind: type[FormatReader], records: Iterator[tuple[int, Record]], *, stops_early: bool
+        self, reader_type: type[FormatReader], records: Iterator[tuple[int, Record]], *, stops_early: bool
     ) -> None:
-        reader = self._reader = kind(self.transcripts.pop(), self._path, self._records.line_of)
+        reader = self._reader = reader_type(self.transcripts.pop(), self._path, self._records.line_of)
         if self._path:
             self._records.wanted = reader.wants
         has_begun = False
         for line, record in records:
             if not self._path:
-                following = _kind_of(record) if has_begun else None
+                following = _reader_type_of(record) if has_begun else None
                 if following and _starts_another(reader, following, record):
                     self._close(reader)
                     reader = self._reader = following(Transcript(self._name), "", self._records.line_of)
@@ -141,11 +143,14 @@ class _Loading:
             self.transcripts.append(transcript)
 
 
-def _kind_of(record: Record) -> type[FormatReader] | None:
-    return next((kind for kind in _READERS if kind.recognises(record)), None)
+def _reader_type_of(record: Record) -> type[FormatReader] | None:
+    return next((reader_type for reader_type in _READERS if reader_type.recognises(record)), None)
 
 
-def _starts_another(reader: FormatReader, kind: type[FormatReader], record: Record) -> bool:
-    if kind is type(reader) or (reader.recognises(record) and kind.precedence <= reader.precedence):
-        return reader.is_over_at(record)
-    return kind.opens(record)
+def _starts_another(reader: FormatReader, reader_type: type[FormatReader], record: Record) -> bool:
+    """Say whether `record`, which `reader_type` recognises, starts another transcript in a stream."""
+    if reader_type is type(reader) or (
+        reader.recognises(record) and reader_type.precedence <= reader.precedence
+    ):
+        return reader.ends_before(record)
+    return reader_type.can_be_first(record)

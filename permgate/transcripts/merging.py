@@ -1,4 +1,4 @@
-"""Join files into sessions: put subagents under their parents, settle roots, and keep each call once."""
+"""Join files into sessions: put subagents under their parents, fill in roots, and keep each call once."""
 
 import math
 import os
@@ -18,7 +18,7 @@ _WINDOWS = "a Windows session, which permgate doesn't read"
 
 
 class Found(NamedTuple):
-    """A call with its root, starting directory and session settled."""
+    """A call with its root, starting directory and session filled in."""
 
     recorded: RecordedCall
     transcript: Transcript
@@ -29,39 +29,39 @@ class Found(NamedTuple):
 
 
 _Position = tuple[int, int]
-"""Of a transcript, and of a call within it."""
+"""The index of a transcript, and that of a call within it."""
 
 
 def merge(
     transcripts: Sequence[Transcript], root: str | None, likely_roots: Iterable[str]
 ) -> Iterator[Found]:
-    """Give every call once, in the order of the files. Those that can't be placed are noted as skipped.
+    """Give every call once, in the order of the files. One with no usable root is noted as skipped.
 
     `root` overrides the recorded roots. `likely_roots` are tried for a root that is known only by its hash.
-    Calls are unpacked as they are given, so that they need never be in memory all at once.
+    Calls are unpacked one by one, so that they are never all in memory.
     """
-    _recover_hashed_roots(transcripts, likely_roots)
+    recover_hashed_roots(transcripts, likely_roots)
     parents = _Parents(transcripts)
-    placements = [_Placement(transcript, parents.of(transcript), root) for transcript in transcripts]
-    twins = _originals(_possible_twins(placements, parents), parents)
-    for number, placement in enumerate(placements):
-        transcript = placement.transcript
+    contexts = [_CallContext(transcript, parents.of(transcript), root) for transcript in transcripts]
+    candidates = _originals(_possible_copies(contexts, parents), parents)
+    for number, context in enumerate(contexts):
+        transcript = context.transcript
         if is_windows_path(transcript.root):
             transcript.skipped.clear()
             transcript.skip("file", _WINDOWS)
             continue
         for index, recorded in enumerate(transcript.calls):
-            if (number, index) in twins:
-                yield from filter(None, [twins.pop((number, index))])
-            elif obstacle := placement.place(recorded):
+            if (number, index) in candidates:
+                yield from filter(None, [candidates.pop((number, index))])
+            elif obstacle := context.fill_in(recorded):
                 transcript.skip("call", obstacle, recorded.line)
             else:
                 yield Found(recorded, transcript)
-    _fold_skips(transcripts)
+    _gather_skips(transcripts)
 
 
-def _fold_skips(transcripts: Sequence[Transcript]) -> None:
-    """A file may hold thousands of sessions. Its first speaks for what they all skipped."""
+def _gather_skips(transcripts: Sequence[Transcript]) -> None:
+    """Move each file's skips to its first session, since a file may hold thousands of sessions."""
     firsts: dict[str, Transcript] = {}
     for transcript in transcripts:
         if (first := firsts.setdefault(transcript.file, transcript)) is not transcript:
@@ -70,7 +70,8 @@ def _fold_skips(transcripts: Sequence[Transcript]) -> None:
             transcript.skipped.clear()
 
 
-def _recover_hashed_roots(transcripts: Sequence[Transcript], likely_roots: Iterable[str]) -> None:
+def recover_hashed_roots(transcripts: Sequence[Transcript], likely_roots: Iterable[str]) -> None:
+    """Find the roots that are known only by their hash, among the other sessions' and `likely_roots`."""
     known = {*likely_roots, *(root for transcript in transcripts for root in transcript.roots)}
     recovered: dict[str, str] = {}
     for transcript in transcripts:
@@ -82,7 +83,7 @@ def _recover_hashed_roots(transcripts: Sequence[Transcript], likely_roots: Itera
 
 class _Parents:
     def __init__(self, transcripts: Sequence[Transcript]) -> None:
-        # Where a placeholder or a partial copy has a session's id too, the fullest file speaks for it.
+        # Where a placeholder or a partial copy has a session's id too, the fullest file counts.
         ranked = sorted(
             transcripts, key=lambda each: (bool(each.root), each.has_conversation, len(each.calls))
         )
@@ -102,7 +103,7 @@ class _Parents:
             parent = self._openings[path] = self._openings.get(path) or read(Source.at(path), opening=True)[0]
         return parent
 
-    def family(self, client: str, session: str) -> str:
+    def origin(self, client: str, session: str) -> str:
         """Give the session that this one was forked from, through any number of forks."""
         seen = set()
         while session not in seen:
@@ -112,7 +113,7 @@ class _Parents:
         return session
 
 
-class _Placement:
+class _CallContext:
     """What a transcript's calls take from it, from its parent and from the user."""
 
     def __init__(self, transcript: Transcript, parent: Transcript | None, override: str | None) -> None:
@@ -126,8 +127,8 @@ class _Placement:
             holding = [root for root in parent.roots if within(root, transcript.root)]
             self._root, self._directories = max(holding, key=len, default=parent.root), parent.directories
 
-    def place(self, recorded: RecordedCall) -> str:
-        """Settle the call's root, directory and session, or say why that can't be done."""
+    def fill_in(self, recorded: RecordedCall) -> str:
+        """Fill in the call's root, directory and session. Gives the reason if that can't be done."""
         call = recorded.call
         own_root = call.root or self.transcript.root or self._root
         root = self._override or self._root or own_root
@@ -145,30 +146,35 @@ class _Placement:
         return ""
 
 
-def _possible_twins(placements: list[_Placement], parents: _Parents) -> dict[_Position, Found]:
-    """Unpack the calls whose checksums recur, with their stamp or within a family of sessions."""
+def _possible_copies(contexts: list[_CallContext], parents: _Parents) -> dict[_Position, Found]:
+    """Unpack only the calls that may have a copy.
 
-    def keys(placement: _Placement) -> Iterator[tuple[int, int]]:
-        family = cache(
-            lambda session: parents.family(placement.transcript.client, session or placement.session)
-        )
-        for digest, stamped, session in placement.transcript.calls.fingerprints():
-            yield hash((digest, family(session))), stamped
+    A copy has the same checksum, and either the same stamp or a session that was forked from the same one.
+    """
 
-    def recurring(side: int) -> set[int]:
-        ordered = sorted(filter(None, (pair[side] for placement in placements for pair in keys(placement))))
-        return {one for one, other in pairwise(ordered) if one == other}
+    def keys(context: _CallContext) -> Iterator[tuple[int, int]]:
+        origin = cache(lambda session: parents.origin(context.transcript.client, session or context.session))
+        for digest, stamped, session in context.transcript.calls.fingerprints():
+            yield hash((digest, origin(session))), stamped
 
-    in_family, stamped = recurring(0), recurring(1)
-    twins = {}
-    for number, placement in enumerate(placements if in_family or stamped else ()):
+    by_origin = _recurring(key for each in contexts for key, _ in keys(each))
+    by_stamp = _recurring(key for each in contexts for _, key in keys(each))
+    candidates = {}
+    for number, context in enumerate(contexts if by_origin or by_stamp else ()):
         wanted = {
-            index for index, pair in enumerate(keys(placement)) if pair[0] in in_family or pair[1] in stamped
+            index
+            for index, (origin_key, stamp_key) in enumerate(keys(context))
+            if origin_key in by_origin or stamp_key in by_stamp
         }
-        for index, recorded in enumerate(placement.transcript.calls if wanted else ()):
-            if index in wanted and not placement.place(recorded):
-                twins[number, index] = Found(recorded, placement.transcript)
-    return twins
+        for index, recorded in enumerate(context.transcript.calls if wanted else ()):
+            if index in wanted and not context.fill_in(recorded):
+                candidates[number, index] = Found(recorded, context.transcript)
+    return candidates
+
+
+def _recurring(keys: Iterable[int]) -> set[int]:
+    # A sorted list takes much less memory than a set of all the keys.
+    return {one for one, other in pairwise(sorted(filter(None, keys))) if one == other}
 
 
 def _originality(found: Found) -> tuple[object, ...]:
@@ -185,21 +191,21 @@ def _originality(found: Found) -> tuple[object, ...]:
     )
 
 
-def _originals(twins: dict[_Position, Found], parents: _Parents) -> dict[_Position, Found | None]:
+def _originals(candidates: dict[_Position, Found], parents: _Parents) -> dict[_Position, Found | None]:
     """Give None for each copy. An original gains what only its copies recorded."""
     by_id: dict[tuple[object, ...], list[_Position]] = {}
-    for position, found in twins.items():
+    for position, found in candidates.items():
         by_id.setdefault(
             (found.transcript.client, found.call.id, found.call.command, found.call.uses), []
         ).append(position)
-    kept: dict[_Position, Found | None] = dict(twins)
+    kept: dict[_Position, Found | None] = dict(candidates)
     for positions in by_id.values():
         by_stamp: dict[str, Found] = {}
-        by_family: dict[str, Found] = {}
-        for position in sorted(positions, key=lambda position: _originality(twins[position])):
-            recorded, transcript = found = twins[position]
+        by_origin: dict[str, Found] = {}
+        for position in sorted(positions, key=lambda position: _originality(candidates[position])):
+            recorded, transcript = found = candidates[position]
             original = by_stamp.setdefault(recorded.stamp, found) if recorded.stamp else found
-            relative = by_family.setdefault(parents.family(transcript.client, recorded.session), found)
+            relative = by_origin.setdefault(parents.origin(transcript.client, recorded.session), found)
             if original is found and relative.transcript is not transcript:
                 original = relative
             if original is not found:

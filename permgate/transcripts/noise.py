@@ -1,4 +1,4 @@
-"""The rules that keep directories which are not projects out of the list, from cheap to costly."""
+"""The rules that leave a directory out of `permgate projects`, in the order in which they are tried."""
 
 import os
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from permgate.clients.table import CLIENT_FILES
 from permgate.paths import Disk, within
 from permgate.paths.git import find_checkout
+from permgate.paths.known import TEMP_FOLDERS
 from permgate.storage import cache_directory, home_directory, log_file, settings_file
 from permgate.transcripts.stores import client_folder
 
@@ -24,16 +25,16 @@ _SYSTEM = (
     *("/bin", "/boot", "/dev", "/etc", "/lib", "/lib64", "/nix", "/proc", "/run", "/sbin", "/snap", "/sys"),
     *("/usr", "/var", "/opt/homebrew", "/Applications", "/Library", "/System"),
 )
+# These are left out, but not what lies under them.
 _ONLY_THEMSELVES = ("/", "/home", "/Users", "/opt", "/private", "/mnt", "/Volumes")
-_TEMP = ("/tmp", "/var/tmp", "/dev/shm", "/var/folders", "/private/tmp", "/private/var/folders")
 
 
-class Noise:
+class Exclusions:
     def __init__(self, *, include_non_git: bool, include_outside_home: bool) -> None:
         self._include_non_git, self._include_outside_home = include_non_git, include_outside_home
         self._disk = Disk()
         self._home = self._disk.resolve(home_directory())
-        self._temp = (*_TEMP, os.environ.get("TMPDIR", ""))
+        self._temp = (*TEMP_FOLDERS, os.environ.get("TMPDIR", ""))
         self._own = (
             *map(client_folder, CLIENT_FILES),
             *(f"{self._home}/{client.folder.partition('/')[0]}" for client in CLIENT_FILES.values()),
@@ -65,10 +66,10 @@ class Noise:
         checkout = find_checkout(path) if path.startswith("/") and os.path.isdir(path) else None
         return checkout is not None and (checkout.top == path or not within(checkout.top, self._home))
 
-    def _is_in(self, places: Iterable[str], path: str) -> bool:
-        # A home directory may lie under /tmp or /var, and what it holds is no noise for that.
-        resolved = (self._disk.resolve(place) for place in places if place.startswith("/"))
+    def _is_in(self, trees: Iterable[str], path: str) -> bool:
+        # A home directory may lie under /tmp or /var, which is no reason to leave out its projects.
+        resolved = (self._disk.resolve(tree) for tree in trees if tree.startswith("/"))
         return any(
-            within(place, path) and not (within(place, self._home) and within(self._home, path))
-            for place in resolved
+            within(tree, path) and not (within(tree, self._home) and within(self._home, path))
+            for tree in resolved
         )

@@ -31,7 +31,7 @@ _MOST_ATTEMPTS = 64
 _MOST_BROKEN_RECORDS = 100
 _OPENING_LENGTH = 4 << 20
 _BLOCK = 64 << 10
-"""The first is a document's opening."""
+"""A document is read in blocks of this size. With `opening`, only the first is."""
 
 
 class Records:
@@ -42,7 +42,7 @@ class Records:
         self.wanted: Callable[[str], bool] = lambda line: True
         """Says whether a line is worth decoding. It may be replaced between records."""
         self._on_damage, self._opening = on_damage, opening
-        self._span: _Span | None = None
+        self._finder: _CallFinder | None = None
 
     def of(self, stream: io.BufferedIOBase) -> Iterator[tuple[int, Record]]:
         """Raises `OSError` where the rest can't be read."""
@@ -64,11 +64,11 @@ class Records:
 
     def line_of(self, recorded: RecordedCall) -> int:
         """Give the line of the next call in the latest record, which in a document spans many."""
-        return recorded.line if self._span is None else self._span.line_of(recorded.call)
+        return recorded.line if self._finder is None else self._finder.line_of(recorded.call)
 
     def _in_lines(self, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, Record]]:
         for number, line in lines:
-            # A line that may be damaged is decoded anyway, to be counted or to give up a second record.
+            # Skip an unwanted line only if it looks whole. Damage is to be reported, and may hide a record.
             if (
                 len(line) > _SHORT_LINE
                 and not self.wanted(line)
@@ -102,7 +102,7 @@ class Records:
             number += document.count("\n", counted, position)
             counted = position
             record, end = _record_at(document, position)
-            self._span = _Span(document, position, end if record else len(document), number)
+            self._finder = _CallFinder(document, position, end if record else len(document), number)
             if record is not None:
                 yield number, record
                 position = end
@@ -118,8 +118,8 @@ class Records:
             position = end
 
 
-class _Span:
-    """The text of one record in a document, searched from each call onward for the next."""
+class _CallFinder:
+    """Finds the line of each call in one record of a document, by searching on from the call before it."""
 
     def __init__(self, document: str, start: int, end: int, line: int) -> None:
         self._document, self._position, self._end, self._line = document, start, end, line
@@ -205,7 +205,7 @@ def _run_of_records(line: str, position: int) -> tuple[list[Record], int]:
 
 
 def _after_damage(line: str, position: int) -> list[Record]:
-    """Give the records that were appended to a broken one. Unlike its parts, they end the line."""
+    """Give the records that follow a broken one. Unlike objects within it, they reach the line's end."""
     for _ in range(_MOST_ATTEMPTS):
         position = line.find('{"', position + 1)
         if position < 0:

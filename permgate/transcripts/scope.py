@@ -2,15 +2,16 @@
 
 import os
 
+from permgate.clients.files import dashed
 from permgate.clients.history.lenient import root_with_hash
 from permgate.clients.history.model import Transcript
 from permgate.paths import Disk
 from permgate.paths.git import find_checkout
-from permgate.transcripts.stores import Folder, encoded
+from permgate.transcripts.stores import Folder
 
 
 class Scope:
-    """A project under any spelling, with its subdirectories and its linked worktrees."""
+    """A project under any spelling, with its subdirectories and its linked work trees."""
 
     def __init__(self, project: str) -> None:
         self._disk = Disk()
@@ -40,4 +41,9 @@ class Scope:
 
     def names(self, folder: Folder) -> bool:
         """Say whether the folder's name could have been made from this project's path."""
-        return bool(folder.name) and encoded(folder.name) in map(encoded, self.spellings)
+        return bool(folder.name) and _folder_name(folder.name) in map(_folder_name, self.spellings)
+
+
+def _folder_name(path: str) -> str:
+    """Clients differ in how many dashes they put at the ends."""
+    return dashed(path).strip("-")

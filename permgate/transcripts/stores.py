@@ -1,8 +1,7 @@
-"""Where this machine's clients keep their sessions."""
+"""Where this machine's clients keep their sessions. Such a folder or database is a store."""
 
 import glob
 import os
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -21,7 +20,7 @@ class Folder(NamedTuple):
     name: str
     """What the client made of the project's path. Empty for a folder that all projects share."""
 
-    def places(self) -> list[str]:
+    def session_paths(self) -> list[str]:
         """Give its sessions' files, or the folder itself if they are told by their names."""
         patterns = HISTORIES[self.client].sessions
         if not (patterns and os.path.isdir(self.path) and os.access(self.path, os.R_OK | os.X_OK)):
@@ -40,7 +39,7 @@ def client_folder(client: str) -> str:
 
 
 def stores(client: str | None = None) -> dict[str, str]:
-    """Give the places that hold a client's sessions, each with its client. Its usual one is always given."""
+    """Give each store of sessions with its client. A client's usual store is listed even if it is absent."""
     found: dict[str, str] = {}
     for name, history in HISTORIES.items():
         if client not in (None, name):
@@ -63,15 +62,10 @@ def folders(client: str | None = None) -> Iterator[Folder]:
     for store, owner in stores(client).items():
         names, in_project = names_in(store), HISTORIES[owner].in_project
         if in_project is None or not names:
-            # An unreadable store is given too, so that it gets reported.
+            # An unreadable store is listed too, so that it gets reported.
             yield from [Folder(owner, store, "")] if os.path.exists(store) else []
             continue
         for name in names:
             path = f"{store}/{name}/{in_project}".rstrip("/")
             if os.path.isdir(path):
                 yield Folder(owner, path, name)
-
-
-def encoded(path: str) -> str:
-    """Give what is left of a path in a folder's name. It is lossy: `my-app` and `my/app` give the same."""
-    return re.sub("[^A-Za-z0-9]", "-", path).strip("-")

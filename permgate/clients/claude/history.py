@@ -12,6 +12,9 @@ from permgate.clients.history.lenient import (
     Record,
     absolute,
     absolutes,
+    blocks,
+    directory_in,
+    first_text,
     moment,
     passages,
     prose,
@@ -31,6 +34,7 @@ _TITLES = {
 }
 _OTHER_OPENINGS = ("file-history-snapshot", "queue-operation", "worktree-state")
 _OPEN_TURNS = 64
+"""How many of the latest turns can still get results, which tell where their calls started."""
 _CHAIN_STARTS = ('{"parentUuid":null', '{"parentUuid": null')
 _NOTE = re.compile(r'"(?:customTitle|aiTitle|summary|worktreeSession|relocatedCwd|call-started)"')
 _REFUSAL = re.compile(
@@ -49,11 +53,11 @@ class ClaudeReader(FormatReader):
     follows_login_shell = True
     tools = TOOLS
 
-    def start(self) -> None:
-        self._root_before_worktree = ""
+    def reset(self) -> None:
+        self._root_before_work_tree = ""
         self._shell_directories: list[str] = []
-        """Those that the model was told of. A fork keeps these, though it rewrites each record's `cwd`."""
-        self._opened: float | None = None
+        """The shell's directories, as the model was told. A fork keeps these, but rewrites each `cwd`."""
+        self._first_time: float | None = None
         self._turns: dict[str, list[ToolUse]] = {}
         self._unanswered: dict[str, ToolUse] = {}
         self._ran_alone: set[str] = set()
@@ -68,9 +72,9 @@ class ClaudeReader(FormatReader):
             return "cwd" in record
         return kind in _TITLES or kind in _OTHER_OPENINGS or "parentUuid" in record or _is_note(record)
 
-    def is_over_at(self, record: Record) -> bool:
-        # The id also changes within a file, but there each record still follows an earlier one.
-        follows = text(record, "parentUuid") or text(record, "logicalParentUuid")
+    def ends_before(self, record: Record) -> bool:
+        # A resumed session gets a new id too, but its records still point to an earlier record.
+        follows = first_text(record, "parentUuid", "logicalParentUuid")
         session = text(record, "sessionId")
         return bool(self.root and session) and not {session, follows} & self._ids_in_stream
 
@@ -92,7 +96,7 @@ class ClaudeReader(FormatReader):
 
     def feed(self, record: Record) -> None:
         kind = text(record, "type")
-        self._locate(record)
+        self._take_session_fields(record)
         if not self.path:
             self._ids_in_stream.update(filter(None, (text(record, "sessionId"), text(record, "uuid"))))
         if kind == "assistant":
@@ -102,7 +106,7 @@ class ClaudeReader(FormatReader):
             if "toolUseResult" not in record:
                 self._take_message(record)
         elif kind == "progress":
-            inner = table(table(record, "data"), "message")
+            inner = table(record, "data", "message")
             self._take_calls(inner, record)
             self._take_results(inner)
         elif kind == "tool_call" and record.get("subtype") != "completed":
@@ -110,30 +114,30 @@ class ClaudeReader(FormatReader):
         elif kind == "call-started":
             self._ran_alone.add(text(record, "toolUseId"))
         elif kind == "attachment":
-            self._take_environment(table(table(record, "attachment"), "snapshot"))
+            self._take_environment(table(record, "attachment", "snapshot"))
         elif kind == "worktree-state":
-            self._take_worktree(table(record, "worktreeSession"))
+            self._take_work_tree(table(record, "worktreeSession"))
         elif kind == "relocated":
-            self.move_to(absolute(text(record, "relocatedCwd")))
+            self.set_root(directory_in(record, "relocatedCwd"))
         elif kind in _TITLES:
             key, rank = _TITLES[kind]
             self.offer_title(text(record, key), rank)
 
-    def _locate(self, record: Record) -> None:
+    def _take_session_fields(self, record: Record) -> None:
         transcript = self.transcript
         if (cwd := text(record, "cwd")) != self.cwd:
             self.cwd = absolute(cwd) or self.cwd
         if not self.root:
-            self.move_to(self.cwd)
+            self.set_root(self.cwd)
         elif self._opens_joined_session(record):
-            self.move_to(self.cwd)
+            self.set_root(self.cwd)
             transcript.directories = ()
         if not transcript.has_conversation:
-            transcript.session = transcript.session or text(record, "sessionId") or text(record, "session_id")
+            transcript.session = transcript.session or first_text(record, "sessionId", "session_id")
             if record.get("isSidechain") is True:
                 transcript.subagent = text(record, "agentId") or "sidechain"
             if (time := moment(record)) is not None:
-                self._opened = self._opened or time
+                self._first_time = self._first_time or time
                 transcript.started = min(time, transcript.started or time)
         elif record.get("isSidechain") is False:
             transcript.subagent = ""
@@ -149,7 +153,7 @@ class ClaudeReader(FormatReader):
         if record.get("isMeta") or record.get("isCompactSummary"):
             return
         said = passages(table(record, "message"), "content")
-        self.hear(said)
+        self.take_user_text(said)
         for passage in said:
             if added := _ADDED.match(passage):
                 self.transcript.directories = absolutes([*self.transcript.directories, added[1]])
@@ -158,23 +162,23 @@ class ClaudeReader(FormatReader):
         if "additionalWorkingDirectories" in snapshot:
             self.transcript.directories = absolutes(strings(snapshot, "additionalWorkingDirectories"))
         self.shell = dialect_of(text(snapshot, "shell") or self.shell)
-        if shell_directory := absolute(text(snapshot, "workingDirectory")):
+        if shell_directory := directory_in(snapshot, "workingDirectory"):
             self._shell_directories.append(shell_directory)
 
-    def _take_worktree(self, state: Record) -> None:
-        """Enter the worktree that `state` names, or leave the present one if it names none."""
-        worktree = absolute(text(state, "worktreePath"))
-        if not worktree:
-            self.move_to(self._root_before_worktree)
-            self._root_before_worktree = ""
-        elif not self._root_before_worktree or worktree != self.root:
-            before = self._root_before_worktree or (self.root if self.root != worktree else "")
-            self._root_before_worktree = before or absolute(text(state, "originalCwd"))
-            self.transcript.launch_directory = self.transcript.launch_directory or self._root_before_worktree
+    def _take_work_tree(self, state: Record) -> None:
+        """Enter the work tree that `state` names, or leave the present one if it names none."""
+        work_tree = directory_in(state, "worktreePath")
+        if not work_tree:
+            self.set_root(self._root_before_work_tree)
+            self._root_before_work_tree = ""
+        elif not self._root_before_work_tree or work_tree != self.root:
+            before = self._root_before_work_tree or (self.root if self.root != work_tree else "")
+            self._root_before_work_tree = before or directory_in(state, "originalCwd")
+            self.transcript.launch_directory = self.transcript.launch_directory or self._root_before_work_tree
             if not self.transcript.has_conversation:
-                self.transcript.roots.clear()  # It started there, whatever the records before said.
-            self.move_to(worktree)
-            self.note_work_trees(self._root_before_worktree, worktree)
+                self.transcript.roots.clear()  # The session started there, whatever earlier records said.
+            self.set_root(work_tree)
+            self.note_work_trees(self._root_before_work_tree, work_tree)
 
     def _take_calls(self, record: Record, outer: Record) -> None:
         """`outer` is the `progress` record that relays a subagent's `record`, or else the same record."""
@@ -182,25 +186,24 @@ class ClaudeReader(FormatReader):
         if message.get("model") == "<synthetic>" or record.get("isApiErrorMessage"):
             return
         self.transcript.has_conversation = True
-        for block in tables(message, "content"):
-            if block.get("type") != "tool_use":
+        for block in blocks(message, "tool_use"):
+            tool_use = ToolUse(text(block, "id") or self.line_id, text(block, "name"), self.line, self.cwd)
+            call = self.tool_call(tool_use.id, tool_use.tool, block.get("input"))
+            if call is not None and not self._add_call(tool_use, call, record, outer):
                 continue
-            step = ToolUse(text(block, "id") or f"line-{self.line}", text(block, "name"), self.line, self.cwd)
-            call = self.tool_call(step.id, step.tool, block.get("input"))
-            if call is not None and not self._add_call(step, call, record, outer):
-                continue
-            if call is not None or step.tool in ("EnterWorktree", "ExitWorktree"):
-                self._unanswered[step.id] = step
+            if call is not None or tool_use.tool in ("EnterWorktree", "ExitWorktree"):
+                self._unanswered[tool_use.id] = tool_use
             # The directory doesn't carry over between a subagent's calls.
             if record is outer and not record.get("isSidechain"):
-                self._turns.setdefault(text(message, "id") or f"line-{self.line}", []).append(step)
+                self._turns.setdefault(text(message, "id") or self.line_id, []).append(tool_use)
         if len(self._turns) > _OPEN_TURNS:
             self._close_turn()
 
-    def _add_call(self, step: ToolUse, call: Call, record: Record, outer: Record) -> bool:
+    def _add_call(self, tool_use: ToolUse, call: Call, record: Record, outer: Record) -> bool:
+        """Add the call, and give True, unless this file has recorded it before."""
         stamp = text(record, "uuid") or (text(record, "timestamp") and self.root)
         stamp += text(record, "timestamp")
-        earlier = self.find(step.id)
+        earlier = self.find(tool_use.id)
         relayed = record is not outer
         if (
             earlier is not None
@@ -209,42 +212,42 @@ class ClaudeReader(FormatReader):
         ):
             return False
         time = moment(record) or moment(outer)
-        inherited = "forkedFrom" in record or (time is not None and time < (self._opened or 0))
+        inherited = "forkedFrom" in record or (time is not None and time < (self._first_time or 0))
         if inherited and self._shell_directories[:1] == [self.root]:
-            step.recorded_cwd = self._shell_directories[-1]
+            tool_use.recorded_cwd = self._shell_directories[-1]
         subagent = text(table(outer, "data") if relayed else record, "agentId")
-        recorded = step.recorded = self.add(self.record(call, time, stamp))
-        recorded.start_in(step.recorded_cwd)
+        recorded = tool_use.recorded = self.add(self.as_recorded(call, time, stamp))
+        recorded.start_in(tool_use.recorded_cwd)
         recorded.session = text(outer, "sessionId")
         recorded.subagent = subagent or ("sidechain" if relayed or record.get("isSidechain") else "")
-        recorded.parent_call = text(outer, "parentToolUseID") or text(outer, "parent_tool_use_id")
+        recorded.parent_call = first_text(outer, "parentToolUseID", "parent_tool_use_id")
         recorded.copied = relayed or inherited
         return True
 
     def _take_results(self, record: Record) -> None:
         for block in tables(table(record, "message"), "content"):
-            step = self._unanswered.pop(text(block, "tool_use_id"), None)
-            if step is None:
+            tool_use = self._unanswered.pop(text(block, "tool_use_id"), None)
+            if tool_use is None:
                 continue
             output = prose(block, "content")
-            reset = _RESET.search(f"\n{output}"[-1024:]) if step.tool == "Bash" else None
-            step.result_line, step.result_cwd = self.line, absolute(reset[1]) if reset else self.cwd
+            reset = _RESET.search(f"\n{output}"[-1024:]) if tool_use.tool == "Bash" else None
+            tool_use.result_line, tool_use.result_cwd = self.line, absolute(reset[1]) if reset else self.cwd
             ending = _ending(record, block, output)
-            self.settle(step.recorded, ending, output)
-            if ending is Outcome.RAN and step.tool == "EnterWorktree":
-                self._take_worktree({"worktreePath": self.cwd} | table(record, "toolUseResult"))
-            elif ending is Outcome.RAN and step.tool == "ExitWorktree":
-                self._take_worktree({})
+            self.set_result(tool_use.recorded, ending, output)
+            if ending is Outcome.RAN and tool_use.tool == "EnterWorktree":
+                self._take_work_tree({"worktreePath": self.cwd} | table(record, "toolUseResult"))
+            elif ending is Outcome.RAN and tool_use.tool == "ExitWorktree":
+                self._take_work_tree({})
 
     def _close_turn(self) -> None:
-        steps = self._turns.pop(next(iter(self._turns)))
-        for step, cwd in starting_directories(steps, self._ran_alone):
-            if step.recorded is not None:
-                step.recorded.start_in(cwd)
-        for step in steps:
-            self._ran_alone.discard(step.id)
-            if self._unanswered.get(step.id) is step:
-                del self._unanswered[step.id]
+        turn = self._turns.pop(next(iter(self._turns)))
+        for tool_use, cwd in starting_directories(turn, self._ran_alone):
+            if tool_use.recorded is not None:
+                tool_use.recorded.start_in(cwd)
+        for tool_use in turn:
+            self._ran_alone.discard(tool_use.id)
+            if self._unanswered.get(tool_use.id) is tool_use:
+                del self._unanswered[tool_use.id]
 
     def finish(self) -> None:
         while self._turns:
@@ -255,12 +258,16 @@ class ClaudeReader(FormatReader):
             self.transcript.companions.append(name)
 
     def _find_parent(self) -> None:
-        meta = side_record(f"{os.path.splitext(self.path)[0]}.meta.json")
-        self.transcript.parent_call = text(meta, "toolUseId")
+        self.transcript.parent_call = parent_call_of(self.path)
         session_folder, nested, _ = self.path.rpartition("/subagents/")
         # Older versions put a subagent's file beside its parent's.
         beside = os.path.join(os.path.dirname(self.path), os.path.basename(self.transcript.session))
         self.transcript.parent_file = f"{session_folder if nested else beside}.jsonl"
+
+
+def parent_call_of(path: str) -> str:
+    """Give the id of the call that started the subagent whose transcript is at `path`."""
+    return text(side_record(f"{os.path.splitext(path)[0]}.meta.json"), "toolUseId")
 
 
 def _is_note(record: Record) -> bool:
@@ -283,7 +290,7 @@ HISTORY = History(
     stores=(
         "projects",
         "~/.config/claude/projects",
-        # Claude Desktop gives each session a client's folder of its own, under an account's.
+        # Claude Desktop gives each session a `.claude` folder of its own, some levels below the account's.
         *(
             f"{base}/Claude*/*-sessions/{'*/' * depth}.claude/projects"
             for base in _DESKTOP
@@ -293,5 +300,5 @@ HISTORY = History(
     in_project="",
     names_are_paths=True,
     subagent_prefix="agent-",
-    side_files=("agent-*.meta.json", "sessions-index.json"),
+    side_files=("agent-*.meta.json", "sessions-index.json", "tool-results"),
 )

@@ -25,7 +25,7 @@ _READING_GIT = frozenset({"blame", "branch", "diff", "log", "ls-files", "rev-par
 
 @dataclass(slots=True)
 class ToolUse:
-    """One use of a tool."""
+    """One `tool_use` block of a turn, with where its result stands and where it left the shell."""
 
     id: str
     tool: str
@@ -38,33 +38,33 @@ class ToolUse:
 
 
 def starting_directories(turn: list[ToolUse], ran_alone: Container[str]) -> Iterator[tuple[ToolUse, str]]:
-    """Give each step with its directory, or nothing for a turn in which the shell never moved."""
+    """Give each call with its directory, or nothing for a turn in which the shell never moved."""
     cwd = turn[0].recorded_cwd
-    if len(turn) == 1 or all(step.result_cwd in ("", cwd) for step in turn):
+    if len(turn) == 1 or all(tool_use.result_cwd in ("", cwd) for tool_use in turn):
         return
     batch: list[ToolUse] = []
-    for step in turn:
-        if batch and not _joins(batch, step, ran_alone):
+    for tool_use in turn:
+        if batch and not _joins(batch, tool_use, ran_alone):
             cwd = max(batch, key=lambda done: done.result_line).result_cwd or cwd
             batch = []
-        batch.append(step)
-        yield step, cwd
+        batch.append(tool_use)
+        yield tool_use, cwd
 
 
-def _joins(batch: list[ToolUse], step: ToolUse, ran_alone: Container[str]) -> bool:
-    """Say whether `step` ran at the same time as the steps in `batch`."""
+def _joins(batch: list[ToolUse], tool_use: ToolUse, ran_alone: Container[str]) -> bool:
+    """Say whether `tool_use` ran at the same time as the calls in `batch`."""
     last_result = max(other.result_line for other in batch)
-    if 0 < step.result_line < last_result:
+    if 0 < tool_use.result_line < last_result:
         return True
-    if 0 < last_result < step.line:
+    if 0 < last_result < tool_use.line:
         return False
-    return all(other.id not in ran_alone and _looks_read_only(other) for other in (batch[-1], step))
+    return all(other.id not in ran_alone and _looks_read_only(other) for other in (batch[-1], tool_use))
 
 
-def _looks_read_only(step: ToolUse) -> bool:
-    command = step.recorded.call.command if step.recorded and step.tool == "Bash" else None
+def _looks_read_only(tool_use: ToolUse) -> bool:
+    command = tool_use.recorded.call.command if tool_use.recorded and tool_use.tool == "Bash" else None
     if command is None:
-        return step.tool in _READING_TOOLS
+        return tool_use.tool in _READING_TOOLS
     if "$" in command or "`" in command:
         return False
     analysis = analyze_in(command, "/project", "/project", {}, Resolver())

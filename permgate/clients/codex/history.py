@@ -1,10 +1,16 @@
 """Codex: the model's requests, direct or in JavaScript, and in newer versions an event for each command."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import count
 
 from permgate.clients.call import Call
+from permgate.clients.codex.history_endings import (
+    Script,
+    direct_ending,
+    file_call_ending,
+    script_endings,
+    without_bulk,
+)
 from permgate.clients.codex.history_events import CodexEventReader, file_change, item_ending
 from permgate.clients.codex.tools import TOOLS
 from permgate.clients.history.format_reader import FormatReader, dialect_of
@@ -14,7 +20,9 @@ from permgate.clients.history.lenient import (
     absolute,
     absolutes,
     directory,
+    directory_in,
     embedded,
+    first_text,
     moment,
     passages,
     prose,
@@ -24,12 +32,12 @@ from permgate.clients.history.lenient import (
     tables,
     text,
 )
-from permgate.clients.history.model import Outcome, RecordedCall, TitleRank
+from permgate.clients.history.model import RecordedCall, TitleRank
 from permgate.clients.history.side_files import side_text
 from permgate.paths import within
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec")
-_ENVELOPES = ("session_meta", "turn_context", "response_item", "event_msg", "compacted")
+_PAYLOAD_TYPES = ("session_meta", "turn_context", "response_item", "event_msg", "compacted")
 _BARE_ITEMS = ("function_call", "function_call_output", "local_shell_call")
 # Commands that the user typed, and text sent to a process that is already running.
 _NOT_CALLS = ("user_shell", "unified_exec_interaction")
@@ -39,24 +47,6 @@ _RARE_RECORD = re.compile(
 _SESSIONS_FOLDER = re.compile(r"(.*)/(?:archived_)?sessions/")
 _PROSE_CWD = re.compile(r"<environment_context>.*?(?:<cwd>|Current working directory: )([^<\n]+)", re.DOTALL)
 _PROSE_SHELL = re.compile(r"<environment_context>.*?<shell>([^<\n]+)", re.DOTALL)
-_EXIT_STATUS = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,9})", re.MULTILINE)
-_JSON_EXIT_STATUS = re.compile(r'(?<!\\)"exit_code": ?(-?\d{1,9})')
-_REFUSAL = re.compile(
-    r"blocked by (?:PreToolUse hook|policy)|rejected by user|command rejected|Rejected\(|reject command"
-)
-_FAILURE = re.compile(
-    r"Script failed|aborted|failed |\w+ failed|execution error|command timed out|unable to "
-)
-
-
-@dataclass
-class _Script:
-    calls: list[RecordedCall]
-    """Read from its text, and not seen to run so far."""
-    file_calls: list[RecordedCall]
-    unreadable: int
-    line: int
-    output: str | None = None
 
 
 class CodexReader(FormatReader):
@@ -64,13 +54,13 @@ class CodexReader(FormatReader):
     follows_login_shell = True
     tools = TOOLS
 
-    def start(self) -> None:
-        self._given: list[str] = []
+    def reset(self) -> None:
+        self._workspace_roots: list[str] = []
         self._time: float | None = None
         self._first_own_ordinal = 0
-        self._scripts: dict[str, _Script] = {}
+        self._scripts: dict[str, Script] = {}
         self._skipped_ids: set[str] = set()
-        self._reports_executions = False
+        self._has_command_events = False
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -78,13 +68,13 @@ class CodexReader(FormatReader):
         if kind is None:
             is_header = "instructions" in (table(record, "session") or record)
             return is_header or record.get("record_type") == "state"
-        return (kind in _ENVELOPES and "payload" in record) or kind in _BARE_ITEMS
+        return (kind in _PAYLOAD_TYPES and "payload" in record) or kind in _BARE_ITEMS
 
     @staticmethod
-    def opens(record: Record) -> bool:
+    def can_be_first(record: Record) -> bool:
         return record.get("type") not in _BARE_ITEMS
 
-    def is_over_at(self, record: Record) -> bool:
+    def ends_before(self, record: Record) -> bool:
         known = (self.transcript.subagent, self.transcript.session, self.transcript.forked_from)
         return record.get("type") == "session_meta" and text(table(record, "payload"), "id") not in known
 
@@ -101,50 +91,51 @@ class CodexReader(FormatReader):
         if type(ordinal) is int and ordinal < self._first_own_ordinal:
             return  # A subagent's copy of its parent's history.
         self._time = moment(record) or self._time
-        # The oldest files have no envelope, and open with a header that has no type.
-        item = table(record, "payload") or record
-        envelope, kind = record.get("type"), item.get("type")
-        if envelope == "session_meta" or (envelope is None and "id" in record):
+        # The oldest files have no `payload` around an item, and start with a header that has no type.
+        kind, item = record.get("type"), table(record, "payload") or record
+        if kind == "session_meta" or (kind is None and "id" in record):
             self._take_header(item)
-        elif envelope is None and "items" in record:
+        elif kind is None and "items" in record:
             self._take_header(table(record, "session"))
             for each in tables(record, "items"):
                 self.feed(each)
-        elif envelope == "turn_context":
+        elif kind == "turn_context":
             self._take_context(item)
-        elif envelope == "world_state":
-            local = table(table(table(table(item, "state"), "environments"), "environments"), "local")
+        elif kind == "world_state":
+            local = table(item, "state", "environments", "environments", "local")
             self.shell = dialect_of(text(local, "shell") or self.shell)
-        elif kind == "message":
-            self._take_message(item)
-        elif kind == "user_message":
-            self._hear_request([text(item, "message")])
-        elif kind == "thread_name_updated":
-            self.offer_title(text(item, "thread_name"), TitleRank.CUSTOM)
-        elif kind in ("function_call", "custom_tool_call", "local_shell_call"):
-            self._take_request(item)
-        elif kind in ("function_call_output", "custom_tool_call_output"):
-            self._take_output(item)
-        elif kind == "exec_command_end":
-            self._take_execution(item, text(item, "call_id"))
-        elif kind == "patch_apply_end":
-            self._take_file_event(item, text(item, "call_id"))
-        elif kind == "sub_agent_activity":
-            self._take_spawn(item, text(item, "event_id"))
-        elif kind == "item_completed":
-            done = table(item, "item")
-            if done.get("type") == "CommandExecution":
-                self._take_execution(done, text(done, "id"))
-            elif done.get("type") in ("FileChange", "ImageView"):
-                self._take_file_event(done, text(done, "id"))
-            elif done.get("type") == "UserMessage":
-                self._hear_request(passages(done, "content"))
-            elif done.get("type") == "SubAgentActivity":
-                self._take_spawn(done, text(done, "id"))
+        else:
+            self._take_item(item)
 
-    def _take_spawn(self, activity: Record, call_id: str) -> None:
-        if activity.get("kind") == "started":
-            self.transcript.spawned[text(activity, "agent_thread_id")] = call_id
+    def _take_item(self, item: Record) -> None:
+        match item.get("type"):
+            case "message":
+                self._take_message(item)
+            case "user_message":
+                self._take_user_request([text(item, "message")])
+            case "thread_name_updated":
+                self.offer_title(text(item, "thread_name"), TitleRank.CUSTOM)
+            case "function_call" | "custom_tool_call" | "local_shell_call":
+                self._take_request(item)
+            case "function_call_output" | "custom_tool_call_output":
+                self._take_output(item)
+            case "item_completed":
+                event = table(item, "item")
+                self._take_event(event, text(event, "id"))
+            case _:
+                self._take_event(item, first_text(item, "event_id", "call_id"))
+
+    def _take_event(self, event: Record, call_id: str) -> None:
+        """Take a report of what the client did. Older and newer versions name its types differently."""
+        match event.get("type"):
+            case "exec_command_end" | "CommandExecution":
+                self._take_command_event(event, call_id)
+            case "patch_apply_end" | "FileChange" | "ImageView":
+                self._take_file_event(event, call_id)
+            case "UserMessage":
+                self._take_user_request(passages(event, "content"))
+            case "sub_agent_activity" | "SubAgentActivity" if event.get("kind") == "started":
+                self.transcript.spawned[text(event, "agent_thread_id")] = call_id
 
     def _take_header(self, header: Record) -> None:
         transcript, thread = self.transcript, text(header, "id")
@@ -153,49 +144,51 @@ class CodexReader(FormatReader):
             if thread not in (transcript.session, transcript.subagent):
                 transcript.forked_from = transcript.forked_from or thread
             return
-        spawn = table(table(table(header, "source"), "subagent"), "thread_spawn")
+        spawn = table(header, "source", "subagent", "thread_spawn")
         parent = text(header, "parent_thread_id") or text(spawn, "parent_thread_id")
-        transcript.session = (text(header, "session_id") if parent else "") or thread
+        transcript.session = thread
         if parent:
-            transcript.subagent = thread
-            transcript.session = parent if transcript.session == thread else transcript.session
+            # `session_id` names the main session, unless it is missing or only repeats the subagent's id.
+            main = text(header, "session_id")
+            transcript.subagent, transcript.session = thread, parent if main in ("", thread) else main
         transcript.forked_from = text(header, "forked_from_id")
         transcript.started = moment(header) or self._time
         if type(ordinal := header.get("subagent_history_start_ordinal")) is int:
             self._first_own_ordinal = ordinal
-        self._given = strings(header, "runtime_workspace_roots")
+        self._workspace_roots = strings(header, "runtime_workspace_roots")
         self._take_context(header)
 
     def _take_context(self, context: Record) -> None:
-        self.cwd = absolute(text(context, "cwd")) or self.cwd
-        is_handed_over = "worktrees/" in self.cwd and not within(self.root, self.cwd)
-        if is_handed_over:
+        self.cwd = directory_in(context, "cwd") or self.cwd
+        # Codex can move a session into a work tree that it has made, which then becomes the root.
+        is_new_work_tree = "worktrees/" in self.cwd and not within(self.root, self.cwd)
+        if is_new_work_tree:
             self.note_work_trees(self.transcript.root, self.cwd)
-        if not self.root or is_handed_over or self.cwd in self.transcript.roots:
-            self.move_to(self.cwd)
+        if not self.root or is_new_work_tree or self.cwd in self.transcript.roots:
+            self.set_root(self.cwd)
         writable = strings(table(context, "sandbox_policy"), "writable_roots")
-        given = absolutes([*self._given, *strings(context, "workspace_roots"), *writable])
-        self.transcript.directories = tuple(path for path in given if path != self.root)
+        added = absolutes([*self._workspace_roots, *strings(context, "workspace_roots"), *writable])
+        self.transcript.directories = tuple(path for path in added if path != self.root)
 
     def _take_message(self, message: Record) -> None:
         if message.get("role") == "assistant":
             self.transcript.has_conversation = True
         elif message.get("role") == "user":
             said = passages(message, "content")
-            self._hear_request(said)
+            self._take_user_request(said)
             for passage in said:
                 if context := _PROSE_CWD.match(passage):
-                    self.enter(absolute(context[1].strip()))
+                    self.set_cwd(absolute(context[1].strip()))
                 if context := _PROSE_SHELL.match(passage):
                     self.shell = dialect_of(context[1])
 
-    def _hear_request(self, said: list[str]) -> None:
+    def _take_user_request(self, said: list[str]) -> None:
         # The editor extension puts the open files before what was typed.
-        self.hear([passage.rpartition("## My request for Codex:")[2] for passage in said])
+        self.take_user_text([passage.rpartition("## My request for Codex:")[2] for passage in said])
 
     def _take_request(self, item: Record) -> None:
         self.transcript.has_conversation = True
-        call_id, tool = text(item, "call_id") or text(item, "id") or f"line-{self.line}", text(item, "name")
+        call_id, tool = first_text(item, "call_id", "id") or self.line_id, text(item, "name")
         if text(item, "namespace").startswith("mcp"):
             return
         if tool == "exec":
@@ -204,7 +197,8 @@ class CodexReader(FormatReader):
         arguments = table(item, "action") or embedded(item, "arguments")
         if tool in _SHELL_TOOLS or item.get("type") == "local_shell_call":
             recorded = self._command(call_id, arguments)
-            self._skipped_ids |= set() if recorded else {call_id}
+            if recorded is None:
+                self._skipped_ids.add(call_id)
         else:
             recorded = self._stamped(self.tool_call(call_id, tool, arguments or item.get("input")))
         earlier = self.find(call_id)
@@ -212,15 +206,13 @@ class CodexReader(FormatReader):
             self.add(recorded)
 
     def _stamped(self, call: Call | None) -> RecordedCall | None:
-        return call and self.record(call, self._time, f"{self._time} {self.root}" if self._time else "")
+        return call and self.as_recorded(call, self._time, f"{self._time} {self.root}" if self._time else "")
 
     def _command(self, call_id: str, arguments: Record) -> RecordedCall | None:
         command = arguments.get("cmd", arguments.get("command"))
         recorded = self._stamped(self.shell_call(call_id, "exec_command", command, text(arguments, "shell")))
         if recorded:
-            workdir = (
-                text(arguments, "workdir") or text(arguments, "working_directory") or text(arguments, "cwd")
-            )
+            workdir = first_text(arguments, "workdir", "working_directory", "cwd")
             recorded.start_in(directory(workdir, self.cwd))
         return recorded
 
@@ -228,44 +220,41 @@ class CodexReader(FormatReader):
         from permgate.clients.codex.history_scripts import calls_in_script
 
         shell, files = calls_in_script(source)
-        calls = [
-            self._command(call_id if number == 1 else f"{call_id}#{number}", request)
-            for number, request in enumerate(shell, 1)
-            if request is not None
+        # The script's first call takes its id, and later ones get a number too.
+        ids = (call_id if number == 1 else f"{call_id}#{number}" for number in count(1))
+        commands = [
+            self._command(each, request) for request, each in zip(shell, ids, strict=False) if request
         ]
-        file_calls = [
-            self._stamped(self.tool_call(call_id if number == 1 else f"{call_id}#{number}", *request))
-            for number, request in enumerate(files, len(shell) + 1)
-        ]
+        file_calls = [self._stamped(self.tool_call(next(ids), *request)) for request in files]
         if shell or files:
-            script = _Script(
-                list(filter(None, calls)), list(filter(None, file_calls)), shell.count(None), self.line
+            script = Script(
+                [*filter(None, commands)], [*filter(None, file_calls)], shell.count(None), self.line
             )
             self._scripts.setdefault(call_id, script)
 
-    def _take_execution(self, item: Record, call_id: str) -> None:
+    def _take_command_event(self, item: Record, call_id: str) -> None:
         if item.get("source") in _NOT_CALLS or call_id in self._skipped_ids:
             return
         if recorded := self.find(call_id):
             recorded.start_in(directory(text(item, "cwd"), recorded.call.cwd))
             if words := strings(item, "command")[:1]:
                 recorded.call = recorded.call._replace(shell=dialect_of(words[0]))
-        elif recorded := self._command(call_id or f"line-{self.line}", item):
-            self._reports_executions = True
-            self._strike_from_scripts(self.add(recorded).call)
-        self._conclude(recorded, item)
+        elif recorded := self._command(call_id or self.line_id, item):
+            self._has_command_events = True
+            self._remove_from_scripts(self.add(recorded).call)
+        self._end_by_event(recorded, item)
 
     def _take_file_event(self, item: Record, call_id: str) -> None:
-        """Take a patch or a view as it was carried out. One from a script is known only by this."""
+        """Take the report of a patch or a viewed image. For a script's call it replaces the script's text."""
         recorded = self.find(call_id)
-        if recorded is None and (call := self._file_call(item, call_id)):
-            recorded = self.add(self.record(call, self._time, f"{self._time} {self.root}"))
+        if recorded is None and (recorded := self._stamped(self._file_call(item, call_id))):
+            self.add(recorded)
             for script in reversed(self._scripts.values()):
-                same = [each for each in script.file_calls if _paths(each.call) == _paths(call)]
+                same = [each for each in script.file_calls if _paths(each.call) == _paths(recorded.call)]
                 if same:
                     script.file_calls.remove(same[0])
                     break
-        self._conclude(
+        self._end_by_event(
             recorded, {"status": "failed"} if item.get("success") is False and "status" not in item else item
         )
 
@@ -281,18 +270,18 @@ class CodexReader(FormatReader):
             uses += [file_change(moved_to, is_removed=False)] if moved_to else []
         return Call("apply_patch", None, self.root, self.cwd, tuple(uses), id=call_id) if uses else None
 
-    def _conclude(self, recorded: RecordedCall | None, event: Record) -> None:
-        """An event says more than the output that the model was given."""
+    def _end_by_event(self, recorded: RecordedCall | None, event: Record) -> None:
+        """Set the outcome from an event, which overrides one that was told from the output's text."""
         if recorded:
             recorded.end(item_ending(event))
-            self.settle(recorded, recorded.outcome, text(event, "aggregated_output"))
+            self.set_result(recorded, recorded.outcome, text(event, "aggregated_output"))
 
-    def _strike_from_scripts(self, execution: Call) -> None:
-        """Drop a script's own mention of a command that has now been seen to run."""
+    def _remove_from_scripts(self, call: Call) -> None:
+        """Remove from its script a command that an event has reported, so that it counts once."""
         for script in reversed(self._scripts.values()):
-            same = [each for each in script.calls if each.call.command == execution.command]
+            same = [each for each in script.shell_calls if each.call.command == call.command]
             if same:
-                script.calls.remove(next((each for each in same if each.call.cwd == execution.cwd), same[0]))
+                script.shell_calls.remove(next((each for each in same if each.call.cwd == call.cwd), same[0]))
                 return
             if script.output is None and script.unreadable:
                 script.unreadable -= 1
@@ -304,9 +293,9 @@ class CodexReader(FormatReader):
         script = self._scripts.get(call_id)
         if script is None:
             printed = text(record_in(output), "output") if output.startswith('{"output"') else output
-            self.settle(self.find(call_id), _direct_ending(output), printed)
-        elif script.calls or script.file_calls or script.unreadable:
-            script.output = _without_bulk(output)
+            self.set_result(self.find(call_id), direct_ending(output), printed)
+        elif script.shell_calls or script.file_calls or script.unreadable:
+            script.output = without_bulk(output)
             self.note_listings(output.replace("\\n", "\n").replace('"output":"', "\n"))
         else:
             del self._scripts[call_id]
@@ -314,11 +303,11 @@ class CodexReader(FormatReader):
     def finish(self) -> None:
         for script in self._scripts.values():
             for recorded, ending in zip(
-                script.calls, _script_endings(script, self._reports_executions), strict=False
+                script.shell_calls, script_endings(script, self._has_command_events), strict=False
             ):
                 self.add(recorded).end(ending)
             for recorded in script.file_calls:
-                self.add(recorded).end(_file_call_ending(script))
+                self.add(recorded).end(file_call_ending(script))
             for _ in range(script.unreadable):
                 self.transcript.skip("call", "built at run time in JavaScript, and not recorded", script.line)
         self.open_calls.sort(key=lambda recorded: recorded.line)
@@ -340,53 +329,9 @@ def _paths(call: Call) -> set[str]:
     return {use.path for use in call.uses}
 
 
-def _direct_ending(output: str) -> Outcome | int:
-    if output.startswith("{") and (status := _JSON_EXIT_STATUS.search(output[-200:])):
-        return int(status[1])
-    # What follows "Output:" is the command's own, and may say anything.
-    heading = output[:2000].partition("\nOutput:")[0]
-    if status := _EXIT_STATUS.search(heading):
-        return int(status[1])
-    if _REFUSAL.search(heading):
-        return Outcome.REFUSED
-    return Outcome.FAILED if _FAILURE.match(heading) else Outcome.RAN
-
-
-def _without_bulk(output: str) -> str:
-    """Keep, of a script's output, its heading, the exit statuses that it printed and its error."""
-    statuses = [match[0] for match in _JSON_EXIT_STATUS.finditer(output)]
-    return "\n".join([output[:16], *statuses, "".join(output.rpartition("Script error:")[1:])[:2000]])
-
-
-def _thrown(output: str) -> Outcome:
-    return Outcome.REFUSED if _REFUSAL.search(output.partition("Script error:")[2]) else Outcome.FAILED
-
-
-def _file_call_ending(script: _Script) -> Outcome:
-    if script.output is not None and not script.output.startswith("Script failed"):
-        return Outcome.RAN
-    is_alone = len(script.file_calls) == 1 and not script.calls
-    return _thrown(script.output) if script.output and is_alone else Outcome.UNKNOWN
-
-
-def _script_endings(script: _Script, reports_executions: bool) -> Sequence[Outcome | int]:
-    """Give the outcomes of a script's calls. A refusal throws, so the calls after it were never made."""
-    count = len(script.calls)
-    if script.output is None:
-        return [Outcome.UNKNOWN] * count
-    printed = [] if reports_executions else list(map(int, _JSON_EXIT_STATUS.findall(script.output)))
-    if script.output.startswith("Script failed"):
-        last = _thrown(script.output)
-        if reports_executions or count == 1:
-            return [last]
-        # Without a status for each earlier call, there is no telling which one threw.
-        known: list[Outcome | int] = [*printed[: count - 1], last] if printed else []
-        return known + [Outcome.UNKNOWN] * (count - len(known))
-    if len(printed) == count:
-        return printed
-    return [Outcome.UNKNOWN if reports_executions else Outcome.RAN] * count
-
-
 HISTORY = History(
-    (CodexReader, CodexEventReader), ("sessions", "archived_sessions"), subagent_prefix="rollout-"
+    (CodexReader, CodexEventReader),
+    ("sessions", "archived_sessions"),
+    documents=("rollout-*.json",),
+    subagent_prefix="rollout-",
 )

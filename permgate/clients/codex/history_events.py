@@ -6,7 +6,13 @@ import shlex
 from permgate.clients.call import Call
 from permgate.clients.codex.tools import TOOLS
 from permgate.clients.history.format_reader import FormatReader
-from permgate.clients.history.lenient import Record, table, tables, text, whole_number
+from permgate.clients.history.lenient import (
+    Record,
+    table,
+    tables,
+    text,
+    whole_number,
+)
 from permgate.clients.history.model import Outcome
 from permgate.results import Kind, PathUse, Reach
 
@@ -29,7 +35,7 @@ class CodexEventReader(FormatReader):
     client = "codex"
     tools = TOOLS
 
-    def start(self) -> None:
+    def reset(self) -> None:
         self._running: set[str] = set()
 
     @staticmethod
@@ -43,15 +49,15 @@ class CodexEventReader(FormatReader):
             # A resumed thread counts its items from the start again.
             self._running.clear()
             if text(record, "thread_id") != self.transcript.session:
-                self.begin(text(record, "thread_id"))
+                self.begin_session(text(record, "thread_id"))
         elif not self.transcript.session:
-            self.begin("")
+            self.begin_session("")
         item_id = text(item, "id")
         if item and item_id not in self._running and self.take(self._call(item_id, item)):
             self._running.add(item_id)
         if kind == "item.completed" and item_id in self._running:
             self._running.remove(item_id)
-            self.settle(self.find(item_id), item_ending(item), text(item, "aggregated_output"))
+            self.set_result(self.find(item_id), item_ending(item), text(item, "aggregated_output"))
 
     def _call(self, item_id: str, item: Record) -> Call | None:
         self.transcript.has_conversation = True

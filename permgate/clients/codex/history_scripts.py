@@ -20,9 +20,9 @@ _Value = str | list["_Value"] | dict[str, "_Value"] | None
 
 class ScriptCalls(NamedTuple):
     shell: list[Record | None]
-    """The arguments of each, or None where its command or directory isn't known."""
+    """The arguments of each shell call, or None where its command or directory isn't known."""
     files: list[tuple[str, object]]
-    """The tool and the arguments of each whose arguments are known."""
+    """The tool and the arguments of each file call whose arguments are known."""
 
 
 def calls_in_script(source: str) -> ScriptCalls:
@@ -47,8 +47,9 @@ class _ScriptReading:
         self._steps += 1
         if self._steps > _MOST_STEPS:
             raise OverflowError
-        if node is None:
-            return None
+        return None if node is None else self._expression(node)
+
+    def _expression(self, node: Construct) -> _Value:
         match node.kind:
             case "number" | "property_identifier":
                 return node.text
@@ -64,9 +65,17 @@ class _ScriptReading:
                 return _member(self.value(node.field("object")), self.value(node.field("property")))
             case "binary_expression":
                 sides = [self.value(node.field("left")), self.value(node.field("right"))]
-                return _joined(sides, "") if _text(node.field("operator")) == "+" else None
+                return _joined(sides, "") if node.operator == "+" else None
             case "call_expression":
-                return self._call(node)
+                return self._function_call(node)
+            case "parenthesized_expression":
+                return [None, *map(self.value, node.children)][-1]
+        self._statement(node)
+        return None
+
+    def _statement(self, node: Construct) -> None:
+        """Follow a node whose value isn't needed or isn't known."""
+        match node.kind:
             case "variable_declarator":
                 self._bind(node.field("name"), self.value(node.field("value")))
             case "assignment_expression" | "augmented_assignment_expression":
@@ -74,12 +83,10 @@ class _ScriptReading:
                 self._bind(node.field("left"), value if node.kind == "assignment_expression" else None)
             case "for_in_statement":
                 items = self.value(node.field("right"))
-                is_over_items = _text(node.field("operator")) == "of"
-                self._loop(node.field("left"), items if is_over_items else None, node.field("body"))
+                self._loop(node.field("left"), items if node.operator == "of" else None, node.field("body"))
             case _:
-                values = [self.value(child) for child in node.children]
-                return values[-1] if values and node.kind == "parenthesized_expression" else None
-        return None
+                for child in node.children:
+                    self.value(child)
 
     def _string(self, node: Construct, *, raw: bool = False) -> _Value:
         return _joined(
@@ -97,7 +104,7 @@ class _ScriptReading:
                 members[key] = self.value(member.field("value") or member)
         return members
 
-    def _call(self, node: Construct) -> _Value:
+    def _function_call(self, node: Construct) -> _Value:
         function, arguments = node.field("function"), node.field("arguments")
         if function is None or arguments is None:
             return None
@@ -108,17 +115,21 @@ class _ScriptReading:
             parameter = callback.field("parameter") or _first(callback.field("parameters"))
             self._loop(parameter, owner, callback.field("body"))
             return None
+        # With no argument, `join` puts commas between the items.
         first = next(iter([self.value(argument) for argument in arguments.children]), ",")
-        is_tool = _text(function.field("object")).endswith("tools")
-        if is_tool and method in _SHELL_TOOLS:
-            self.calls.shell.append(_request(first))
-        elif is_tool and method in _FILE_TOOLS and (_member(first, "path") or isinstance(first, str)):
-            self.calls.files.append((method, first))
-        elif method == "push":
-            self._bind(function.field("object"), None)
-        elif method == "join" and isinstance(owner, list) and isinstance(first, str):
+        if method == "join" and isinstance(owner, list) and isinstance(first, str):
             return _joined(owner, first)
+        if method == "push":
+            self._bind(function.field("object"), None)
+        elif _text(function.field("object")).endswith("tools"):
+            self._note_tool_call(method, first)
         return None
+
+    def _note_tool_call(self, tool: str, arguments: _Value) -> None:
+        if tool in _SHELL_TOOLS:
+            self.calls.shell.append(_request(arguments))
+        elif tool in _FILE_TOOLS and (_member(arguments, "path") or isinstance(arguments, str)):
+            self.calls.files.append((tool, arguments))
 
     def _loop(self, pattern: Construct | None, items: _Value, body: Construct | None) -> None:
         for item in items if isinstance(items, list) else [None]:

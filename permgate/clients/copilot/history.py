@@ -7,8 +7,9 @@ from permgate.clients.history.format_reader import FormatReader
 from permgate.clients.history.layout import History
 from permgate.clients.history.lenient import (
     Record,
-    absolute,
     absolutes,
+    directory_in,
+    first_text,
     moment,
     table,
     tables,
@@ -27,7 +28,7 @@ class CopilotReader(FormatReader):
     client = "copilot"
     tools = TOOLS
 
-    def start(self) -> None:
+    def reset(self) -> None:
         self._started_by: dict[str, str] = {}
         self._asked_for: set[str] = set()
 
@@ -38,18 +39,18 @@ class CopilotReader(FormatReader):
     def feed(self, record: Record) -> None:
         kind, data = record.get("type"), table(record, "data")
         if kind == "session.start":
-            self.begin(text(data, "sessionId"))
+            self.begin_session(text(data, "sessionId"))
             self.transcript.started = moment(data, "startTime") or moment(record)
         if kind in ("session.start", "session.resume", "session.context_changed"):
             context = table(data, "context") or data
-            self.move_to(absolute(text(context, "gitRoot") or text(context, "cwd")))
-            self.enter(absolute(text(context, "cwd")) or self.root)
+            self.set_root(directory_in(context, "gitRoot", "cwd"))
+            self.set_cwd(directory_in(context, "cwd") or self.root)
         elif kind == "session.title_changed":
             self.offer_title(text(data, "title"), TitleRank.GENERATED)
         elif kind == "system.message" and (added := _ADDED.search(text(data, "content"))):
             self.transcript.directories = absolutes(added[1].split("`")[1::2])
         elif kind == "user.message":
-            self.hear([text(data, "content")])
+            self.take_user_text([text(data, "content")])
         elif kind == "subagent.started":
             self._started_by[text(record, "agentId")] = text(data, "toolCallId")
         elif kind == "assistant.message":
@@ -60,23 +61,20 @@ class CopilotReader(FormatReader):
         elif kind == "tool.execution_complete":
             output = text(table(data, "result"), "content") or text(table(data, "error"), "message")
             if recorded := self.find(text(data, "toolCallId")):
-                self.settle(
-                    recorded, _ending(data, output, is_shell=recorded.call.command is not None), output
-                )
+                self.set_result(recorded, _ending(data, output, is_shell=recorded.is_shell), output)
 
     def _take_call(self, request: Record, record: Record) -> None:
         """A call is listed when it is asked for, and again when it starts."""
-        call_id, tool = text(request, "toolCallId"), text(request, "toolName") or text(request, "name")
+        call_id, tool = text(request, "toolCallId"), first_text(request, "toolName", "name")
         if "toolName" in request and call_id in self._asked_for:
             self._asked_for.remove(call_id)
             return
         if "toolName" not in request:
             self._asked_for.add(call_id)
-        call = self.tool_call(call_id, tool, request.get("arguments"))
-        if recorded := self.take(call, moment(record)):
-            agent, parent = text(record, "agentId"), text(table(record, "data"), "parentToolCallId")
-            recorded.subagent = agent or parent
-            recorded.parent_call = parent or (agent and self._started_by.get(agent, ""))
+        if recorded := self.take_tool_call(call_id, tool, request.get("arguments"), moment(record)):
+            subagent, parent = text(record, "agentId"), text(table(record, "data"), "parentToolCallId")
+            recorded.subagent = subagent or parent
+            recorded.parent_call = parent or (subagent and self._started_by.get(subagent, ""))
 
 
 def _ending(result: Record, output: str, *, is_shell: bool) -> Outcome | int:

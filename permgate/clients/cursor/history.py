@@ -6,10 +6,15 @@ import re
 from permgate.clients.cursor.tools import TOOLS
 from permgate.clients.history.chat import ChatReader
 from permgate.clients.history.layout import History
-from permgate.clients.history.lenient import Record, absolute, moment, table, text
+from permgate.clients.history.lenient import (
+    Record,
+    directory_in,
+    moment,
+    table,
+)
 from permgate.clients.history.side_files import side_record
 
-_PLACE = re.compile(r"(.*)/agent-transcripts/([^/.]+)(?:/subagents/([^/.]+))?")
+_FILE_PATH = re.compile(r"(.*)/agent-transcripts/([^/.]+)(?:/subagents/([^/.]+))?")
 _QUERY = re.compile(r"<user_query>(.*?)(?:</user_query>|\Z)", re.DOTALL)
 
 
@@ -21,22 +26,24 @@ class CursorReader(ChatReader):
     def recognises(record: Record) -> bool:
         return "role" in record and "type" not in record and "content" in table(record, "message")
 
-    def hear(self, passages: list[str]) -> None:
-        super().hear([query[1] if (query := _QUERY.search(passage)) else passage for passage in passages])
+    def take_user_text(self, passages: list[str]) -> None:
+        super().take_user_text(
+            [query[1] if (query := _QUERY.search(passage)) else passage for passage in passages]
+        )
 
     def feed(self, record: Record) -> None:
         if not self.transcript.session:
-            self._place()
+            self._begin_from_path()
         self.take_message({**table(record, "message"), "role": record.get("role")}, moment(record))
 
-    def _place(self) -> None:
-        """All that is known of the session is where its file lies."""
-        place = _PLACE.match(self.path)
-        project, session, subagent = place.groups("") if place else ("", "", "")
-        self.begin(session)
+    def _begin_from_path(self) -> None:
+        """The records say nothing of the session, so take what the file's path says."""
+        found = _FILE_PATH.match(self.path)
+        project, session, subagent = found.groups("") if found else ("", "", "")
+        self.begin_session(session)
         self.transcript.subagent = subagent
         if project:
-            self.enter(absolute(text(side_record(f"{project}/.workspace-trusted"), "workspacePath")))
+            self.set_cwd(directory_in(side_record(f"{project}/.workspace-trusted"), "workspacePath"))
         if os.path.basename(os.path.dirname(self.path)) == session:
             self.transcript.companions.append("subagents")
 
@@ -45,7 +52,7 @@ HISTORY = History(
     (CursorReader,),
     stores=("projects",),
     in_project="agent-transcripts",
-    # Older transcripts are prose. They are given too, so that they get named as unread.
+    # Older transcripts are prose. They are listed too, so that lint reports them as unread.
     sessions=("**/*.jsonl", "*.txt"),
     names_are_paths=True,
     records_roots=False,

@@ -28,7 +28,7 @@ _WORKSPACE = re.compile(
     r"(?:\*\*Workspace Directories:\*\*|working in the following directories:)((?:\n +- .+)+)"
     r"|currently working in the directory: (.+)"
 )
-_EXIT_CODE = re.compile(r"^Exit Code: (-?\d{1,9})", re.MULTILINE)
+EXIT_NOTICE = re.compile(r"^Exit Code: (-?\d{1,9})", re.MULTILINE)
 _REFUSAL = re.compile(
     r"blocked|denied by|not in workspace|workspace director|allowed director|cancelled", re.IGNORECASE
 )
@@ -42,7 +42,7 @@ class GeminiReader(FormatReader):
     client = "gemini"
     tools = TOOLS
 
-    def start(self) -> None:
+    def reset(self) -> None:
         self._guesses_left = _MOST_GUESSES
 
     @staticmethod
@@ -51,7 +51,7 @@ class GeminiReader(FormatReader):
         is_header = is_header and not any("role" in message for message in tables(record, "messages")[:1])
         return is_header or record.get("type") == "gemini"
 
-    def is_over_at(self, record: Record) -> bool:
+    def ends_before(self, record: Record) -> bool:
         return "projectHash" in record and record.get("sessionId") != self.transcript.session
 
     def wants(self, line: str) -> bool:
@@ -63,7 +63,7 @@ class GeminiReader(FormatReader):
         state = table(record, "$set") or record
         self.offer_title(text(state, "summary"), TitleRank.GENERATED)
         self.transcript.note_time(moment(state, "lastUpdated"))
-        self._give(strings(state, "directories"))
+        self._take_workspace(strings(state, "directories"))
         for message in tables(state, "messages") or [record]:
             self._take_message(message)
 
@@ -80,54 +80,50 @@ class GeminiReader(FormatReader):
         if not transcript.subagent:
             transcript.companions += filter(None, [os.path.basename(transcript.session).strip(".")])
         if folder:
-            self.enter(_recorded_root(os.path.dirname(folder), transcript.root_hash))
+            self.set_cwd(_recorded_root(os.path.dirname(folder), transcript.root_hash))
 
-    def _give(self, directories: list[str]) -> None:
+    def _take_workspace(self, directories: list[str]) -> None:
         """Take the workspace's directories. The first is the root."""
-        if given := absolutes(directories):
-            self.enter(self.root or root_with_hash(self.transcript.root_hash, given) or given[0])
-            self.transcript.directories = tuple(path for path in given if path != self.root)
+        if workspace := absolutes(directories):
+            self.set_cwd(self.root or root_with_hash(self.transcript.root_hash, workspace) or workspace[0])
+            self.transcript.directories = tuple(path for path in workspace if path != self.root)
 
     def _take_message(self, message: Record) -> None:
         if message.get("type") == "user" and not self.transcript.title:
             said = passages(message, "content")
-            self.hear(said)
+            self.take_user_text(said)
             if not self.transcript.has_conversation and (workspace := _WORKSPACE.search("\n".join(said))):
-                self._give(
+                self._take_workspace(
                     [row.strip().removeprefix("- ") for row in (workspace[1] or workspace[2]).split("\n")]
                 )
         if not self.root and self.transcript.root_hash:
+            # An old file holds only the root's hash, so try each path that the message mentions.
             guesses = list(islice(_paths_in(message), self._guesses_left))
             self._guesses_left -= len(guesses)
-            self.enter(root_with_hash(self.transcript.root_hash, guesses))
-        for tool_call in tables(message, "toolCalls"):
+            self.set_cwd(root_with_hash(self.transcript.root_hash, guesses))
+        for request in tables(message, "toolCalls"):
             self.transcript.has_conversation = True
-            if subagent := text(tool_call, "agentId"):
-                self.transcript.spawned[subagent] = text(tool_call, "id")
-            self._take_call(tool_call, message)
+            if subagent := text(request, "agentId"):
+                self.transcript.spawned[subagent] = text(request, "id")
+            self._take_call(request, message)
 
-    def _take_call(self, tool_call: Record, message: Record) -> None:
-        call_id = text(tool_call, "id") or f"line-{self.line}"
-        call = self.tool_call(call_id, text(tool_call, "name"), tool_call.get("args"))
+    def _take_call(self, request: Record, message: Record) -> None:
+        call_id = text(request, "id") or self.line_id
+        call = self.tool_call(call_id, text(request, "name"), request.get("args"))
         if call is None:
             return
-        stamp, time = text(message, "id") + text(message, "timestamp"), moment(tool_call) or moment(message)
-        responses = [
-            table(table(part, "functionResponse"), "response") for part in tables(tool_call, "result")
-        ]
+        stamp, time = text(message, "id") + text(message, "timestamp"), moment(request) or moment(message)
+        responses = [table(part, "functionResponse", "response") for part in tables(request, "result")]
         output = "\n".join(text(response, "output") + text(response, "error") for response in responses)
-        ending = _ending(text(tool_call, "status"), output, is_shell=call.command is not None)
-        recorded, earlier = self.record(call, time, stamp), self.find(call_id)
+        ending = _ending(text(request, "status"), output, is_shell=call.command is not None)
+        recorded, earlier = self.as_recorded(call, time, stamp), self.find(call_id)
         if earlier is None or (earlier.stamp != stamp and earlier.call != call):
             earlier = self.add(recorded)
         elif ending is not Outcome.UNKNOWN:
-            earlier.call, earlier.line, earlier.time, earlier.outcome = (
-                call,
-                recorded.line,
-                time,
-                Outcome.UNKNOWN,
-            )
-        self.settle(earlier, ending, output.replace("Output: ", "\n", 1))
+            # The client writes a message again when a call in it ends, and the later version counts.
+            earlier.call, earlier.line, earlier.time = call, recorded.line, time
+            earlier.outcome = Outcome.UNKNOWN
+        self.set_result(earlier, ending, output.replace("Output: ", "\n", 1))
 
 
 def _paths_in(message: Record) -> Iterator[str]:
@@ -146,7 +142,7 @@ def _paths_in(message: Record) -> Iterator[str]:
 
 
 def _recorded_root(project_folder: str, root_hash: str) -> str:
-    """Look in the two places beside the transcripts where the client notes a project's root."""
+    """Look in the two files beside the transcripts where the client notes a project's root."""
     if root := absolute(side_text(os.path.join(project_folder, ".project_root"))):
         return root
     client_home = os.path.dirname(os.path.dirname(project_folder))
@@ -157,7 +153,7 @@ def _recorded_root(project_folder: str, root_hash: str) -> str:
 
 def _ending(status: str, output: str, *, is_shell: bool) -> Outcome | int:
     # The client's own line comes last, after whatever the command printed.
-    code = exit_code_in(output[-400:], _EXIT_CODE) if is_shell else None
+    code = exit_code_in(output[-400:], EXIT_NOTICE) if is_shell else None
     if status == "success":
         return Outcome.RAN if code is None else code
     if status not in ("error", "cancelled"):
@@ -167,4 +163,11 @@ def _ending(status: str, output: str, *, is_shell: bool) -> Outcome | int:
     return Outcome.REFUSED if status == "cancelled" or _REFUSAL.search(output[:400]) else Outcome.FAILED
 
 
-HISTORY = History((GeminiReader,), ("tmp",), "chats", side_files=("logs.json", "projects.json"))
+HISTORY = History(
+    (GeminiReader,),
+    stores=("tmp",),
+    in_project="chats",
+    documents=("session-*.json",),
+    side_files=("logs.json", "projects.json"),
+    time_of=lambda record: moment(record) or moment(table(record, "$set") or record, "lastUpdated"),
+)

@@ -7,6 +7,7 @@ from permgate.clients.history.format_reader import FormatReader
 from permgate.clients.history.lenient import (
     Record,
     embedded,
+    first_text,
     passages,
     prose,
     record_in,
@@ -30,37 +31,32 @@ class ChatReader(FormatReader):
     def take_message(self, message: Record, time: float | None = None, stamp: str = "") -> None:
         role, kind = message.get("role"), message.get("type")
         if role == "user":
-            self.hear(passages(message, "content"))
+            self.take_user_text(passages(message, "content"))
         elif role in ("tool", "function") or kind == "function_call_output":
-            call_id = text(message, "tool_call_id") or text(message, "call_id")
+            call_id = first_text(message, "tool_call_id", "call_id")
             self.take_result(self.find(call_id), prose(message, "content") or prose(message, "output"))
         requests = [message] if kind == "function_call" else tables(message, "tool_calls")
         for request in requests or filter(None, [table(message, "function_call")]):
             function = table(request, "function") or request
             arguments = embedded(function, "arguments") or table(function, "args")
-            call_id = text(request, "call_id") or text(request, "id")
-            self.take_use(call_id, text(function, "name"), arguments, time, stamp)
+            call_id = first_text(request, "call_id", "id")
+            self.take_tool_call(call_id, text(function, "name"), arguments, time, stamp)
         for block in tables(message, "content"):
             if block.get("type") == "tool_use":
-                self.take_use(text(block, "id"), text(block, "name"), block.get("input"), time, stamp)
+                self.take_tool_call(text(block, "id"), text(block, "name"), block.get("input"), time, stamp)
             elif block.get("type") == "tool_result":
                 outcome = Outcome.FAILED if block.get("is_error") else Outcome.RAN
                 self.take_result(self.find(text(block, "tool_use_id")), prose(block, "content"), outcome)
 
-    def take_use(
-        self, call_id: str, tool: str, arguments: object, time: float | None, stamp: str = ""
-    ) -> RecordedCall | None:
-        return self.take(self.tool_call(call_id, tool, arguments), time, stamp)
-
     def take_result(
         self, recorded: RecordedCall | None, output: str, outcome: Outcome = Outcome.UNKNOWN
     ) -> None:
-        """`outcome` is what the result's fields say. An exit code in its text says more."""
-        is_shell = recorded is not None and recorded.call.command is not None
+        """`outcome` comes from the result's fields. An exit code in its text takes precedence."""
+        is_shell = recorded is not None and recorded.is_shell
         code = exit_code_in(output, self.exit_notice) if is_shell else None
         if is_shell and output.startswith(('{"output"', '{"stdout"')):
             fields = record_in(output)
             code, output = whole_number(fields, "exit_code"), text(fields, "output") + text(fields, "stdout")
         if code == 0 and outcome is Outcome.FAILED:
             code = None
-        self.settle(recorded, outcome if code is None else code, output)
+        self.set_result(recorded, outcome if code is None else code, output)

@@ -20,7 +20,7 @@ NO_COMMAND = "no command recorded"
 
 _LONGEST_TITLE = 80
 _OPEN_CALLS = 2000
-"""How many of the latest calls can still be given a result. Older ones are packed away."""
+"""How many of the latest calls can still get a result. Older ones are compressed."""
 # Clients put context, notices and the user's own shell commands into messages from the "user".
 _NOT_TYPED = re.compile(
     r"<[a-z][\w]*[-_ ][\w -]+>|<skill>|\[Request interrupted|Caveat: |Warmup$|# AGENTS\.md instructions"
@@ -37,15 +37,18 @@ def dialect_of(shell: str) -> str:
 
 
 class FormatReader(ABC):
-    """Is fed one file's records in order, and gives a `Transcript` for each session in it."""
+    """Reads one format. It is fed a file's records in order, and gives a `Transcript` for each session.
+
+    A subclass says which records are its own (`recognises`), and calls the methods below from `feed`.
+    """
 
     client: ClassVar[str]
     precedence: ClassVar[int] = 0
-    """Where two formats recognise a record, the one with the higher number has it."""
+    """Where two formats recognise a record, the one with the higher number reads it."""
     follows_login_shell: ClassVar[bool] = False
     """Whether the client runs commands in the user's own shell, and not always in bash."""
     may_be_shell: ClassVar[re.Pattern[str]] = re.compile("bash|shell|terminal|exec", re.IGNORECASE)
-    """The names of the unknown tools that are reported if they have a command."""
+    """An unknown tool with a command is reported as skipped if its name matches this."""
     tools: Toolbox
 
     def __init__(self, transcript: Transcript, path: str, locate: Callable[[RecordedCall], int]) -> None:
@@ -55,16 +58,17 @@ class FormatReader(ABC):
         """
         self.transcript, self.path, self._locate_call = transcript, path, locate
         self.root = self.cwd = ""
-        # Until a record names it. The user's own histories lie in hidden folders of the home directory.
+        # Until a record names the shell, assume `$SHELL` for a history that is this user's own.
+        # Such a history lies in a hidden folder of the home directory.
         is_users = self.follows_login_shell and path.startswith(f"{home_directory()}/.")
         self.shell = dialect_of(os.environ.get("SHELL", "")) if is_users else "bash"
         self.line = 0
-        """That of the record which is being fed."""
+        """The line number of the record that is being fed."""
         self.open_calls: list[RecordedCall] = []
         self._by_id: dict[str, RecordedCall] = {}
         self._finished: list[Transcript] = []
         transcript.client = self.client
-        self.start()
+        self.reset()
 
     @staticmethod
     @abstractmethod
@@ -72,11 +76,11 @@ class FormatReader(ABC):
         """Say whether only this format has such a record."""
 
     @staticmethod
-    def opens(record: Record) -> bool:
+    def can_be_first(record: Record) -> bool:
         """Say whether a record that this format recognises can be the first of a session."""
         return True
 
-    def is_over_at(self, record: Record) -> bool:
+    def ends_before(self, record: Record) -> bool:
         """Say whether `record` starts another session, where several files were joined."""
         return False
 
@@ -84,14 +88,14 @@ class FormatReader(ABC):
         """Say, much faster than decoding could, whether the line may matter."""
         return True
 
-    def start(self) -> None:  # noqa: B027
+    def reset(self) -> None:  # noqa: B027
         """Set up what the reader keeps for one session."""
 
     @abstractmethod
     def feed(self, record: Record) -> None: ...
 
     def finish(self) -> None:  # noqa: B027
-        """Settle what depended on later records."""
+        """Complete what had to wait for the session's last record."""
 
     def close(self) -> list[Transcript]:
         self.finish()
@@ -100,42 +104,43 @@ class FormatReader(ABC):
 
     # The session
 
-    def begin(self, session: str) -> None:
+    def begin_session(self, session: str) -> None:
         """Start a session, after any that came before it in the file. One with no id has the file's name."""
         if self.transcript.session or self.open_calls:
             self._finished = self.close()
             self.transcript, self.root, self.cwd = Transcript(self.transcript.file, self.client), "", ""
-            self.start()
+            self.reset()
         number = f"#{len(self._finished) + 1}" if self._finished else ""
         self.transcript.session = session or self.transcript.file + number
 
-    def move_to(self, root: str) -> None:
+    def set_root(self, root: str) -> None:
         if root:
             self.root = root
             if root not in self.transcript.roots:
                 self.transcript.roots.append(root)
 
-    def enter(self, cwd: str) -> None:
+    def set_cwd(self, cwd: str) -> None:
         """Note where the next calls start. The first such directory is the root."""
         self.cwd = cwd or self.cwd
-        self.move_to(self.root or cwd)
+        self.set_root(self.root or cwd)
 
-    def note_work_trees(self, *checkouts: str) -> None:
-        known = tuple(dict.fromkeys(filter(None, checkouts)))
+    def note_work_trees(self, *work_trees: str) -> None:
+        known = tuple(dict.fromkeys(filter(None, work_trees)))
         if len(known) > 1 and known not in self.transcript.work_trees:
             self.transcript.work_trees.append(known)
 
     def note_listings(self, output: str) -> None:
-        for checkouts in work_trees_in(output):
-            self.note_work_trees(*checkouts)
+        """Learn work trees from a command's output, if it holds that of `git worktree list`."""
+        for work_trees in work_trees_in(output):
+            self.note_work_trees(*work_trees)
 
-    def offer_title(self, title: str, rank: int) -> None:
+    def offer_title(self, title: str, rank: TitleRank) -> None:
         words = " ".join(title[: _LONGEST_TITLE * 10].split())
         if words and rank >= self.transcript.title_rank:
             self.transcript.title = words if len(words) <= _LONGEST_TITLE else f"{words[:_LONGEST_TITLE]}…"
             self.transcript.title_rank = rank
 
-    def hear(self, passages: list[str]) -> None:
+    def take_user_text(self, passages: list[str]) -> None:
         """Take a message from the user. The first one that a person typed is the fallback title."""
         for passage in passages:
             passage = _CONTEXT_BLOCKS.sub("", passage).strip()
@@ -145,6 +150,11 @@ class FormatReader(ABC):
                     self.offer_title(passage, TitleRank.FIRST_MESSAGE)
 
     # Its calls
+
+    @property
+    def line_id(self) -> str:
+        """An id for a call that has none."""
+        return f"line-{self.line}"
 
     def skip_call(self, reason: str) -> None:
         self.transcript.skip("call", reason, self.line)
@@ -186,7 +196,8 @@ class FormatReader(ABC):
             self.skip_call(NO_COMMAND)
         return None
 
-    def record(self, call: Call, time: float | None = None, stamp: str = "") -> RecordedCall:
+    def as_recorded(self, call: Call, time: float | None = None, stamp: str = "") -> RecordedCall:
+        """Give the call with its line and an id, without adding it to the transcript."""
         recorded = RecordedCall(call, self.line, time, directories=self.transcript.directories, stamp=stamp)
         recorded.line = self._locate_call(recorded)
         if not call.id:
@@ -203,19 +214,25 @@ class FormatReader(ABC):
         return recorded
 
     def take(self, call: Call | None, time: float | None = None, stamp: str = "") -> RecordedCall | None:
-        return None if call is None else self.add(self.record(call, time, stamp))
+        return None if call is None else self.add(self.as_recorded(call, time, stamp))
+
+    def take_tool_call(
+        self, call_id: str, tool: str, arguments: object, time: float | None, stamp: str = ""
+    ) -> RecordedCall | None:
+        """Read a call and add it to the transcript. Gives None if it is left out."""
+        return self.take(self.tool_call(call_id, tool, arguments), time, stamp)
 
     def find(self, call_id: str) -> RecordedCall | None:
         """Give the latest call with this id."""
         return self._by_id.get(call_id)
 
-    def settle(self, recorded: RecordedCall | None, ending: Outcome | int, output: str = "") -> None:
+    def set_result(self, recorded: RecordedCall | None, ending: Outcome | int, output: str = "") -> None:
         """Note a call's outcome or exit code, unless that is known already, and learn from its output."""
         if recorded is None:
             return
         if recorded.outcome is Outcome.UNKNOWN:
             recorded.end(ending)
-        if output and recorded.call.command is not None:
+        if output and recorded.is_shell:
             self.note_listings(output)
 
     def _pack(self, count: int) -> None:

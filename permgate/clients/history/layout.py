@@ -1,10 +1,10 @@
-"""What a client or harness says about its history: how to read it, and where it lies."""
+"""The description of one client's or harness's history: how to read it, and where it lies."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from permgate.clients.history.format_reader import FormatReader
-from permgate.clients.history.lenient import Record
+from permgate.clients.history.lenient import Record, moment
 
 LONGEST_LINE = 64 << 20
 LONGEST_DOCUMENT = 128 << 20
@@ -21,7 +21,7 @@ class Container(NamedTuple):
 
     signature: bytes
     unpack: Callable[[str, bool], Iterator[Record]]
-    """Takes its path, and whether only each session's opening is wanted. Raises `OSError`."""
+    """Takes its path, and whether only each session's first records are wanted. Raises `OSError`."""
 
 
 class History(NamedTuple):
@@ -32,13 +32,18 @@ class History(NamedTuple):
     """Where sessions lie within a store's folder for one project. None if all projects share the store."""
     sessions: tuple[str, ...] = ()
     """Patterns for the sessions' files there. With none, they are told by their names, at any depth."""
+    documents: tuple[str, ...] = ()
+    """Patterns for the names of the sessions that it saves as one JSON document. JSON Lines need none."""
     names_are_paths: bool = False
     """Whether a project's folder is named after its whole path."""
     records_roots: bool = True
+    """If not, only the name of its folder tells which project a session belongs to."""
     subagent_prefix: str = ""
     """How the name of a subagent's file starts, if it may lie beside its parent's."""
     side_files: tuple[str, ...] = ()
-    """Patterns for the names of the JSON files that it keeps among its sessions, and that hold no calls."""
+    """Patterns for the names of the files and folders among its sessions that hold no calls."""
     container: Container | None = None
     store_variable: str = ""
     """The environment variable that may name another store."""
+    time_of: Callable[[Record], float | None] = moment
+    """Gives the time at which a record was written."""

@@ -18,7 +18,7 @@ _UNIX_TIME = re.compile(r"\s*\d{9,19}(?:\.\d+)?\s*")
 _YEAR_FIRST = re.compile(
     r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ](\d\d?)(:[\d:.,]+) ?([-+][\d:]+)? ?(?:Z|UTC|GMT)?)?"
 )
-# The library would pass over a `PM`, or a zone that it doesn't know.
+# How a date in the style of email must end. Python's parser would ignore a `PM` or an unknown zone.
 _MAIL_ENDING = re.compile(r":\d\d(?: (?:UTC?|GMT|[ECMP][SD]T|[-+]\d{4}))?(?: \d{4})?\s*$")
 
 
@@ -35,14 +35,30 @@ def text(record: Record, key: str) -> str:
     return value if type(value) is str else ""
 
 
-def table(record: Record, key: str) -> Record:
-    value = record.get(key)
-    return value if type(value) is dict else {}
+def first_text(record: Record, *keys: str) -> str:
+    """Give a field that has several names, of which the first that is filled in counts."""
+    for key in keys:
+        if value := text(record, key):
+            return value
+    return ""
+
+
+def table(record: Record, *keys: str) -> Record:
+    """Give the object under a key. Each further key leads one level deeper."""
+    for key in keys:
+        value = record.get(key)
+        record = value if type(value) is dict else {}
+    return record
 
 
 def tables(record: Record, key: str) -> list[Record]:
     value = record.get(key)
     return [item for item in value if type(item) is dict] if type(value) is list else []
+
+
+def blocks(message: Record, kind: str) -> list[Record]:
+    """Give the parts of a message's content that have this type."""
+    return [block for block in tables(message, "content") if block.get("type") == kind]
 
 
 def embedded(record: Record, key: str) -> Record:
@@ -132,6 +148,10 @@ def absolute(path: str) -> str:
     """Give a recorded directory in normal form, or nothing if it is relative."""
     path = directory(path)
     return path if path.startswith("/") or is_windows_path(path) else ""
+
+
+def directory_in(record: Record, *keys: str) -> str:
+    return absolute(first_text(record, *keys))
 
 
 def absolutes(paths: list[str]) -> tuple[str, ...]:

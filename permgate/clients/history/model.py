@@ -6,7 +6,7 @@ import zlib
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -27,26 +27,30 @@ class Outcome(StrEnum):
 @dataclass(slots=True)
 class RecordedCall:
     call: Call
-    """Its root is empty until that is known, and till then its directory is relative to the root."""
+    """While the root isn't known, `call.root` is empty and `call.cwd` is relative to it."""
     line: int
     time: float | None = None
     outcome: Outcome = Outcome.UNKNOWN
     exit_code: int | None = None
     directories: tuple[str, ...] = ()
-    """What the session had been given besides its root."""
+    """The directories that had been added to the session, besides its root."""
     session: str = ""
-    """Empty for the transcript's own."""
+    """Empty if it is the transcript's own session."""
     subagent: str = ""
     parent_call: str = ""
     """The call that started the subagent."""
     terminal: str = ""
-    """Names the shell that it ran in, within its transcript, if that lasts from call to call."""
+    """If its shell lasts from call to call, a name for that shell. Otherwise empty."""
     cwd_is_recorded: bool = True
     """If not, it started wherever the earlier calls had left its terminal."""
     stamp: str = ""
-    """What a copy in another session keeps, and a call whose id merely collides doesn't."""
+    """Tells a copy from a different call with the same id. It is usually the record's own id and time."""
     copied: bool = False
     """Whether the record is known to repeat one that was first written elsewhere."""
+
+    @property
+    def is_shell(self) -> bool:
+        return self.call.command is not None
 
     def end(self, ending: Outcome | int) -> None:
         """Take its outcome, or its exit code."""
@@ -72,7 +76,7 @@ _row_of = attrgetter(*(each.name for each in fields(RecordedCall)))
 
 
 class PackedCalls:
-    """Calls in a tenth of the memory. Each pass over them gives new objects."""
+    """Calls, compressed to about a tenth of their size. Each iteration gives new objects."""
 
     def __init__(self) -> None:
         self._chunks: list[bytes] = []
@@ -88,7 +92,7 @@ class PackedCalls:
             self._sessions.append(sys.intern(each.session))
 
     def fingerprints(self) -> Iterator[tuple[int, int, str]]:
-        """Give for each call, still packed, a checksum, another with any stamp, and its session."""
+        """Give for each call a checksum, a checksum that includes its stamp (or 0), and its session."""
         return zip(self._digests, self._stamped, self._sessions, strict=True)
 
     def __iter__(self) -> Iterator[RecordedCall]:
@@ -108,10 +112,12 @@ class Skip(NamedTuple):
     """`file`, `line`, `call`, or `value` for a field of a call that was kept."""
     total: int = 1
     lines: tuple[int, ...] = ()
-    """Where the first few are."""
+    """The line numbers of the first few."""
 
 
-class TitleRank:
+class TitleRank(IntEnum):
+    """Of a session's titles, the latest one with the highest rank counts."""
+
     FIRST_MESSAGE = 1
     SUMMARY = 2
     GENERATED = 3
@@ -120,7 +126,7 @@ class TitleRank:
 
 @dataclass
 class Transcript:
-    """One file's share of a session."""
+    """The part of a session that one file holds."""
 
     file: str
     client: str = ""
@@ -131,7 +137,7 @@ class Transcript:
     parent_call: str = ""
     parent_file: str = ""
     companions: list[str] = field(default_factory=list)
-    """The files and folders, relative to this file's, that would hold its subagents or its sequel."""
+    """Where its subagents or its continuation may be, relative to this file's folder."""
     forked_from: str = ""
     spawned: dict[str, str] = field(default_factory=dict)
     """For each subagent, the call that started it."""
@@ -140,10 +146,10 @@ class Transcript:
     root_hash: str = ""
     """The SHA-256 of a root that isn't recorded otherwise."""
     launch_directory: str = ""
-    """Where the client was started, if it then made a worktree its root."""
+    """Where the client was started, if it then made a work tree its root."""
     directories: tuple[str, ...] = ()
     work_trees: list[tuple[str, ...]] = field(default_factory=list)
-    """Each holds checkouts of one repository, the main one first where that is known."""
+    """For each repository its work trees, with the main one first where that is known."""
     title: str = ""
     title_rank: int = 0
     started: float | None = None
@@ -169,9 +175,9 @@ class Transcript:
         self.add_skip(Skip(self.file, reason, unit, 1, () if line is None else (line,)))
 
     def add_skip(self, skip: Skip) -> None:
-        if old := self.skipped.get(skip.reason):
-            total = 1 if skip.unit == "file" else old.total + skip.total
-            skip = old._replace(total=total, lines=(*old.lines, *skip.lines)[:10])
+        if earlier := self.skipped.get(skip.reason):
+            total = 1 if skip.unit == "file" else earlier.total + skip.total
+            skip = earlier._replace(total=total, lines=(*earlier.lines, *skip.lines)[:10])
         self.skipped[skip.reason] = skip
 
     def note_unreadable(self, error: Exception) -> None:

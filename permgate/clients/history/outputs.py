@@ -10,20 +10,22 @@ _PORCELAIN_ROW = (
     r"worktree /[^\n]*\n(?:HEAD [0-9a-f]{40,64}|bare)$(?:\n(?:branch|detached|locked|prunable).*)*\n?"
 )
 _LISTING = re.compile(rf"(?:^(?:{_PLAIN_ROW}|{_PORCELAIN_ROW})\n?)+", re.MULTILINE)
-_CHECKOUT = re.compile(r"^worktree (/.*)|^(/.*?) +(?:[0-9a-f]{7,64} [\[(]|\(bare\))", re.MULTILINE)
+_WORK_TREE = re.compile(r"^worktree (/.*)|^(/.*?) +(?:[0-9a-f]{7,64} [\[(]|\(bare\))", re.MULTILINE)
 
 
 def work_trees_in(output: str) -> list[list[str]]:
-    """Give the checkouts in each listing that `git worktree list` printed, plain or porcelain."""
+    """Give the work trees in each listing that `git worktree list` printed, plain or porcelain."""
     output = output[:_MOST_SEARCHED]
     if "\n/" not in output and "\nworktree /" not in output:
         return []
     # A long line is no row, and would make the search slow.
     rows = "\n".join(row if len(row) < 400 else "" for row in output.split("\n"))
-    return [[one or other for one, other in _CHECKOUT.findall(listing)] for listing in _LISTING.findall(rows)]
+    return [
+        [one or other for one, other in _WORK_TREE.findall(listing)] for listing in _LISTING.findall(rows)
+    ]
 
 
 def exit_code_in(output: str, notice: re.Pattern[str]) -> int | None:
-    """Give the number in a harness's own notice, which stands after or before what the command printed."""
+    """Give the exit code from a notice that the client put after, or else before, the command's output."""
     codes = notice.findall(output[-400:]) or notice.findall(output[:200])[:1]
     return int(codes[-1]) if codes else None

@@ -3,6 +3,7 @@
 import os
 
 from permgate.clients.history.lenient import Record, record_in
+from permgate.text import decoded
 
 _MOST_BYTES = 4 << 20
 
@@ -11,8 +12,8 @@ def side_text(path: str) -> str:
     try:
         if not os.path.isfile(path):
             return ""
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read(_MOST_BYTES).strip()
+        with open(path, "rb") as file:
+            return decoded(file.read(_MOST_BYTES)).strip()
     except OSError:
         return ""
 

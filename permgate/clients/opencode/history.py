@@ -7,6 +7,7 @@ from permgate.clients.history.layout import Container, History
 from permgate.clients.history.lenient import (
     Record,
     absolute,
+    directory_in,
     moment,
     strings,
     table,
@@ -18,7 +19,7 @@ from permgate.clients.history.model import Outcome, TitleRank
 from permgate.clients.opencode.history_database import database_records
 from permgate.clients.opencode.tools import TOOLS
 
-# A blocked call's error is the plugin's own words, so it is the other errors that can be known.
+# The errors of a call that ran. A plugin that blocks a call may say anything, so any other is a refusal.
 _FAILURE = re.compile(
     r"not ?found|no such|could not find|found multiple|abort|timed out|failed|"
     r"cannot read|\bE[A-Z]{4,}: |must read",
@@ -40,20 +41,20 @@ class OpencodeReader(FormatReader):
             self._take_session(table(record, "info"))
         for message in tables(record, "messages") or [record]:
             info = table(message, "info")
-            self.enter(absolute(text(table(info, "path"), "cwd")))
+            self.set_cwd(directory_in(table(info, "path"), "cwd"))
             for part in tables(message, "parts"):
                 if part.get("type") == "tool":
                     self._take_call(part)
                 elif info.get("role") == "user" and not part.get("synthetic"):
-                    self.hear([text(part, "text")])
+                    self.take_user_text([text(part, "text")])
 
     def _take_session(self, info: Record) -> None:
         session, parent, times = text(info, "id"), text(info, "parentID"), table(info, "time")
-        self.begin(parent or session)
+        self.begin_session(parent or session)
         self.transcript.subagent = session if parent else ""
         self.transcript.started = moment(times, "created")
         self.transcript.note_time(moment(times, "updated"))
-        self.enter(absolute(text(info, "directory")))
+        self.set_cwd(directory_in(info, "directory"))
         self.note_work_trees(*map(absolute, strings(info, "checkouts")))
         if not (title := text(info, "title")).startswith("New session - "):
             self.offer_title(title, TitleRank.GENERATED)
@@ -69,11 +70,9 @@ class OpencodeReader(FormatReader):
             self.transcript.spawned[subagent] = call_id
         if state.get("status") == "pending" and not state.get("input"):
             return  # The model hasn't finished asking for it.
-        # A fork copies a call with its time.
-        recorded = self.take(
-            self.tool_call(call_id, text(part, "tool"), state.get("input")), time, str(time or "")
-        )
-        self.settle(recorded, _ending(state, details), text(state, "output"))
+        # A fork copies a call with its time, so the time serves as the stamp.
+        recorded = self.take_tool_call(call_id, text(part, "tool"), state.get("input"), time, str(time or ""))
+        self.set_result(recorded, _ending(state, details), text(state, "output"))
 
 
 def _ending(state: Record, details: Record) -> Outcome | int:

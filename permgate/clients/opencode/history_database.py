@@ -7,7 +7,13 @@ from contextlib import closing
 from pathlib import Path
 
 from permgate.clients.history.layout import LONGEST_DOCUMENT, TooLong
-from permgate.clients.history.lenient import Record, record_in, strings, text
+from permgate.clients.history.lenient import (
+    Record,
+    record_in,
+    strings,
+    text,
+)
+from permgate.text import decoded
 
 _PARTS_IN_ORDER = """
     SELECT part.session_id, message.rowid, part.rowid FROM part JOIN message ON message.id = part.message_id
@@ -17,13 +23,14 @@ _PARTS_IN_ORDER = """
 
 def database_records(path: str, opening: bool) -> Iterator[Record]:
     real = Path(path).resolve()
-    # With no log beside it nobody has it open, and even a read-only connection would leave one there.
+    # With no log beside it, nobody has it open. It is then opened as immutable, since even a read-only
+    # connection would create a log.
     is_in_use = any(os.path.exists(f"{real}-{log}") for log in ("wal", "journal"))
     try:
         uri = f"{real.as_uri()}?{'mode=ro' if is_in_use else 'immutable=1'}"
         with closing(sqlite3.connect(uri, uri=True)) as database:
             database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_DOCUMENT)
-            database.text_factory = lambda data: data.decode(errors="replace")
+            database.text_factory = decoded
             database.row_factory = sqlite3.Row
             database.execute("BEGIN")  # All the queries then see one state.
             yield from _records(database, opening)

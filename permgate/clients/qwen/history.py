@@ -1,13 +1,14 @@
-"""Qwen Code: records like Claude Code's, around messages like Gemini's. Every call starts afresh."""
+"""Qwen Code: records like Claude Code's, around messages like Gemini's. Each call has a new shell."""
 
-import os
 import re
 
+from permgate.clients.claude.history import parent_call_of
+from permgate.clients.gemini.history import EXIT_NOTICE
 from permgate.clients.history.format_reader import FormatReader
 from permgate.clients.history.layout import History
 from permgate.clients.history.lenient import (
     Record,
-    absolute,
+    directory_in,
     moment,
     passages,
     table,
@@ -17,10 +18,8 @@ from permgate.clients.history.lenient import (
 )
 from permgate.clients.history.model import Outcome, TitleRank
 from permgate.clients.history.outputs import exit_code_in
-from permgate.clients.history.side_files import side_record
 from permgate.clients.qwen.tools import TOOLS
 
-_EXIT_CODE = re.compile(r"^Exit Code: (-?\d{1,9})", re.MULTILINE)
 _REFUSALS = ("execution_denied", "invalid_tool_params", "tool_not_registered")
 
 
@@ -32,24 +31,23 @@ class QwenReader(FormatReader):
     def recognises(record: Record) -> bool:
         return "sessionId" in record and ("parts" in table(record, "message") or "systemPayload" in record)
 
-    def is_over_at(self, record: Record) -> bool:
+    def ends_before(self, record: Record) -> bool:
         return record.get("sessionId") != self.transcript.session
 
     def feed(self, record: Record) -> None:
         if not self.transcript.session:
             self._take_opening(record)
-        self.enter(absolute(text(record, "cwd")))
+        self.set_cwd(directory_in(record, "cwd"))
         message, details = table(record, "message"), table(record, "systemPayload")
         rank = TitleRank.GENERATED if details.get("titleSource") == "auto" else TitleRank.CUSTOM
         self.offer_title(text(details, "customTitle"), rank)
         if record.get("type") == "user":
-            self.hear(passages(message, "parts"))
+            self.take_user_text(passages(message, "parts"))
         for part in tables(message, "parts"):
             if request := table(part, "functionCall"):
-                call = self.tool_call(text(request, "id"), text(request, "name"), request.get("args"))
-                if recorded := self.take(
-                    call, moment(record), text(record, "uuid") + text(record, "timestamp")
-                ):
+                call_id, tool = text(request, "id"), text(request, "name")
+                stamp = text(record, "uuid") + text(record, "timestamp")
+                if recorded := self.take_tool_call(call_id, tool, request.get("args"), moment(record), stamp):
                     recorded.copied = "forkedFrom" in record
             elif answer := table(part, "functionResponse"):
                 self._take_result(answer, table(record, "toolCallResult"))
@@ -60,29 +58,25 @@ class QwenReader(FormatReader):
         transcript.forked_from = text(table(record, "forkedFrom"), "sessionId")
         if record.get("isSidechain") is True:
             transcript.subagent = text(record, "agentId") or "sidechain"
-            transcript.parent_call = text(
-                side_record(f"{os.path.splitext(self.path)[0]}.meta.json"), "toolUseId"
-            )
+            transcript.parent_call = parent_call_of(self.path)
         elif re.fullmatch(r"[\w-]+", transcript.session):
             transcript.companions.append(f"../subagents/{transcript.session}")
 
     def _take_result(self, answer: Record, result: Record) -> None:
-        recorded, response = (
-            self.find(text(answer, "id") or text(result, "callId")),
-            table(answer, "response"),
-        )
+        recorded = self.find(text(answer, "id") or text(result, "callId"))
         if recorded is None:
             return
+        response = table(answer, "response")
         output = text(response, "output") + text(response, "error")
         code = whole_number(table(result, "resultDisplay"), "exitCode")
-        if code is None and recorded.call.command is not None:
-            code = exit_code_in(output[-400:], _EXIT_CODE)
+        if code is None and recorded.is_shell:
+            code = exit_code_in(output[-400:], EXIT_NOTICE)
         outcome = Outcome.FAILED if "error" in response or result.get("status") == "error" else Outcome.RAN
         if result.get("executionStatus") == "not_started" or result.get("errorType") in _REFUSALS:
             outcome = Outcome.REFUSED
         elif result.get("status") == "cancelled":
             outcome = Outcome.FAILED if "executionStatus" in result else Outcome.REFUSED
-        self.settle(recorded, outcome if code is None else code, output.replace("Output: ", "\n", 1))
+        self.set_result(recorded, outcome if code is None else code, output.replace("Output: ", "\n", 1))
 
 
 HISTORY = History(
@@ -91,5 +85,6 @@ HISTORY = History(
     in_project="",
     sessions=("chats/**/*.jsonl", "subagents/*/agent-*.jsonl"),
     names_are_paths=True,
+    subagent_prefix="agent-",
     side_files=("agent-*.meta.json",),
 )

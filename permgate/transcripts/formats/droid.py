@@ -1,9 +1,16 @@
-"""Factory Droid: a header with the directory, then Anthropic's messages. Every call starts afresh."""
+"""Factory Droid: a header with the directory, then Anthropic's messages. Each call has a new shell."""
 
 import re
 
 from permgate.clients.history.layout import History
-from permgate.clients.history.lenient import Record, moment, table, tables, text
+from permgate.clients.history.lenient import (
+    Record,
+    blocks,
+    first_text,
+    moment,
+    table,
+    text,
+)
 from permgate.clients.history.model import Outcome, RecordedCall, TitleRank
 from permgate.transcripts.formats.harness import HarnessReader
 
@@ -18,16 +25,15 @@ class DroidReader(HarnessReader):
 
     @staticmethod
     def recognises(record: Record) -> bool:
-        has_call = any(
-            block.get("type") == "tool_use" for block in tables(table(record, "message"), "content")
-        )
-        return record.get("type") == "session_start" or (record.get("type") == "message" and has_call)
+        if record.get("type") == "message":
+            return bool(blocks(table(record, "message"), "tool_use"))
+        return record.get("type") == "session_start"
 
     def feed(self, record: Record) -> None:
         if record.get("type") == "session_start":
-            self.begin(text(record, "id"))
-            self.enter_any(record)
-            self.offer_title(text(record, "sessionTitle") or text(record, "title"), TitleRank.GENERATED)
+            self.begin_session(text(record, "id"))
+            self.set_cwd_from(record)
+            self.offer_title(first_text(record, "sessionTitle", "title"), TitleRank.GENERATED)
         elif record.get("type") == "message":
             self.transcript.started = self.transcript.started or moment(record)
             self.take_message(

@@ -4,7 +4,12 @@ import re
 
 from permgate.clients.call import Call
 from permgate.clients.history.chat import ChatReader
-from permgate.clients.history.lenient import Record, absolute, directory, text
+from permgate.clients.history.lenient import (
+    Record,
+    directory,
+    directory_in,
+    first_text,
+)
 from permgate.clients.history.model import RecordedCall
 from permgate.clients.searches import finds, greps
 from permgate.clients.spelling import both_readings, with_home
@@ -59,11 +64,11 @@ class HarnessReader(ChatReader):
         {name: tool for names, tool in _TOOLS.items() for name in names.split()},
         spelling=lambda path, cwd, home: both_readings(with_home(path, home)),
     )
-    may_be_shell = re.compile("")  # Nothing is known of the harness's other tools.
+    may_be_shell = re.compile("")  # Any unknown tool of an unknown harness may be a shell.
     has_seen_tools = False
-    """Anywhere in the file."""
+    """Whether any session of the file has had a tool call."""
 
-    def start(self) -> None:
+    def reset(self) -> None:
         self._has_terminal = False
 
     def tool_call(self, call_id: str, tool: str, arguments: object) -> Call | None:
@@ -82,20 +87,20 @@ class HarnessReader(ChatReader):
         if fields.get("is_input") in (True, "true") or command == "" or is_restart:
             return None  # It types into a running process, waits for one, or starts the shell afresh.
         call = self.shell_call(call_id, tool, command)
-        workdir = next(filter(None, (text(fields, key) for key in _WORKDIR)), "")
+        workdir = first_text(fields, *_WORKDIR)
         return call and call._replace(cwd=directory(workdir, self.cwd))
 
-    def take_use(
+    def take_tool_call(
         self, call_id: str, tool: str, arguments: object, time: float | None, stamp: str = ""
     ) -> RecordedCall | None:
-        recorded = super().take_use(call_id, tool, arguments, time, stamp)
+        recorded = super().take_tool_call(call_id, tool, arguments, time, stamp)
         self._has_terminal = self._has_terminal or tool in _LASTING_SHELLS
-        # The file tools of such a harness follow its shell.
+        # Where a harness has a lasting shell, its file tools start in that shell's directory too.
         if recorded and self._has_terminal and recorded.call.cwd == self.cwd:
             recorded.terminal, recorded.cwd_is_recorded = "main", False
         return recorded
 
-    def enter_any(self, *places: Record) -> None:
-        """Take the directory from the first of `places` that names one."""
-        named = (absolute(text(place, key)) for place in places for key in ("cwd", "working_dir", "workdir"))
-        self.enter(next(filter(None, named), ""))
+    def set_cwd_from(self, *records: Record) -> None:
+        """Take the directory from the first of `records` that names one."""
+        named = (directory_in(record, key) for record in records for key in ("cwd", "working_dir", "workdir"))
+        self.set_cwd(next(filter(None, named), ""))

@@ -8,7 +8,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from permgate.clients.history.layout import LONGEST_DOCUMENT, Container, History, TooLong
-from permgate.clients.history.lenient import Record, moment, passages, prose, table, tables, text
+from permgate.clients.history.lenient import (
+    Record,
+    first_text,
+    moment,
+    passages,
+    prose,
+    table,
+    tables,
+    text,
+)
 from permgate.clients.history.model import Outcome, RecordedCall, TitleRank
 from permgate.transcripts.formats.harness import HarnessReader
 
@@ -37,26 +46,29 @@ class InspectReader(HarnessReader):
 
     def _take_sample(self, sample: Record, task: Record) -> None:
         run, name = (
-            text(task, "eval_id") or text(task, "task_id"),
+            first_text(task, "eval_id", "task_id"),
             f"{sample.get('id')}_epoch_{sample.get('epoch')}",
         )
-        self.begin(f"{run or self.transcript.file}/{name}")
+        self.begin_session(f"{run or self.transcript.file}/{name}")
         self.offer_title(f"{text(task, 'task')}: {sample.get('id')}", TitleRank.GENERATED)
         attachments, messages = table(sample, "attachments"), tables(sample, "messages")
-        # Events also hold the calls of subagents and of compacted turns. A bridged agent has only messages.
+        # Events also hold the calls of subagents and of compacted turns. With Inspect's bridge to
+        # another harness there are only messages. So a message's call counts only if no event has it.
         in_events: Counter[str] = Counter()
         for event in _tool_events(sample):
             in_events[text(event, "id")] += 1
-            self._settle(self._take_request(event, attachments), event, prose(event, "result"))
+            self._take_answer(self._take_request(event, attachments), event, prose(event, "result"))
         for message in messages:
             for request in tables(message, "tool_calls"):
                 in_events[text(request, "id")] -= 1
                 if in_events[text(request, "id")] < 0:
                     self._take_request(request, attachments)
             if message.get("role") == "tool":
-                self._settle(self.find(text(message, "tool_call_id")), message, prose(message, "content"))
+                self._take_answer(
+                    self.find(text(message, "tool_call_id")), message, prose(message, "content")
+                )
             elif message.get("role") == "user":
-                self.hear(passages(message, "content"))
+                self.take_user_text(passages(message, "content"))
 
     def _take_request(self, request: Record, attachments: Record) -> RecordedCall | None:
         arguments = {
@@ -65,14 +77,14 @@ class InspectReader(HarnessReader):
             else value
             for key, value in table(request, "arguments").items()
         }
-        return self.take_use(text(request, "id"), text(request, "function"), arguments, moment(request))
+        return self.take_tool_call(text(request, "id"), text(request, "function"), arguments, moment(request))
 
-    def _settle(self, recorded: RecordedCall | None, result: Record, output: str) -> None:
-        """A command that ends badly is no error to Inspect, so only a file tool is known to have worked."""
-        outcome = Outcome.RAN if recorded and recorded.call.command is None else Outcome.UNKNOWN
+    def _take_answer(self, recorded: RecordedCall | None, result: Record, output: str) -> None:
+        """Inspect records no error for a failing command, so only a file tool is known to have worked."""
+        outcome = Outcome.RAN if recorded and not recorded.is_shell else Outcome.UNKNOWN
         if error := table(result, "error"):
             outcome = Outcome.REFUSED if error.get("type") in _REFUSALS else Outcome.FAILED
-        self.settle(recorded, outcome, output)
+        self.set_result(recorded, outcome, output)
 
 
 def _tool_events(sample: Record) -> Iterator[Record]:

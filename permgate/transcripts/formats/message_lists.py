@@ -1,7 +1,13 @@
 """Plain lists of OpenAI or Anthropic messages, bare or under `messages`."""
 
 from permgate.clients.history.layout import History
-from permgate.clients.history.lenient import Record, moment, table, tables, text
+from permgate.clients.history.lenient import (
+    Record,
+    moment,
+    table,
+    tables,
+    text,
+)
 from permgate.clients.history.model import TitleRank
 from permgate.transcripts.formats.harness import HarnessReader
 
@@ -21,17 +27,17 @@ class MessageListReader(HarnessReader):
         return any(map(_is_message, tables(record, "messages") or [record]))
 
     @staticmethod
-    def opens(record: Record) -> bool:
+    def can_be_first(record: Record) -> bool:
         return "type" not in record  # Other formats have such messages among their records.
 
     def feed(self, record: Record) -> None:
         session = table(record, "session")
         if "messages" in record:
-            self.begin(text(session, "id") or text(record, "session_id"))
-            self.enter_any(session, record, table(record, "metadata"))
+            self.begin_session(text(session, "id") or text(record, "session_id"))
+            self.set_cwd_from(session, record, table(record, "metadata"))
             self.offer_title(text(session, "title") or text(record, "title"), TitleRank.GENERATED)
         elif not self.transcript.session:
-            self.begin("")
+            self.begin_session("")
         for message in tables(record, "messages") or [record]:
             self.take_message(message, moment(message))
 

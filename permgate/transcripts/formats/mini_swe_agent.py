@@ -4,7 +4,15 @@ import re
 from collections import deque
 
 from permgate.clients.history.layout import History
-from permgate.clients.history.lenient import Record, moment, prose, table, tables, text, whole_number
+from permgate.clients.history.lenient import (
+    Record,
+    moment,
+    prose,
+    table,
+    tables,
+    text,
+    whole_number,
+)
 from permgate.clients.history.model import Outcome, RecordedCall, TitleRank
 from permgate.transcripts.formats.harness import HarnessReader
 
@@ -28,8 +36,8 @@ class MiniSweAgentReader(HarnessReader):
         )
 
     def feed(self, record: Record) -> None:
-        self.begin("")
-        self.enter_any(table(table(table(record, "info"), "config"), "environment"))
+        self.begin_session("")
+        self.set_cwd_from(table(record, "info", "config", "environment"))
         self.offer_title(text(record, "instance_id"), TitleRank.GENERATED)
         unanswered: deque[RecordedCall | None] = deque()
         for message in tables(record, "messages"):
@@ -39,7 +47,7 @@ class MiniSweAgentReader(HarnessReader):
             elif unanswered:
                 self._take_answer(unanswered.popleft(), message, extra)
             elif message.get("role") == "user":
-                self.hear([prose(message, "content")])
+                self.take_user_text([prose(message, "content")])
 
     def _take_action(self, action: Record, extra: Record) -> RecordedCall | None:
         return self.take(
@@ -49,11 +57,11 @@ class MiniSweAgentReader(HarnessReader):
     def _take_answer(self, recorded: RecordedCall | None, message: Record, extra: Record) -> None:
         output, code = prose(message, "content") or text(message, "output"), whole_number(extra, "returncode")
         if _REFUSAL.match(text(extra, "exception_info") or output):
-            self.settle(recorded, Outcome.REFUSED)
+            self.set_result(recorded, Outcome.REFUSED)
         elif code is None:
             self.take_result(recorded, output)
         else:
-            self.settle(recorded, code, output)
+            self.set_result(recorded, code, output)
 
 
 def _actions(message: Record, extra: Record) -> list[Record]:

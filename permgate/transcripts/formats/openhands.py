@@ -5,7 +5,7 @@ import os
 from permgate.clients.history.layout import History
 from permgate.clients.history.lenient import (
     Record,
-    absolute,
+    directory_in,
     embedded,
     moment,
     passages,
@@ -35,7 +35,7 @@ def _is_event(record: Record) -> bool:
 
 
 def _events(record: Record) -> list[Record]:
-    """Give the events of an evaluation's result, or of a page from the server. The oldest come in pairs."""
+    """Give the events of an evaluation's result, or of a page from the server. Old versions nest pairs."""
     for key in ("history", "trajectory", "events", "items"):
         if type(value := record.get(key)) is list:
             return tables(
@@ -48,8 +48,8 @@ class OpenHandsReader(HarnessReader):
     client = "openhands"
     precedence = 1
 
-    def start(self) -> None:
-        super().start()
+    def reset(self) -> None:
+        super().reset()
         self._unanswered: dict[str, RecordedCall] = {}
         self._knows_cwd = True
 
@@ -59,13 +59,13 @@ class OpenHandsReader(HarnessReader):
 
     def feed(self, record: Record) -> None:
         if not _is_event(record):
-            self.begin("")
+            self.begin_session("")
         elif not self.transcript.session:
             self._begin_events()
         for event in [record] if _is_event(record) else _events(record):
             if event.get("kind") == "MessageEvent" or event.get("action") == "message":
                 said = table(event, "llm_message") or table(event, "args")
-                self.hear(passages(said, "content") if event.get("source") == "user" else [])
+                self.take_user_text(passages(said, "content") if event.get("source") == "user" else [])
             elif "action" in event or event.get("kind") == "ActionEvent":
                 self._take_action(event)
             else:
@@ -74,9 +74,9 @@ class OpenHandsReader(HarnessReader):
     def _begin_events(self) -> None:
         """A stored conversation has a file for each event, in a folder beside its state."""
         conversation, folder = os.path.split(os.path.dirname(self.path))
-        self.begin(conversation if folder == "events" else "")
+        self.begin_session(conversation if folder == "events" else "")
         if folder == "events":
-            self.enter_any(table(side_record(f"{conversation}/base_state.json"), "workspace"))
+            self.set_cwd_from(table(side_record(f"{conversation}/base_state.json"), "workspace"))
 
     def _take_action(self, event: Record) -> None:
         if "tool_name" in event:
@@ -89,18 +89,18 @@ class OpenHandsReader(HarnessReader):
         if not tool or event.get("source") != "agent" or arguments.get("hidden"):
             return
         key = str(event.get("id", ""))
-        if recorded := self.take_use(call_id or key, tool, arguments, moment(event)):
+        if recorded := self.take_tool_call(call_id or key, tool, arguments, moment(event)):
             self._unanswered[key] = self._unanswered[recorded.call.id] = recorded
             recorded.cwd_is_recorded = self._knows_cwd or not recorded.terminal
-            self._knows_cwd = self._knows_cwd and recorded.call.command is None
+            self._knows_cwd = self._knows_cwd and not recorded.is_shell
 
     def _take_observation(self, event: Record) -> None:
         cause = event.get("cause", event.get("action_id", event.get("tool_call_id")))
         recorded = self._unanswered.pop(str(cause), None)
         details = table(event, "extras") or table(event, "observation")
         shell = table(details, "metadata")
-        if cwd := absolute(text(shell, "working_dir")):
-            self.enter(cwd)
+        if cwd := directory_in(shell, "working_dir"):
+            self.set_cwd(cwd)
             self._knows_cwd = True
         code = whole_number(shell if "exit_code" in shell else details, "exit_code")
         ending: Outcome | int = Outcome.RAN
@@ -114,7 +114,7 @@ class OpenHandsReader(HarnessReader):
             or text(event, "content").startswith("ERROR:")
         ):
             ending = Outcome.FAILED
-        self.settle(recorded, ending, text(event, "content") or prose(details, "content"))
+        self.set_result(recorded, ending, text(event, "content") or prose(details, "content"))
 
 
 HISTORY = History((OpenHandsReader,), side_files=("base_state.json",))

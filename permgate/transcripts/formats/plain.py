@@ -6,7 +6,14 @@ from typing import TypeVar
 
 from permgate.clients.history.format_reader import FormatReader
 from permgate.clients.history.layout import History
-from permgate.clients.history.lenient import Record, absolute, directory, moment, text, whole_number
+from permgate.clients.history.lenient import (
+    Record,
+    absolute,
+    directory,
+    moment,
+    text,
+    whole_number,
+)
 from permgate.clients.history.model import Outcome
 
 _Value = TypeVar("_Value")
@@ -20,7 +27,7 @@ class PlainReader(FormatReader):
     client = "plain"
     precedence = 2
 
-    def start(self) -> None:
+    def reset(self) -> None:
         self.transcript.session = self.transcript.file
         self._first_cwds: dict[str, str] = {}
 
@@ -29,19 +36,19 @@ class PlainReader(FormatReader):
         return "command" in record
 
     @staticmethod
-    def opens(record: Record) -> bool:
+    def can_be_first(record: Record) -> bool:
         return "root" in record
 
     def feed(self, record: Record) -> None:
         if any(type(record.get(key)) not in (str, type(None)) for key in ("root", "cwd")):
             self.skip_call('"root" and "cwd" must be strings')
             return
-        given_root, cwd, session = _path(record, "root"), _path(record, "cwd"), _label(record, "session")
-        self.root = absolute(given_root)
-        if not given_root and absolute(cwd):
+        root, cwd, session = _path(record, "root"), _path(record, "cwd"), _label(record, "session")
+        self.root = absolute(root)
+        if not root and absolute(cwd):
             self.root = self._first_cwds.setdefault(session, absolute(cwd))
-        self.cwd = directory(cwd, self.root if given_root else "")
-        call_id = _label(record, "id") or f"line-{self.line}"
+        self.cwd = directory(cwd, self.root if root else "")
+        call_id = _label(record, "id") or self.line_id
         if recorded := self.take(
             self.shell_call(call_id, "bash", record.get("command"), text(record, "shell"))
         ):

@@ -4,7 +4,16 @@ import re
 import shlex
 
 from permgate.clients.history.layout import History
-from permgate.clients.history.lenient import Record, absolute, embedded, prose, table, tables, text
+from permgate.clients.history.lenient import (
+    Record,
+    absolute,
+    directory_in,
+    embedded,
+    prose,
+    table,
+    tables,
+    text,
+)
 from permgate.clients.history.model import Outcome, RecordedCall
 from permgate.transcripts.formats.harness import HarnessReader
 
@@ -18,7 +27,7 @@ _FILE_TOOLS = {
     "create": ("write", 1),
     "str_replace_editor": ("str_replace_editor", 2),
 }
-"""What each is elsewhere called, and which of its words is the path."""
+"""For each file tool, the usual name of such a tool, and the position of the path among its words."""
 _EDITS = ("edit", "insert", "append")
 _PATHLESS = re.compile(r"goto|scroll_(?:up|down)|set_cursors|submit|skip|exit_\w+|")
 _PROMPT = re.compile(r"^\(Current directory: (/.*)\)$", re.MULTILINE)
@@ -72,12 +81,14 @@ class SweAgentReader(ActionReader):
 
     def feed(self, record: Record) -> None:
         for attempt in tables(record, "attempts") or [record]:
-            self.begin("")
+            self.begin_session("")
             history = [entry for entry in tables(attempt, "history") if not entry.get("is_demo")]
             answers = [entry for entry in history if entry.get("role") == "assistant"]
             steps = tables(attempt, "trajectory") or answers
-            self.enter(_start(attempt, history, steps))
-            self.hear([prose(entry, "content") for entry in history if entry.get("role") == "user"][:1])
+            self.set_cwd(_start(attempt, history, steps))
+            self.take_user_text(
+                [prose(entry, "content") for entry in history if entry.get("role") == "user"][:1]
+            )
             self._take_steps(steps, answers)
 
     def _take_steps(self, steps: list[Record], answers: list[Record]) -> None:
@@ -90,13 +101,13 @@ class SweAgentReader(ActionReader):
         for step in steps:
             # Where the state is JSON text, it was taken before the action. Later versions take it after.
             state = embedded(step, "state") if text(step, "state") else state
-            cwd, action = absolute(text(state, "working_dir")), text(step, "action")
-            self.enter(cwd)
+            cwd, action = directory_in(state, "working_dir"), text(step, "action")
+            self.set_cwd(cwd)
             request = (requests.get(action.strip()) or [{}]).pop()
-            tool, open_file = text(table(request, "function"), "name"), absolute(text(state, "open_file"))
+            tool, open_file = text(table(request, "function"), "name"), directory_in(state, "open_file")
             if recorded := self.take_action(text(request, "id"), action, tool, open_file):
                 recorded.cwd_is_recorded = bool(cwd)
-                self.settle(recorded, Outcome.UNKNOWN, text(step, "observation"))
+                self.set_result(recorded, Outcome.UNKNOWN, text(step, "observation"))
             state = embedded(step, "state")
 
 

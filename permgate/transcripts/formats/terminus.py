@@ -1,4 +1,4 @@
-"""Terminus types into one terminal. Only the echo tells where the shell was, and whether it was reading."""
+"""Terminus types into one terminal. The prompt before a line's echo tells if a shell read it, and where."""
 
 import json
 import re
@@ -16,7 +16,7 @@ _ANY_PROMPT = re.compile(
 _SPECIAL_KEY = re.compile(r"[CM]-.|Escape|Up|Down|Left|Right|Tab|BSpace")
 _XML_KEYSTROKES = re.compile(r"<keystrokes[^<>]*>(.*?)(?:</keystrokes>|\Z)", re.DOTALL)
 _ECHOED = 30
-"""So much of a line is on one row of the screen, after any usual prompt."""
+"""How many characters of a line are sure to fit on the prompt's row of the screen."""
 
 
 def raw_keystrokes(answer: str) -> list[str]:
@@ -36,12 +36,12 @@ class Terminal:
         self._unsent = ""
         self._latest: RecordedCall | None = None
 
-    def see(self, screen: str) -> None:
+    def take_root_from(self, screen: str) -> None:
         """Take the root from the first prompt of all."""
         if not self._reader.root and (prompt := _SHELL_PROMPT.search(screen)):
-            self._reader.enter(_directory(prompt))
+            self._reader.set_cwd(_directory(prompt))
 
-    def show(self, screen: str) -> None:
+    def set_screen(self, screen: str) -> None:
         """Take what the terminal showed after the keystrokes that come next."""
         self._screen, self._position = screen, 0
 
@@ -61,7 +61,7 @@ class Terminal:
             return None
         if not command.strip() or (prompt and not prompt["cwd"]):
             return None
-        self._reader.enter(_directory(prompt) if prompt else "")
+        self._reader.set_cwd(_directory(prompt) if prompt else "")
         recorded = self._latest = self._reader.take(self._reader.shell_call(call_id, tool, command))
         if recorded:
             recorded.terminal, recorded.cwd_is_recorded = "main", prompt is not None

@@ -1,0 +1,76 @@
+"""How a Codex call ended, told from the text that the model got back."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from permgate.clients.history.model import Outcome, RecordedCall
+
+_EXIT_STATUS = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,9})", re.MULTILINE)
+_JSON_EXIT_STATUS = re.compile(r'(?<!\\)"exit_code": ?(-?\d{1,9})')
+_REFUSAL = re.compile(
+    r"blocked by (?:PreToolUse hook|policy)|rejected by user|command rejected|Rejected\(|reject command"
+)
+_FAILURE = re.compile(
+    r"Script failed|aborted|failed |\w+ failed|execution error|command timed out|unable to "
+)
+
+
+@dataclass
+class Script:
+    """The calls that were read from a script's text, and that no event has reported so far."""
+
+    shell_calls: list[RecordedCall]
+    file_calls: list[RecordedCall]
+    unreadable: int
+    """How many more shell calls it makes, with a command that is built at run time."""
+    line: int
+    output: str | None = None
+
+
+def direct_ending(output: str) -> Outcome | int:
+    """Give the ending of a call that the model made directly, and not from a script."""
+    if output.startswith("{") and (status := _JSON_EXIT_STATUS.search(output[-200:])):
+        return int(status[1])
+    # What follows "Output:" is the command's own, and may say anything.
+    heading = output[:2000].partition("\nOutput:")[0]
+    if status := _EXIT_STATUS.search(heading):
+        return int(status[1])
+    if _REFUSAL.search(heading):
+        return Outcome.REFUSED
+    return Outcome.FAILED if _FAILURE.match(heading) else Outcome.RAN
+
+
+def without_bulk(output: str) -> str:
+    """Keep, of a script's output, its heading, the exit statuses that it printed and its error."""
+    statuses = [match[0] for match in _JSON_EXIT_STATUS.finditer(output)]
+    return "\n".join([output[:16], *statuses, "".join(output.rpartition("Script error:")[1:])[:2000]])
+
+
+def _thrown(output: str) -> Outcome:
+    return Outcome.REFUSED if _REFUSAL.search(output.partition("Script error:")[2]) else Outcome.FAILED
+
+
+def file_call_ending(script: Script) -> Outcome:
+    if script.output is not None and not script.output.startswith("Script failed"):
+        return Outcome.RAN
+    is_alone = len(script.file_calls) == 1 and not script.shell_calls
+    return _thrown(script.output) if script.output and is_alone else Outcome.UNKNOWN
+
+
+def script_endings(script: Script, has_command_events: bool) -> Sequence[Outcome | int]:
+    """Give the outcomes of a script's calls. A refusal throws, so the calls after it were never made."""
+    count = len(script.shell_calls)
+    if script.output is None:
+        return [Outcome.UNKNOWN] * count
+    printed = [] if has_command_events else list(map(int, _JSON_EXIT_STATUS.findall(script.output)))
+    if script.output.startswith("Script failed"):
+        last = _thrown(script.output)
+        if has_command_events or count == 1:
+            return [last]
+        # Without a status for each earlier call, there is no telling which one threw.
+        known: list[Outcome | int] = [*printed[: count - 1], last] if printed else []
+        return known + [Outcome.UNKNOWN] * (count - len(known))
+    if len(printed) == count:
+        return printed
+    return [Outcome.UNKNOWN if has_command_events else Outcome.RAN] * count
