@@ -5,7 +5,7 @@ from itertools import count
 
 from permgate.clients.call import Call
 from permgate.clients.codex.history_endings import (
-    Script,
+    PendingScript,
     direct_ending,
     file_call_ending,
     script_endings,
@@ -58,7 +58,7 @@ class CodexReader(FormatReader):
         self._workspace_roots: list[str] = []
         self._time: float | None = None
         self._first_own_ordinal = 0
-        self._scripts: dict[str, Script] = {}
+        self._scripts: dict[str, PendingScript] = {}
         self._skipped_ids: set[str] = set()
         self._has_command_events = False
 
@@ -227,7 +227,7 @@ class CodexReader(FormatReader):
         ]
         file_calls = [self._stamped(self.tool_call(next(ids), *request)) for request in files]
         if shell or files:
-            script = Script(
+            script = PendingScript(
                 [*filter(None, commands)], [*filter(None, file_calls)], shell.count(None), self.line
             )
             self._scripts.setdefault(call_id, script)

@@ -17,7 +17,7 @@ _FAILURE = re.compile(
 
 
 @dataclass
-class Script:
+class PendingScript:
     """The calls that were read from a script's text, and that no event has reported so far."""
 
     shell_calls: list[RecordedCall]
@@ -51,14 +51,14 @@ def _thrown(output: str) -> Outcome:
     return Outcome.REFUSED if _REFUSAL.search(output.partition("Script error:")[2]) else Outcome.FAILED
 
 
-def file_call_ending(script: Script) -> Outcome:
+def file_call_ending(script: PendingScript) -> Outcome:
     if script.output is not None and not script.output.startswith("Script failed"):
         return Outcome.RAN
     is_alone = len(script.file_calls) == 1 and not script.shell_calls
     return _thrown(script.output) if script.output and is_alone else Outcome.UNKNOWN
 
 
-def script_endings(script: Script, has_command_events: bool) -> Sequence[Outcome | int]:
+def script_endings(script: PendingScript, has_command_events: bool) -> Sequence[Outcome | int]:
     """Give the outcomes of a script's calls. A refusal throws, so the calls after it were never made."""
     count = len(script.shell_calls)
     if script.output is None:
