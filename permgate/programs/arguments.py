@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from permgate.programs.catalog.entry import Entry, Style
+from permgate.programs.catalog.entry import Entry
 from permgate.programs.catalog.notation import SECOND, Action, OperandRoles, Option, Role, with_reach
 from permgate.results import ITSELF, Kind, Reach
 from permgate.values import TOKEN, Arg
@@ -56,8 +56,10 @@ class Invocation:
         return [value.arg for value in self.values if value.option in options]
 
     def last(self, *options: str) -> Arg | None:
-        args = self.all(*options)
-        return args[-1] if args else None
+        for value in reversed(self.values):
+            if value.option in options:
+                return value.arg
+        return None
 
     def texts(self, *options: str) -> list[str]:
         """Like `all`, for values that are only text."""
@@ -110,18 +112,10 @@ class Invocation:
         return reach
 
 
-def parse(entry: Entry, argv: Sequence[Arg]) -> Invocation:
+def parse(entry: Entry, argv: Sequence[Arg], *, even_if_raw: bool = False) -> Invocation:
     """Sort out `argv`, unless the entry's style leaves that to its tool."""
-    return _parse(Invocation(entry, argv), is_raw=Style.RAW in entry.styles)
-
-
-def parse_again(raw: Invocation, args: Sequence[Arg]) -> Invocation:
-    """Sort out the arguments of a `raw` entry, once its tool has put them in the usual form."""
-    return _parse(Invocation(raw.entry, [raw.program, *args]), is_raw=False)
-
-
-def _parse(invocation: Invocation, *, is_raw: bool) -> Invocation:
-    entry, argv, operands = invocation.entry, invocation.argv, invocation.operands
+    invocation = Invocation(entry, argv)
+    operands, is_raw = invocation.operands, entry.style.raw and not even_if_raw
     # The positions of the operands that come right after an unlisted option, and so may be its value.
     possible_values: list[int] = []
     index, may_be_value = 1, False
@@ -136,13 +130,13 @@ def _parse(invocation: Invocation, *, is_raw: bool) -> Invocation:
         if word[:1] == "-" and word != "-":
             end = _read_option(invocation, index)
             index, may_be_value = end or index, end is None
-            if invocation.values and invocation.values[-1].role.action is Action.LAST:
+            if invocation.values and invocation.values[-1].role.ends_options:
                 break
         elif not operands and word in entry.subcommands:
-            if Style.SEPARATE in entry.styles:
+            if entry.style.separate:
                 invocation.names.clear()  # the `-C` of `git -C dir branch` is not that of `branch`
             invocation.entry = entry = entry.subcommand(word)
-            is_raw = Style.RAW in entry.styles
+            is_raw = entry.style.raw
         elif follows_unlisted and not operands and _must_be_a_value(entry, argv, index):
             invocation.unlisted.append(arg)
         else:
@@ -153,8 +147,14 @@ def _parse(invocation: Invocation, *, is_raw: bool) -> Invocation:
                 break
     operands += argv[index:]
     _note_facts(invocation)
-    _note_unlisted(invocation, possible_values)
+    if possible_values or entry.subcommands:
+        _note_unlisted(invocation, possible_values)
     return invocation
+
+
+def parse_again(raw: Invocation, args: Sequence[Arg]) -> Invocation:
+    """Sort out the arguments of a `raw` entry, once its tool has put them in the usual form."""
+    return parse(raw.entry, [raw.program, *args], even_if_raw=True)
 
 
 def _note_facts(invocation: Invocation) -> None:
@@ -174,9 +174,8 @@ def _note_unlisted(invocation: Invocation, positions: Sequence[int]) -> None:
     if invocation.entry.subcommands and not invocation.operand_roles().first:
         # The first operand is a subcommand that has no entry, so no operand's role is known.
         positions = range(len(operands[: invocation.dashes]))
-    if positions:
-        roles = invocation.roles()
-        invocation.unlisted += [operands[at] for at in positions if roles[at].ignores(operands[at].value)]
+    roles = invocation.roles()
+    invocation.unlisted += [operands[at] for at in positions if roles[at].ignores(operands[at].value)]
 
 
 def _must_be_a_value(entry: Entry, argv: Sequence[Arg], index: int) -> bool:
@@ -201,7 +200,7 @@ def _read_option(invocation: Invocation, index: int) -> int | None:
     Give None for an unlisted option, which may or may not take the next word.
     """
     arg, entry = invocation.argv[index - 1], invocation.entry
-    if _is_cluster(arg.value, entry):
+    if arg.value[1] != "-" and _is_cluster(arg.value, entry):
         return _read_cluster(invocation, arg, index)
     name, equals, attached = arg.value.partition("=")
     if name not in entry.options:
@@ -217,9 +216,9 @@ def _read_option(invocation: Invocation, index: int) -> int | None:
 
 def _is_cluster(word: str, entry: Entry) -> bool:
     """Say whether each letter of `word` is an option of its own, up to one that takes a value."""
-    if word[1] == "-" or word in entry.options:
+    if word in entry.options:
         return False
-    if Style.WORDS not in entry.styles:
+    if not entry.style.words:
         return True
     # Where long options have a single dash, `-Idir/x` must be told from `-Indent`.
     name = word.partition("=")[0]
@@ -229,9 +228,9 @@ def _is_cluster(word: str, entry: Entry) -> bool:
 
 def _listed_spelling(name: str, entry: Entry) -> str:
     """Respell a long option that has a spare dash, or is abbreviated."""
-    if Style.WORDS in entry.styles:
+    if entry.style.words:
         return name[1:] if name.startswith("--") else name
-    if Style.GNU in entry.styles and len(name) > 2:
+    if entry.style.gnu and len(name) > 2:
         return next((full for full in entry.options if full.startswith(name)), name)
     return name
 
@@ -247,10 +246,10 @@ def _read_cluster(invocation: Invocation, arg: Arg, index: int) -> int | None:
         invocation.names.add(name)
         if option and option.roles:
             rest = word[position + 1 :]
-            if len(rest) > 1 and Style.GNU not in entry.styles:
+            if len(rest) > 1 and not entry.style.gnu:
                 rest = rest.removeprefix("=")  # most parsers but getopt take `-o=file`
             return _read_values(invocation, name, option, arg.having(rest) if rest else None, index)
-    is_flag = "-" + word[-1] in entry.options or Style.LETTERS in entry.styles or not word[-1].isalpha()
+    is_flag = "-" + word[-1] in entry.options or entry.style.letters or not word[-1].isalpha()
     return index if is_flag else None
 
 

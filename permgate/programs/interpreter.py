@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from permgate.programs.arguments import Invocation, parse
-from permgate.programs.catalog.entry import Style
 from permgate.programs.host import Host
 from permgate.programs.roles import apply_options, filled_in, unfamiliar
 from permgate.programs.streams import any_of, one_line
@@ -18,7 +17,7 @@ def interpret(argv: Sequence[Arg], host: Host) -> Stream:
         return unfamiliar(argv, host)
     invocation = parse(entry, argv)
     host = apply_options(invocation, host)
-    host.tidies = Style.TIDIES in invocation.entry.styles
+    host.tidies = invocation.entry.style.tidies
     tool = tool_for(invocation.entry.title)
     output = tool.does(invocation, host)
     if output is None and host.captured:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.catalog.entry import Style
+from permgate.programs.catalog.entry import Entry
 from permgate.programs.catalog.forms import is_installed_program
 from permgate.programs.catalog.notation import TOP, Action, Role, with_reach
 from permgate.programs.environment import path_in_variable
@@ -23,6 +23,9 @@ _KINDS = {
     Action.USE: Kind.USE,
     Action.EXEC: Kind.EXEC,
 }
+# These are compared with most arguments, and looking up an enum's member is slow.
+_DIR, _EXEC, _HERE, _MKDIR = Action.DIR, Action.EXEC, Action.HERE, Action.MKDIR
+_NAMES, _REMOVE, _USE, _WRITE = Action.NAMES, Action.REMOVE, Kind.USE, Kind.WRITE
 _ON_THE_LINK_ITSELF = (Action.INSPECT, Action.REPLACE)
 _EVERY_VARIABLE = ("",)
 """The prefixes that the name of any variable starts with."""
@@ -33,10 +36,10 @@ def _apply(role: Role, arg: Arg, host: Host, kind_here: Kind = Kind.USE, reach: 
     if role.also:
         _apply(role.also, arg, host, kind_here, reach)
     action = role.action
-    if action is Action.NAMES:
+    if action is _NAMES:
         for name in listed_names(arg, host):
             host.touch(name, Kind.READ, reach=reach)
-    kind = kind_here if action is Action.HERE else _KINDS.get(action)
+    kind = kind_here if action is _HERE else _KINDS.get(action)
     for part in map(arg.having, role.form(arg.value)) if role.form else (arg,):
         if part.value in ("", "-"):
             continue
@@ -47,15 +50,15 @@ def _apply(role: Role, arg: Arg, host: Host, kind_here: Kind = Kind.USE, reach: 
 
 
 def _touch(role: Role, path: Arg, kind: Kind, reach: Reach, host: Host) -> None:
-    if kind is Kind.EXEC and is_installed_program(path.value):
+    if role.action is _EXEC and is_installed_program(path.value):
         return
-    if kind is Kind.WRITE and reach.opens:
+    if kind is _WRITE and reach.opens:
         reach = ITSELF  # copying a tree into a directory leaves the rest of that directory alone
     if role.only_if_path:
         host.touch_if_path(path, kind, reach=reach)
-    elif role.action is Action.REMOVE:
+    elif role.action is _REMOVE:
         host.remove(path)
-    elif role.action is Action.MKDIR:
+    elif role.action is _MKDIR:
         host.make_directory(path, parents=True)
     else:
         follow = role.action not in _ON_THE_LINK_ITSELF or path.value.endswith("/")
@@ -78,17 +81,18 @@ def listed_names(listing: Arg, host: Host) -> list[Arg]:
 def apply_options(invocation: Invocation, host: Host) -> Host:
     """Record all but the operands. Give a host in the directory that the operands start from."""
     entry, kind = invocation.entry, invocation.kind_here()
-    values = [value for value in invocation.values if not value.role.is_text]
-    for value in values:
-        if value.role.action is Action.DIR and value.arg.value:
-            host = host.at(_with_home(value.arg, invocation, host))
-    for value in values:
-        _apply(value.role, _with_home(value.arg, invocation, host), host, kind or Kind.USE)
+    for value in invocation.values:
+        if value.role.action is _DIR and value.arg.value:
+            host = host.at(_with_home(value.arg, entry, host))
+    for value in invocation.values:
+        if not value.role.is_text:
+            _apply(value.role, _with_home(value.arg, entry, host), host, kind or _USE)
     # A program that may do anything in its directory runs code that may use any variable.
-    prefixes = _EVERY_VARIABLE if kind is Kind.USE else entry.variable_prefixes
+    prefixes = _EVERY_VARIABLE if kind is _USE else entry.variable_prefixes
     if prefixes or entry.variables:
-        _apply_environment(entry.variables, prefixes, host, kind or Kind.USE)
-    guess(invocation.unlisted, host)
+        _apply_environment(entry.variables, prefixes, host, kind or _USE)
+    if invocation.unlisted:
+        guess(invocation.unlisted, host)
     if kind:
         host.touch_here(invocation.program, kind, reach=with_reach(invocation.reach(), "itself"))
     if entry.changes and not invocation.has("--help", "--dry-run"):
@@ -124,9 +128,9 @@ def filled_in(template: str, host: Host) -> str:
     return template.replace(TOP, host.work_tree()) if TOP in template else template
 
 
-def _with_home(value: Arg, invocation: Invocation, host: Host) -> Arg:
+def _with_home(value: Arg, entry: Entry, host: Host) -> Arg:
     """bash leaves the `~` in `--prefix=~/x` alone, but npm, pip, ssh and many more expand it themselves."""
-    if not value.value.startswith("~/") or Style.GNU in invocation.entry.styles:
+    if not value.value.startswith("~/") or entry.style.gnu:
         return value
     return value.having(filled_in(value.value, host))
 
@@ -142,7 +146,7 @@ def apply_operands(invocation: Invocation, host: Host, reach: Reach | None = Non
             continue
         if role.starts_command and role.action is not Action.REMOTE:
             return _run_nested(role.action, operands[index:], host)
-        if role.action is Action.DIR:
+        if role.action is _DIR:
             host = host.at(operands[index])
         else:
             _apply(role, operands[index], host, reach=reach)

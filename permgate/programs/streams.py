@@ -3,12 +3,18 @@
 from collections.abc import Iterable, Sequence
 
 from permgate.paths.known import STDIN_PATHS
+from permgate.programs.arguments import Invocation
 from permgate.values import ANY, BELOW, NAME, TOKEN, UNKNOWN_STREAM, Stream
 
 STANDARD_INPUT = ("-", *STDIN_PATHS)
 """The operands that most programs take for standard input."""
 STATE_AND_NAME = f"{TOKEN}{TOKEN} {BELOW}"
 """A line of `git status --porcelain`, whose name starts in the fourth column."""
+ONE_TOKEN = Stream(TOKEN + "\n")
+"""One number, date or hash."""
+TOKENS = Stream(records=(TOKEN,))
+"""Any number of lines, each a number, a date or a hash."""
+_LONGEST_SCRIPT = 200
 
 
 def any_of(records: Iterable[str], *, is_filled: bool = False, fails_if_empty: bool = False) -> Stream:
@@ -55,3 +61,10 @@ def field_of(stream: Stream, separator: str, number: int, *, onwards: bool = Fal
             return None
         fields.append(parts[-1])
     return any_of(fields)
+
+
+def short_script(invocation: Invocation, *allowed: str) -> str | None:
+    """Give a one-liner of `sed` or `awk` that reads standard input, and has only the `allowed` options."""
+    scripts = invocation.texts("-e") + invocation.words()
+    is_simple = len(scripts) == 1 and invocation.has_only("-e", *allowed)
+    return scripts[0] if is_simple and len(scripts[0]) <= _LONGEST_SCRIPT else None

@@ -34,16 +34,16 @@ def make_repository(path, home):
     subprocess.run(["sh", "-c", script], cwd=path, env=environment(home), check=True)
 
 
-def make(place, project, home):
+def make(placeholder, project, home):
     """The extension says what is there beforehand. `.new` means nothing."""
-    path = Path(place.path)
+    path = Path(placeholder.path)
     if ".new" in path.suffixes:
         return
     if path.suffix == ".git":
         make_directory(path)
         make_repository(path, home)
-    elif place.is_directory:
-        make_directory(path, "line\n" if "write" not in place.kinds else "line\nolder\n")
+    elif placeholder.is_directory:
+        make_directory(path, "line\n" if "write" not in placeholder.kinds else "line\nolder\n")
     elif path.suffix == ".tar":
         with tarfile.open(path, "w") as archive:
             archive.add(project / "file", "file")
@@ -69,19 +69,19 @@ def test_the_real_program_does_what_its_example_shows(example, tmp_path, scratch
     outside.mkdir()
     if program == "git":
         make_repository(project, scratch_home)
-    command, places = example.filled(str(outside))
-    for place in places:
-        make(place, project, scratch_home)
+    command, placeholders = example.filled(str(outside))
+    for placeholder in placeholders:
+        make(placeholder, project, scratch_home)
 
     touched, errors = trace(installed + command[len(program) :], project, scratch_home, log)
 
     seen = {}
     for path, changes in touched:
-        place = next((place.path for place in places if place.holds(str(path))), path)
-        seen[place] = "write" if changes else seen.get(place, "read")
-    for place in places:
-        if "use" in place.kinds:
+        owner = next((each.path for each in placeholders if each.holds(str(path))), path)
+        seen[owner] = "write" if changes else seen.get(owner, "read")
+    for placeholder in placeholders:
+        if "use" in placeholder.kinds:
             allowed = {"read", "write"}
         else:
-            allowed = {"write" if "write" in place.kinds else "read" if place.kinds else None}
-        assert seen.get(place.path) in allowed, f"{place.path} in {command}: {errors!r}"
+            allowed = {"write" if "write" in placeholder.kinds else "read" if placeholder.kinds else None}
+        assert seen.get(placeholder.path) in allowed, f"{placeholder.path} in {command}: {errors!r}"

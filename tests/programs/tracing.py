@@ -11,7 +11,7 @@ from pathlib import Path
 CHANGES = re.compile(
     r"creat|mkdir|mknod|unlink|rmdir|rename|f?chmod|[fl]?chown|f?utime|truncate|l?setxattr|symlink|link"
 )
-# A path in quotes, after the directory that it is relative to if the call takes one.
+# A path in quotes, after the directory that it is relative to if the system call takes one.
 PATH_ARGUMENT = re.compile(r'(?:<([^<>]*)>, )?"([^"]*)"')
 
 
@@ -45,10 +45,10 @@ def trace(command, project, home, log):
 def _named(log, project):
     directories, latest = {}, project
     for line in log.read_text(errors="replace").splitlines():
-        call = re.match(r"(\d+) +(\w+)\((.*)", line)
-        if call is None:
+        system_call = re.match(r"(\d+) +(\w+)\((.*)", line)
+        if system_call is None:
             continue
-        process, name, rest = call.groups()
+        process, name, rest = system_call.groups()
         directories.setdefault(process, latest)
         changes = bool(CHANGES.match(name) or re.search("O_WRONLY|O_RDWR|O_CREAT", rest))
         arguments = PATH_ARGUMENT.findall(rest)

@@ -1,7 +1,6 @@
 """One program or subcommand, compiled from its lines in a table."""
 
 from collections.abc import Callable
-from enum import StrEnum
 from typing import NamedTuple
 
 from permgate.programs.catalog.notation import (
@@ -17,19 +16,18 @@ from permgate.programs.catalog.notation import (
 from permgate.results import ITSELF, Kind
 
 
-class Style(StrEnum):
-    """The words of a `style` line."""
+class Style(NamedTuple):
+    """Which words an entry's `style` lines have."""
 
-    GNU = "gnu"  # long options may be abbreviated
-    WORDS = "words"  # `-name` is one option
-    LETTERS = "letters"  # an unlisted `-x` is a flag
-    ORDERED = "ordered"  # options end at the first operand
-    SEPARATE = "separate"  # subcommands inherit no options
-    RAW = "raw"  # every argument is an operand, for the entry's tool to parse
-    TIDIES = "tidies"  # a file that it rewrites still does what it did
+    gnu: bool = False  # long options may be abbreviated
+    words: bool = False  # `-name` is one option
+    letters: bool = False  # an unlisted `-x` is a flag
+    ordered: bool = False  # options end at the first operand
+    separate: bool = False  # subcommands inherit no options
+    raw: bool = False  # every argument is an operand, for the entry's tool to parse
+    tidies: bool = False  # a file that it rewrites still does what it did
 
 
-_INHERITED_STYLES = {Style.GNU, Style.WORDS, Style.LETTERS}
 # Users' files may have these spellings of release 0.2.
 _FORMER_STYLES = {"closed": "separate"}
 
@@ -58,7 +56,7 @@ class Entry:
         self.table = ""
         """For a built-in entry, the name of its table."""
         self.subcommands: frozenset[str] = frozenset()
-        self.styles: set[Style] = parent.styles & _INHERITED_STYLES if parent else set()
+        self.style = Style()
         self.options: dict[str, Option] = {}
         self.options_end: int | None = None
         """The number of operands after which nothing is an option any more."""
@@ -74,7 +72,9 @@ class Entry:
         self.outputs: list[Output] = []
         self._parent = parent
         self._find = find
-        if parent and Style.SEPARATE not in parent.styles:
+        if parent and parent.style.separate:
+            self._copy_syntax(parent.style)
+        elif parent:
             self.copy_options(parent)
 
     def subcommand(self, word: str) -> "Entry":
@@ -87,7 +87,7 @@ class Entry:
         """Work out what depends on all of its lines."""
         if self._parent and not self.directory_uses:
             self.directory_uses = self._parent.directory_uses
-        self.options_end = 1 if Style.ORDERED in self.styles else self.operand_roles.options_end()
+        self.options_end = 1 if self.style.ordered else self.operand_roles.options_end()
 
     def read_line(self, keyword: str, rest: str) -> None:
         words = rest.split()
@@ -98,7 +98,8 @@ class Entry:
                 pass
             case "style":
                 for word in words:
-                    self.styles.add(Style(one_of(_FORMER_STYLES.get(word, word), list(Style), "style")))
+                    name = one_of(_FORMER_STYLES.get(word, word), Style._fields, "style")
+                    self.style = self.style._replace(**{name: True})
             case "hears":
                 self.variable_prefixes += tuple(word.removeprefix("$").removesuffix("*") for word in words)
             case "flag":
@@ -129,7 +130,13 @@ class Entry:
     def copy_options(self, other: "Entry") -> None:
         self.options.update(other.options)
         self.variables.update(other.variables)
-        self.styles |= other.styles & _INHERITED_STYLES
+        self._copy_syntax(other.style)
+
+    def _copy_syntax(self, style: Style) -> None:
+        """Take over the styles that say how options are spelled."""
+        self.style = self.style._replace(
+            **{name: True for name in ("gnu", "words", "letters") if getattr(style, name)}
+        )
 
     def _read_options(self, roles: tuple[Role, ...], names: list[str]) -> None:
         option = Option(roles)

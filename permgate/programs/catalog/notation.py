@@ -62,7 +62,9 @@ class Role:
         self.only_if_path = action.endswith("?")
         self.form = FORMS[one_of(form, FORMS, "form")] if form else None
         self.repeats = spelling.endswith("...") or self.action in _TAKE_THE_REST
+        # These are asked of most arguments, and looking up an enum's member is slow.
         self.is_text = self.action is Action.TEXT
+        self.ends_options = self.action is Action.LAST
         self.starts_command = self.action in _TAKE_THE_REST or (self.repeats and self.action is Action.SHELL)
         """Whether this operand and all after it make up a command of their own."""
 
@@ -135,16 +137,13 @@ class Condition:
     def holds(self, facts: set[str]) -> bool:
         if self.wanted and not any(map(facts.issuperset, self.wanted)):
             return False
-        return not any(map(facts.issuperset, self.unwanted))
+        return not (self.unwanted and any(map(facts.issuperset, self.unwanted)))
 
 
 def conditional(spelling: str) -> tuple[str, Condition]:
     """Split `WHAT [if ...] [unless ...]`."""
-    what, found, condition = spelling.partition(" if ")
-    if not found:
-        what = spelling.partition(" unless ")[0]
-        condition = spelling[len(what) :]
-    return what, Condition(condition)
+    what = spelling.partition(" if ")[0].partition(" unless ")[0]
+    return what, Condition(spelling[len(what) :].removeprefix(" if "))
 
 
 _REACHES = {

@@ -17,9 +17,9 @@ def mistake(source: str, line: int, message: str) -> PermgateError:
     return PermgateError(f"{source}, line {line}: {message}")
 
 
-def _words(line: str) -> list[str]:
-    """Split a line, and leave out its comment."""
-    return (re.split(r"(?:^|\s)#", line, maxsplit=1)[0] if "#" in line else line).split()
+def _tidied(line: str) -> str:
+    """Give a line without its comment, and with single spaces between its words."""
+    return f" {' '.join(line.split())}".partition(" #")[0][1:]
 
 
 def _spelled_out(names: str) -> Iterator[str]:
@@ -40,8 +40,9 @@ class Stanza(NamedTuple):
     def lines(self) -> Iterator[tuple[int, str, str]]:
         """Give the number, the keyword and the rest of each line under the header."""
         for number, line in enumerate(self.text.split("\n")[1:], self.line + 1):
-            if words := _words(line):
-                yield number, words[0], " ".join(words[1:])
+            keyword, _, rest = _tidied(line).partition(" ")
+            if keyword:
+                yield number, keyword, rest
 
 
 class Table:
@@ -74,7 +75,7 @@ class Table:
             )
         line = preamble.count("\n") + 1
         for piece in pieces:
-            header = " ".join(_words(piece.partition("\n")[0]))
+            header = _tidied(piece.partition("\n")[0])
             names, colon, roles = (header + " ").partition(": ")
             if colon and names and "/" not in names:
                 yield Stanza(

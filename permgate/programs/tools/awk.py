@@ -6,9 +6,16 @@ from permgate.programs.arguments import Invocation
 from permgate.programs.code.sources import text_on_stdin
 from permgate.programs.host import Host
 from permgate.programs.roles import touch_file
-from permgate.programs.streams import STANDARD_INPUT, any_of, field_of, has_line_with, line_for_line, lines_of
+from permgate.programs.streams import (
+    STANDARD_INPUT,
+    any_of,
+    field_of,
+    has_line_with,
+    line_for_line,
+    lines_of,
+    short_script,
+)
 from permgate.programs.tool import Tool
-from permgate.programs.tools.sed import short_script
 from permgate.results import Kind
 from permgate.values import ANY, Stream, is_known
 

@@ -13,7 +13,6 @@ from permgate.values import ANY, Arg, is_known
 
 _KEEPS_LINKS = ("-r", "-R", "-a", "--recursive", "--archive", "-d", "-P", "--no-dereference")
 _TARGET_DIRECTORY = ("-t", "--target-directory")
-_REPLACES_A_LINK = ("-n", "-h", "--no-dereference")
 _FOLLOWS_LINKS = ("-L", "-H", "--dereference")
 
 
@@ -31,7 +30,7 @@ def _target(invocation: Invocation) -> tuple[list[Arg], Arg | None]:
 
 
 def _destinations(
-    invocation: Invocation, host: Host, *, into_links: bool = True
+    invocation: Invocation, host: Host, *, makes_links: bool = False
 ) -> Iterator[tuple[Arg, list[Arg]]]:
     """Give each source with the paths that it may get: the target, a name in the target, or both."""
     sources, target = _target(invocation)
@@ -39,7 +38,8 @@ def _destinations(
         return
     is_directory: bool | None = True
     if not invocation.last(*_TARGET_DIRECTORY):
-        if invocation.has("-T", "--no-target-directory") or (not into_links and is_link(target.value, host)):
+        replaces_a_link = makes_links and invocation.has("-n", "-h", "--no-dereference")
+        if invocation.has("-T", "--no-target-directory") or (replaces_a_link and is_link(target.value, host)):
             is_directory = False
         elif len(sources) == 1 and _ends_in_a_name(target.value):
             is_directory = host.is_directory(target.value)
@@ -118,15 +118,15 @@ def link(invocation: Invocation, host: Host) -> None:
     if invocation.has("-s", "--symbolic"):
         _symbolic_links(invocation, host)
         return
-    for source, names in _destinations(invocation, host, into_links=not invocation.has(*_REPLACES_A_LINK)):
+    for source, names in _destinations(invocation, host, makes_links=True):
         host.touch(source, Kind.USE, follow=invocation.has("-L", "--logical"))
         host.touch(names[0], Kind.WRITE, follow=False)
         host.carry(source, names[0])
 
 
 def _symbolic_links(invocation: Invocation, host: Host) -> None:
-    into_links = not invocation.has(*_REPLACES_A_LINK)
-    for source, names in list(_destinations(invocation, host, into_links=into_links)):
+    # All are worked out first, since each new link changes what the next source would find.
+    for source, names in list(_destinations(invocation, host, makes_links=True)):
         target = source.value
         if invocation.entry.name == "ln" and invocation.has("-r", "--relative"):
             target = host.resolve(target)

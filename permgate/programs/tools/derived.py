@@ -4,7 +4,7 @@ import re
 
 from permgate.programs.arguments import Invocation
 from permgate.programs.host import Host
-from permgate.programs.roles import touch_file
+from permgate.programs.roles import apply_operands
 from permgate.programs.tool import Tool
 from permgate.results import Kind
 from permgate.values import Arg
@@ -28,15 +28,12 @@ def compress(invocation: Invocation, host: Host) -> None:
     name = invocation.entry.name
     expands = name not in _SUFFIXES or invocation.has("-d", "--decompress", "--uncompress")
     keeps = invocation.has("-k", "--keep") or (name in _KEEP_THEIR_INPUT and not invocation.has("--rm"))
+    kind = Kind.READ if keeps or invocation.has(*_MAKE_NO_FILE) else Kind.WRITE
     custom = invocation.last("-S", "--suffix")
     for file in invocation.operands:
         if file.value == "-":
             continue
-        host.touch(
-            file,
-            Kind.READ if keeps or invocation.has(*_MAKE_NO_FILE) else Kind.WRITE,
-            reach=invocation.reach(),
-        )
+        host.touch(file, kind, reach=invocation.reach())
         if invocation.has(*_MAKE_NO_FILE, "-o", "--output"):
             continue
         if invocation.has("-r", "--recursive") and host.is_directory(file.value) is not False:
@@ -49,7 +46,7 @@ def compress(invocation: Invocation, host: Host) -> None:
 
 
 def split(invocation: Invocation, host: Host) -> None:
-    _read_first(invocation, host)
+    apply_operands(invocation, host)
     if not invocation.has("--filter"):
         is_numeric = invocation.has("-d", "-x", "--numeric-suffixes", "--hex-suffixes")
         suffix = ("0" if is_numeric else "a") * _length(invocation.number("-a", "--suffix-length"))
@@ -60,18 +57,9 @@ def split(invocation: Invocation, host: Host) -> None:
 
 
 def csplit(invocation: Invocation, host: Host) -> None:
-    _read_first(invocation, host)
-    _write_first_piece(
-        invocation.last("-f", "--prefix"),
-        "0" * _length(invocation.number("-n", "--digits")),
-        invocation,
-        host,
-    )
-
-
-def _read_first(invocation: Invocation, host: Host) -> None:
-    if invocation.operands:
-        touch_file(invocation.operands[0], Kind.READ, host)
+    apply_operands(invocation, host)
+    suffix = "0" * _length(invocation.number("-n", "--digits"))
+    _write_first_piece(invocation.last("-f", "--prefix"), suffix, invocation, host)
 
 
 def _length(digits: int | None) -> int:

@@ -8,6 +8,7 @@ from permgate.programs.host import Host
 from permgate.programs.streams import (
     STANDARD_INPUT,
     STATE_AND_NAME,
+    TOKENS,
     any_of,
     field_of,
     line_for_line,
@@ -56,7 +57,7 @@ def some_lines(invocation: Invocation, host: Host) -> Stream | None:
     ):
         return None
     if invocation.has("-c", "--bytes", "-b", "--files0-from"):
-        return line_for_line(host.stdin, any_of([TOKEN])) if _only_tokens(host.stdin) else None
+        return line_for_line(host.stdin, TOKENS) if _only_tokens(host.stdin) else None
     counts = invocation.texts("-n", "--lines", "--head-count")
     may_drop_all = invocation.has("-0") or not all(count.isdigit() and count.strip("0") for count in counts)
     return lines_of(host.stdin) if may_drop_all else line_for_line(host.stdin, lines_of(host.stdin))
@@ -87,11 +88,11 @@ def cut(invocation: Invocation, host: Host) -> Stream | None:
     if not _reads_stdin(invocation) or invocation.has("--complement", "--output-delimiter"):
         return None
     if _only_tokens(host.stdin):
-        return any_of([TOKEN])
+        return TOKENS
     columns = invocation.text("-c", "-b") or ""
     is_digest = all(line.startswith(f"{TOKEN}  ") for line in host.stdin.lines())
     if is_digest and re.fullmatch(r"1?-([1-9]|[12][0-9]|3[0-2])", columns):  # no digest is shorter than 32
-        return any_of([TOKEN])
+        return TOKENS
     if columns == "4-" and host.stdin.lines() == (STATE_AND_NAME,):
         return any_of([BELOW])
     separator, fields = invocation.text("-d", "--delimiter"), invocation.text("-f", "--fields")
@@ -116,11 +117,11 @@ def translate(invocation: Invocation, host: Host) -> Stream | None:
         return None
     if invocation.has("-c", "-C", "--complement"):
         kept = sets[0].replace("[:alnum:]", "").replace("-", "").replace("_", "")
-        return any_of([TOKEN]) if deletes and (not kept or kept.isalnum()) else None
+        return TOKENS if deletes and (not kept or kept.isalnum()) else None
     if not deletes:
         return _replaced(sets, source, is_plain=not invocation.names)
     if _only_tokens(source):
-        return any_of([TOKEN])
+        return TOKENS
     return any_of(line.replace("\r", "") for line in source.lines()) if sets[0] == "\\r" else None
 
 

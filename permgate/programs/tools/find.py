@@ -34,9 +34,10 @@ def find(invocation: Invocation, host: Host) -> Stream | None:
     if "--version" in expression.present or "--help" in expression.present:
         return None
     starts = expression.starts
-    if listing := expression.present.get("-files0-from"):
-        starts += [name for file in listing.args for name in listed_names(file, host)]
-    starts = starts or [invocation.program.having(ANY if listing else ".")]
+    listings = [file for name, args in expression.primaries if name == "-files0-from" for file in args]
+    for listing in listings:
+        starts += listed_names(listing, host)
+    starts = starts or [invocation.program.having(ANY if "-files0-from" in expression.present else ".")]
     _search(starts, expression, host)
     found = [start.having(path) for start in starts for path in _found(start.value, expression, host)]
     is_filled = host.captured and any(_has_a_match(start.value, expression, host) for start in starts[:4])

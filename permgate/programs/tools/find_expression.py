@@ -37,8 +37,8 @@ class Expression:
 
     def __init__(self, args: list[Arg]) -> None:
         self.starts, self.primaries = _split(args)
-        self.present = {primary.name: primary for primary in self.primaries}
-        """The last primary of each name."""
+        self.present = {primary.name: primary.text() for primary in self.primaries}
+        """The name of each primary, with its first argument if it has one."""
         alternatives = _alternatives(iter(self.primaries), 0)
         # Without an action, each name that passes is printed.
         acting = [each for each in alternatives if each.acts] or alternatives
@@ -47,8 +47,8 @@ class Expression:
         self.passed = acting[0].tests if len(acting) == 1 else {}
         """The tests that are sure to hold, each with its argument."""
         self.type = self.passed.get("-type", "")
-        texts = {primary.name: primary.text() for primary in self.primaries if primary.args}
-        self.min_depth, self.max_depth = texts.get("-mindepth", ""), texts.get("-maxdepth", "")
+        self.min_depth = self.present.get("-mindepth", "")
+        self.max_depth = self.present.get("-maxdepth", "")
 
 
 def _split(args: list[Arg]) -> tuple[list[Arg], list[Primary]]:

@@ -9,7 +9,7 @@ from permgate.programs.host import Host
 from permgate.programs.pathnames import under
 from permgate.programs.roles import apply_operands, joined, touch_file
 from permgate.programs.selection import narrowed
-from permgate.programs.streams import STATE_AND_NAME, any_of, one_line
+from permgate.programs.streams import ONE_TOKEN, STATE_AND_NAME, TOKENS, any_of, one_line
 from permgate.programs.tool import Tool
 from permgate.results import WHOLE, Kind, Reach
 from permgate.values import ANY, BELOW, TOKEN, Stream
@@ -127,7 +127,7 @@ def rev_parse(invocation: Invocation, host: Host) -> Stream | None:
         directory = _git_directory(host, common=invocation.has("--git-common-dir"))
         return one_line(under(directory, inner.value) if inner else directory)
     if invocation.names <= _ONLY_HASHES:
-        return one_line(TOKEN)
+        return ONE_TOKEN
     return (
         one_line(BELOW) if invocation.has("--abbrev-ref", "--symbolic-full-name", "--show-prefix") else None
     )
@@ -159,7 +159,7 @@ def log(invocation: Invocation, host: Host) -> Stream | None:
         only_names = not layout and (subcommand.startswith("diff") or invocation.has("--format", "--pretty"))
         return _unignored([BELOW], invocation, host) if only_names else None
     if subcommand == "rev-list" and not invocation.has("--objects", "--format", "--pretty", "--oneline"):
-        return any_of([TOKEN])
+        return TOKENS
     shows_no_patch = subcommand == "log" or invocation.has("-s", "--no-patch")
     return (
         any_of([TOKEN], is_filled=not invocation.operands)

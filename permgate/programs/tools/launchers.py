@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.catalog.notation import Action
 from permgate.programs.host import Host
 from permgate.programs.roles import apply_operands, guess, joined
 from permgate.programs.tool import Tool
@@ -118,7 +117,7 @@ def subcommand_is_the_program(invocation: Invocation, host: Host) -> Stream | No
 
 def after_last_option(invocation: Invocation, host: Host) -> Stream | None:
     """The option with the role `last` names a program, and all that follows it is its arguments."""
-    if not invocation.values or invocation.values[-1].role.action is not Action.LAST:
+    if not invocation.values or not invocation.values[-1].role.ends_options:
         return apply_operands(invocation, host)
     program = invocation.values[-1].arg
     guess([arg for arg in invocation.operands if arg.span < program.span], host)

@@ -18,7 +18,7 @@ def _printed(results: list[list[str]]) -> Stream:
 
 
 def dirname(invocation: Invocation, host: Host) -> Stream | None:
-    return _printed([parents_of(arg.value) for arg in invocation.operands])
+    return _printed(list(map(parents_of, invocation.words())))
 
 
 def basename(invocation: Invocation, host: Host) -> Stream | None:
@@ -31,13 +31,13 @@ def basename(invocation: Invocation, host: Host) -> Stream | None:
     return _printed([[each.removesuffix(suffix or "") or each] for each in names])
 
 
-def _may_be_missing(invocation: Invocation, host: Host) -> bool:
-    """Say whether the disk lacks what is needed to print a path: its directory, or with `-e` itself."""
+def _resolved(paths: list[str], invocation: Invocation, host: Host) -> Stream:
+    """Give the output for `paths`. One isn't printed if its directory is missing or, with `-e`, itself."""
     needs_all = invocation.has("-e", "--canonicalize-existing")
-    needed = [arg.value if needs_all else parents_of(arg.value)[0] for arg in invocation.operands]
-    return not invocation.has("-m", "--canonicalize-missing") and any(
-        host.exists(path) is False for path in needed
-    )
+    needed = [word if needs_all else parents_of(word)[0] for word in invocation.words()]
+    if not invocation.has("-m", "--canonicalize-missing") and False in map(host.exists, needed):
+        return any_of(paths, fails_if_empty=True)
+    return any_of(paths) if invocation.has("-z", "--zero") else _printed([[path] for path in paths])
 
 
 def realpath(invocation: Invocation, host: Host) -> Stream | None:
@@ -56,19 +56,14 @@ def realpath(invocation: Invocation, host: Host) -> Stream | None:
         if keeps_links or not is_known(base) or any(ANY in path for path in paths):
             return None
         paths = [posixpath.relpath(path, base) for path in paths]
-    if _may_be_missing(invocation, host):
-        return any_of(paths, fails_if_empty=True)
-    return any_of(paths) if invocation.has("-z", "--zero") else _printed([[path] for path in paths])
+    return _resolved(paths, invocation, host)
 
 
 def readlink(invocation: Invocation, host: Host) -> Stream | None:
-    paths = list(map(host.resolve, invocation.words()))
     # Only the options of its `with` line, such as `-f`, make it resolve the path.
     if invocation.operand_roles() is invocation.entry.operand_roles:
         return None
-    if _may_be_missing(invocation, host):
-        return any_of(paths, fails_if_empty=True)
-    return _printed([[path] for path in paths])
+    return _resolved(list(map(host.resolve, invocation.words())), invocation, host)
 
 
 TOOLS = {

@@ -4,7 +4,7 @@ import re
 
 from permgate.programs.arguments import Invocation
 from permgate.programs.host import Host
-from permgate.programs.streams import any_of, one_line
+from permgate.programs.streams import ONE_TOKEN, any_of, one_line
 from permgate.programs.tool import Tool
 from permgate.values import ANY, BELOW, TOKEN, Stream, is_known
 
@@ -15,7 +15,7 @@ _MOST_NUMBERS_SPELLED = 16
 
 def calculation(invocation: Invocation, host: Host) -> Stream | None:
     symbols = set(invocation.words()[1::2])
-    return one_line(TOKEN) if symbols and symbols <= set("+-*/%") else None
+    return ONE_TOKEN if symbols and symbols <= set("+-*/%") else None
 
 
 def user_name(invocation: Invocation, host: Host) -> Stream | None:
@@ -31,7 +31,7 @@ def variable(invocation: Invocation, host: Host) -> Stream | None:
 
 def counts(invocation: Invocation, host: Host) -> Stream | None:
     names = invocation.words() + ["total"] * (len(invocation.operands) > 1)
-    return any_of((f"{TOKEN} {name}" for name in names), is_filled=True) if names else one_line(TOKEN)
+    return any_of((f"{TOKEN} {name}" for name in names), is_filled=True) if names else ONE_TOKEN
 
 
 def digest(invocation: Invocation, host: Host) -> Stream | None:
@@ -40,7 +40,7 @@ def digest(invocation: Invocation, host: Host) -> Stream | None:
     if invocation.has("-q") or (
         invocation.entry.name in ("md5", "sha1", "sha256") and not invocation.operands
     ):
-        return one_line(TOKEN)
+        return ONE_TOKEN
     return any_of([f"{TOKEN}  {name}" for name in invocation.words() or ["-"]], is_filled=True)
 
 
@@ -48,13 +48,13 @@ def file_status(invocation: Invocation, host: Host) -> Stream | None:
     layout = invocation.last("-c", "--format") or (
         invocation.operands[0] if invocation.has("-f") and invocation.operands else None
     )
-    return one_line(TOKEN) if layout and layout.value in ("%s", "%z", "%Y", "%a", "%i") else None
+    return ONE_TOKEN if layout and layout.value in ("%s", "%z", "%Y", "%a", "%i") else None
 
 
 def date(invocation: Invocation, host: Host) -> Stream | None:
     layout = next((word for word in invocation.words() if word.startswith(("+", ANY))), None)
     if layout is None:
-        return one_line(TOKEN)
+        return ONE_TOKEN
     return one_line(re.sub(_DATE_FIELD, lambda field: _DATE_LAYOUTS.get(field[1], TOKEN), layout.lstrip("+")))
 
 

@@ -6,7 +6,7 @@ from permgate.programs.arguments import Invocation
 from permgate.programs.code.sources import text_on_stdin
 from permgate.programs.host import Host
 from permgate.programs.roles import joined, touch_file
-from permgate.programs.streams import STANDARD_INPUT, any_of, lines_of
+from permgate.programs.streams import STANDARD_INPUT, any_of, lines_of, short_script
 from permgate.programs.tool import Tool
 from permgate.programs.tools.sed_script import file_commands
 from permgate.results import Kind
@@ -16,7 +16,6 @@ _IN_PLACE = ("-i", "-I", "--in-place")
 _ADDRESS = r"(?:[\d\ufdd3]+|\$|/[^/\\]*+/)"
 _PICKS_LINES = rf"(?:{_ADDRESS}(?:,{_ADDRESS})?)?!?[pdq];?"
 _PLAIN_SUBSTITUTION = r"s([/|#,@:])(\^?)((?:\\[./]|(?!\1)[\w./-])++)(\$?)\1((?:\\[./]|(?!\1)[\w./-])*+)\1(g?)"
-_LONGEST_SCRIPT = 200
 
 
 def sed(invocation: Invocation, host: Host) -> None:
@@ -62,13 +61,6 @@ def _follow(script: Arg, host: Host) -> None:
             host.run_script(argument)
         else:
             host.doubt(script, "runs lines of its input as shell code, which is known only at run time")
-
-
-def short_script(invocation: Invocation, *allowed: str) -> str | None:
-    """Give the script, if it is short, reads standard input, and has only the `allowed` options."""
-    scripts = invocation.texts("-e") + invocation.words()
-    is_simple = len(scripts) == 1 and invocation.has_only("-e", *allowed)
-    return scripts[0] if is_simple and len(scripts[0]) <= _LONGEST_SCRIPT else None
 
 
 def edited_lines(invocation: Invocation, host: Host) -> Stream | None:

@@ -31,21 +31,22 @@ def file_commands(text: str) -> Iterator[tuple[str, int, int]]:
                     yield "e", index, index
                 index += 1
         elif command in "rRwWe":
-            end = _end_of_line(text, index)
+            end = _next(text, index, "\n")
             yield command, end - len(text[index:end].lstrip()), end
             index = end
         elif command in "aic":  # text to add
             index = _past(text, index, "\n", is_pattern=False)
         elif command in ":btTv":  # a label
-            while index < size and text[index] not in ";\n":
-                index += 1
+            index = _next(text, index, ";\n")
         else:
-            index = _end_of_line(text, index)  # a comment, or a mistake
+            index = _next(text, index, "\n")  # a comment, or a mistake
 
 
-def _end_of_line(text: str, index: int) -> int:
-    end = text.find("\n", index)
-    return len(text) if end < 0 else end
+def _next(text: str, index: int, characters: str) -> int:
+    """Give the index of the next of these characters, or else the end."""
+    while index < len(text) and text[index] not in characters:
+        index += 1
+    return index
 
 
 def _past(text: str, index: int, delimiter: str, *, is_pattern: bool) -> int:
