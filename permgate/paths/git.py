@@ -1,6 +1,7 @@
 """A project's root and its git work trees, read from the disk without running git."""
 
 import os
+from typing import NamedTuple
 
 from permgate.errors import PermgateError
 from permgate.paths.filesystem import LocalFiles
@@ -30,21 +31,18 @@ def project_root(directory: str = ".", home: str | None = None, resolver: Resolv
     return top if top and not within(top, resolver.resolve(home or os.path.expanduser("~"))) else directory
 
 
-class Checkout:
-    def __init__(self, top: str, repository: str | None) -> None:
-        self.top = top
-        """The top of the work tree."""
-        self._repository = repository
-        """The `.git` directory that all its work trees share."""
-        parent, name = os.path.split(repository or "")
-        self.main = parent if name == ".git" else None
-        """The main work tree, unless the repository is bare."""
+class Checkout(NamedTuple):
+    top: str
+    """The top of the work tree."""
+    repository: str | None = None
+    """The `.git` directory that all its work trees share."""
+    main: str | None = None
+    """The main work tree, unless the repository is bare."""
 
-    def linked(self) -> list[str]:
-        """Give the repository's linked work trees."""
-        records = f"{self._repository}/worktrees"
-        names = LocalFiles().entries(records) if self._repository else {}
-        return [top for name in names if (top := _work_tree_of(f"{records}/{name}"))]
+
+def linked_work_trees(repository: str) -> list[str]:
+    records = f"{repository}/worktrees"
+    return [top for name in LocalFiles().entries(records) if (top := _work_tree_of(f"{records}/{name}"))]
 
 
 def _pointer(path: str) -> str | None:
@@ -72,8 +70,10 @@ def find_checkout(directory: str) -> Checkout | None:
         return None
     marker = os.path.join(top, ".git")
     if os.path.isdir(marker):
-        return Checkout(top, marker)
+        return Checkout(top, marker, main=top)
     record = _pointer(marker)
     if record and os.path.basename(os.path.dirname(record)) == "worktrees" and _work_tree_of(record) == top:
-        return Checkout(top, os.path.dirname(os.path.dirname(record)))
-    return Checkout(top, None)
+        repository = os.path.dirname(os.path.dirname(record))
+        parent, name = os.path.split(repository)
+        return Checkout(top, repository, main=parent if name == ".git" else None)
+    return Checkout(top)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from permgate.clients.table import CLIENT_FILES
 from permgate.paths import Resolver, within
-from permgate.paths.git import absolute, find_checkout, project_root
+from permgate.paths.git import absolute, find_checkout, linked_work_trees, project_root
 from permgate.policy.names import is_key_file
 
 
@@ -41,7 +41,8 @@ class Context:
 
     @cached_property
     def linked_work_trees(self) -> tuple[str, ...]:
-        return (*(self._checkout.linked() if self._checkout else ()), *self.session.work_trees)
+        repository = self._checkout and self._checkout.repository
+        return (*(linked_work_trees(repository) if repository else ()), *self.session.work_trees)
 
     @cached_property
     def without_project(self) -> "Context":

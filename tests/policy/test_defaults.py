@@ -1,5 +1,6 @@
 """What passes with no settings, and how each part of that is turned off."""
 
+import pickle
 import re
 import subprocess
 
@@ -7,6 +8,7 @@ import pytest
 
 import permgate
 from permgate.paths import Disk, Resolver
+from permgate.paths.git import Checkout, find_checkout
 from permgate.policy.rules.credentials import credentials_of
 
 
@@ -143,3 +145,16 @@ def test_projects_of_one_home_share_their_guards_but_not_their_roots(user):
         for policy, root in zip((first, second), roots, strict=True)
     ]
     assert answers == ["credentials", None]
+
+
+def test_a_used_policy_can_be_sent_to_another_process(user):
+    user.write("src/app/.git/HEAD")
+    policy, analysis = permgate.Policy.load(user.root), permgate.analyze("touch ../a", user.root)
+    decision = policy.decide(analysis)
+    assert pickle.loads(pickle.dumps(policy)).decide(analysis) == decision
+
+
+def test_the_folders_of_one_work_tree_have_an_equal_checkout(user):
+    user.write("src/app/.git/HEAD")
+    top = str(user.root)
+    assert find_checkout(f"{top}/lib") == find_checkout(top) == Checkout(top, f"{top}/.git", main=top)
