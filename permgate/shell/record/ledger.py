@@ -7,7 +7,7 @@ with everything that any way may do.
 from operator import attrgetter
 
 from permgate.limits import LONGEST_PATH, STEPS, Budget
-from permgate.paths import Resolver
+from permgate.paths import Resolver, within
 from permgate.paths.known import is_harmless_device, is_system_program
 from permgate.results import (
     ITSELF,
@@ -145,11 +145,12 @@ class Ledger:
 
     def _add_path(self, record: Record, path: str) -> str:
         """Give the path as it was added: one inside the root is spelled as the root is."""
-        inside = self.overlay.filesystem.respell(self.root, path)
+        is_device = is_harmless_device(path) and not within(self.root, path)
+        inside = None if is_device else self.overlay.filesystem.respell(self.root, path)
         record.paths[inside or path] = None
         if inside is None:
             record.leaves_root = True
-            if not is_harmless_device(path):
+            if not is_device:
                 record.outside[path] = None
         return inside or path
 
@@ -242,7 +243,7 @@ class Ledger:
             self.listings.append((world, directory))
 
     def ran(self, world: World, argv: list[Arg], span: nodes.Span) -> None:
-        values = tuple([arg.value for arg in argv])
+        values = tuple(map(_VALUE, argv))
         if not "".join(values).isascii():  # holes are not ASCII
             values = tuple(map(self._as_shown, argv))
         self._reached.add(span)

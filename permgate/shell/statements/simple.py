@@ -104,8 +104,11 @@ def _run_surrounded(execution: Execution) -> Flow:
         for descriptor in opened.inputs.keys() & walk.frame.inputs.keys():
             walk.inputs_forgotten += walk.frame.inputs[descriptor].forget()
     execution.world = diverted(walk, world, opened)
-    with walk.reading(walk.frame.inputs | opened.inputs) as frame:
-        frame.assigned += tuple(execution.hidden)
+    if opened.inputs or execution.hidden:
+        with walk.reading(walk.frame.inputs | opened.inputs) as frame:
+            frame.assigned += tuple(execution.hidden)
+            flow = _run(execution)
+    else:
         flow = _run(execution)
     if opened.diverts:
         flow = undiverted(walk, flow, world, opened if name != "exec" else NOTHING_OPENED)
