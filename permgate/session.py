@@ -132,7 +132,7 @@ class Session:
     def _settled(self, worlds: list[World], exit_code: int | None) -> list[World]:
         """Give the worlds at the next prompt. The disk now shows which directories the shell can't be in."""
         disk = self._resolver.afresh()
-        if disk.current:
+        if disk.is_current:
             worlds = [w for w in worlds if not is_known(w.cwd) or disk.is_directory(w.cwd)] or worlds
         status = TOKEN if exit_code is None else NONZERO if exit_code else "0"
         worlds = [_at_the_prompt(world) for world in with_status(worlds or self._worlds, status)]

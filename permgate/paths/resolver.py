@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from enum import Enum
 from posixpath import normpath
 from typing import TypeVar
 
@@ -32,13 +33,18 @@ def within(top: str, path: str) -> bool:
     return path.startswith(top) and (len(path) == len(top) or path[len(top)] == "/" or top == "/")
 
 
+class DiskView(Enum):
+    """What a resolver knows of the disk."""
+
+    NONE = "names alone: there are no symlinks and no globs"
+    LATER = "the disk some time after the command ran: what is missing now may have been there"
+    CURRENT = "the disk as the command will find it, so that a `cd` can fail"
+
+
 class Resolver:
     """Names alone: touches no disk, and knows of no symlink but its `aliases`."""
 
-    live = False
-    """Whether the disk is consulted for symlinks and globs."""
-    current = False
-    """Whether what is missing now was missing when the command ran, so that a `cd` can fail."""
+    view = DiskView.NONE
 
     failure: Exception | None = None
     """What the file system raised, if it ever did. It then seems empty, so no result can be trusted."""
@@ -49,6 +55,14 @@ class Resolver:
     def __init__(self, aliases: Mapping[str, str] | None = None) -> None:
         self._aliases = aliases or {}
         self._needs_steps = ("//", *self._aliases)  # `normpath` keeps a leading `//`
+
+    @property
+    def has_disk(self) -> bool:
+        return self.view is not DiskView.NONE
+
+    @property
+    def is_current(self) -> bool:
+        return self.view is DiskView.CURRENT
 
     def read_link(self, path: str) -> str | None:
         return self._aliases.get(path)
@@ -103,7 +117,7 @@ class Resolver:
         Names that don't exist are kept. With `follow=False` a final symlink is kept too.
         """
         here = "" if base == "/" or path.startswith("/") else base
-        if read_link is None and not (self.live or ".." in path):
+        if read_link is None and self.view is DiskView.NONE and ".." not in path:
             whole = normpath(path if path.startswith("/") else f"{here}/{path}")
             if not whole.startswith(self._needs_steps):
                 return whole
@@ -141,12 +155,12 @@ class Mounted(Resolver):
 
     def __init__(self, files: FileSystem, *, current: bool = True) -> None:
         super().__init__()
-        self.live, self.current = True, current
+        self.view = DiskView.CURRENT if current else DiskView.LATER
         self._files = files
         self._seen: dict[str, FileKind | None] = {}
 
     def afresh(self) -> Resolver:
-        return Mounted(self._files, current=self.current)
+        return Mounted(self._files, current=self.is_current)
 
     def _asked(self, question: Callable[[str], T | None], path: str) -> T | None:
         # No file's path has a hole or a NUL in it, or is that long.
@@ -182,13 +196,13 @@ class Mounted(Resolver):
     def text(self, path: str, most: int) -> str | None:
         content = (
             self._asked(lambda file: self._files.read_file(file, most + 1), path)
-            if self.current and self._kind(path) == "file"
+            if self.is_current and self._kind(path) == "file"
             else None
         )
         return None if content is None or len(content) > most else decoded(content)
 
     def is_top_level(self, name: str) -> bool:
-        return self.exists(f"/{name}") or (not self.current and name in _USUAL_TOP_LEVEL)
+        return self.exists(f"/{name}") or (not self.is_current and name in _USUAL_TOP_LEVEL)
 
 
 class Disk(Mounted):
@@ -198,7 +212,7 @@ class Disk(Mounted):
         super().__init__(_LOCAL, current=current)
 
     def afresh(self) -> Resolver:
-        return Disk(current=self.current)
+        return Disk(current=self.is_current)
 
     def permits(self, path: str, mode: int) -> bool:
         return os.access(path, mode)

@@ -35,7 +35,7 @@ class Context:
         self.home = self.homes[0]
         self.top = project_root(self.root, self.home, filesystem)
         """The project's work tree, which may be above the root."""
-        self._checkout = find_checkout(self.root) if filesystem.live else None
+        self._checkout = find_checkout(self.root) if filesystem.has_disk else None
         self.main = session.main_checkout or (self._checkout.main if self._checkout else None)
         """The repository's main work tree."""
 
@@ -79,7 +79,7 @@ class Context:
         """Give the spellings of a path that may start with `~`, or be relative to `base` or the root."""
         if path == "~" or path.startswith("~/"):
             return self.spellings(path[1:].lstrip("/"), home or self.home)
-        if path.startswith("~") and self.filesystem.live:
+        if path.startswith("~") and self.filesystem.has_disk:
             path = os.path.expanduser(path)
         return self.spellings(os.path.join(base or self.root, path))
 
@@ -98,18 +98,18 @@ class Context:
         return self.filesystem.afresh().exists(path)
 
     def may_have(self, path: str) -> bool:
-        return not self.filesystem.live or self.has(path)
+        return not self.filesystem.has_disk or self.has(path)
 
     def is_directory(self, path: str) -> bool:
         """Say whether `path` is known to be a directory, and not a link to one."""
         return self.filesystem.afresh().is_directory(path)
 
     def may_be_directory(self, path: str) -> bool:
-        return not self.filesystem.live or self.is_directory(path)
+        return not self.filesystem.has_disk or self.is_directory(path)
 
     def seems_directory(self, path: str) -> bool:
         """Like `is_directory`, but with no disk to look at, a name with no dot is taken for one."""
-        return self.is_directory(path) if self.filesystem.live else "." not in os.path.basename(path)
+        return self.is_directory(path) if self.filesystem.has_disk else "." not in os.path.basename(path)
 
 
 @lru_cache(maxsize=64)

@@ -74,7 +74,7 @@ class Guarded:
     def _around(self, target: Target) -> list[Hit]:
         # With a disk, globs have been expanded. So a name that is still unknown comes from something
         # like `rm -r $(ls -A)`, which lists hidden files too.
-        hidden_too = target.place.is_removed and target.context.filesystem.live
+        hidden_too = target.place.is_removed and target.context.filesystem.has_disk
         return self.by_name(target.place.pattern, hidden_too=hidden_too)
 
     def named(self, target: Target) -> list[Hit]:

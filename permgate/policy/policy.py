@@ -61,7 +61,7 @@ class Policy:
         added = _paths("extra_directories", extra_directories)
         filesystem, own_home = filesystem or Disk(), home_directory()
         homes = [own_home if home is None else os.fspath(home)]
-        is_local = home is None or (filesystem.live and homes == [own_home])
+        is_local = home is None or (filesystem.has_disk and homes == [own_home])
         if is_local and os.path.lexists(floor_file()):
             homes += _account_homes()
         linked = tuple(map(filesystem.resolve, _paths("work_trees", work_trees)))
@@ -162,7 +162,7 @@ class Policy:
         """
         context = self.context
         filesystem, homes = context.filesystem, context.homes
-        if not (filesystem.live or within(context.root, root) or within(root, context.root)):
+        if not (filesystem.has_disk or within(context.root, root) or within(root, context.root)):
             filesystem = Resolver({context.root: root})
         if home and home.startswith("/") and filesystem.resolve(home) not in homes:
             homes = (home,) if context.home == _NO_HOME else (*homes, home)

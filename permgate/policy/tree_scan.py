@@ -42,7 +42,7 @@ class TreeScan:
         self._context, self._inspection = target.context, target.inspection
         self._top = top = known_directory(place.pattern)
         self._descends = target.access.reach.descends
-        self._hidden_too = place.is_removed and filesystem.live
+        self._hidden_too = place.is_removed and filesystem.has_disk
         self._filter = _Filter(target.access.reach, top, filesystem)
         names = [name for name in folded(place.pattern[len(top) :]).split("/") if name]
         deep = next((index for index, name in enumerate(names) if is_deep(name)), len(names))
@@ -55,7 +55,7 @@ class TreeScan:
 
     def find(self, guard: str) -> Hit | None:
         """Find out whether any of `guard`, a guarded path under the top, is taken in."""
-        if not self._context.filesystem.live:
+        if not self._context.filesystem.has_disk:
             return self._imagine(guard, guard)
         found = self._look_through(guard, True, lambda folder, name: True)
         return found and found._replace(guarded=guard)
@@ -65,7 +65,7 @@ class TreeScan:
         base, top = patterns[0].base, self._top
         if not (within(base, top) or within(top, base)):
             return None
-        if not self._context.filesystem.live:
+        if not self._context.filesystem.has_disk:
             return next(
                 filter(None, (self._imagine(self._example(each), str(each)) for each in patterns)), None
             )

@@ -168,7 +168,9 @@ class ProgramHost:
             return True
         return (
             False
-            if overlay.filesystem.current and is_known(resolved) and not overlay.filesystem.exists(resolved)
+            if overlay.filesystem.is_current
+            and is_known(resolved)
+            and not overlay.filesystem.exists(resolved)
             else None
         )
 
@@ -279,7 +281,7 @@ class ProgramHost:
         resolved, *others = self._resolved(path.value)
         world = self._now()
         is_sure = parents
-        if overlay.filesystem.current:
+        if overlay.filesystem.is_current:
             is_possible = not others and (parents or overlay.is_passable(world, path.value))
             is_made = is_possible and overlay.can_make_directory(world, resolved, parents=parents)
             if is_made:
@@ -302,7 +304,7 @@ class ProgramHost:
     def delete(self, path: Arg, *, directories: bool, if_there: bool) -> None:
         overlay = self._overlay
         resolved, *others = self._resolved(path.value, follow=False)
-        if overlay.filesystem.current:
+        if overlay.filesystem.is_current:
             resolved = ANY if others else resolved
             # `rm -rf` of what the disk lacks can fail only if a directory has been made there since.
             is_missing = if_there and not overlay.filesystem.exists(resolved)
@@ -380,6 +382,6 @@ class ProgramHost:
 
     def work_tree(self) -> str:
         directory, filesystem = self._world.cwd, self._overlay.filesystem
-        if not filesystem.live or ANY in directory:
+        if not filesystem.has_disk or ANY in directory:
             return self._ledger.root if self._ledger.is_inside(directory) else ANY
         return filesystem.work_tree(directory) or ANY

@@ -39,7 +39,9 @@ def _surroundings(need: Need, context: Context) -> str | None:
     repository = _repository(path, context)
     if repository == context.top:
         return repository
-    is_directory = context.seems_directory(path) or (need.kind is Kind.CHDIR and not context.filesystem.live)
+    is_directory = context.seems_directory(path) or (
+        need.kind is Kind.CHDIR and not context.filesystem.has_disk
+    )
     directory = path if is_directory or not is_known(need.pattern) else os.path.dirname(path)
     candidates = (repository, directory, path)
     return next(
@@ -48,7 +50,7 @@ def _surroundings(need: Need, context: Context) -> str | None:
 
 
 def _repository(path: str, context: Context) -> str | None:
-    if context.filesystem.live:
+    if context.filesystem.has_disk:
         return context.filesystem.afresh().work_tree(path)
     # Without a disk, a folder beside the root is taken for a repository.
     parent = os.path.dirname(context.top).rstrip("/")

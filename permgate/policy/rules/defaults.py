@@ -62,7 +62,7 @@ def _client_files(context: Context) -> Iterator[Grant]:
     yield Grant(_SHARED_SKILLS, READING)
     home, environment = context.home, context.environment
     for client in _clients(context):
-        folder = client.user_folder(home, environment) if context.filesystem.live else None
+        folder = client.user_folder(home, environment) if context.filesystem.has_disk else None
         kept = client.kept_for(Project(context.root, context.main or context.root, folder))
         readable = (*client.readable, *client.runnable, *kept.readable)
         yield from _each(client.locate(readable, home, environment), READING)

@@ -59,10 +59,10 @@ def _change(
         for prefix in (world.text("CDPATH") or "").split(":"):
             candidate = f"{prefix or '.'}/{value}"
             routes, is_sure = _routes(execution, world, candidate, physical)
-            if is_sure or not (overlay.filesystem.current and is_known(candidate)):
+            if is_sure or not (overlay.filesystem.is_current and is_known(candidate)):
                 for after in _arrive(execution, world, target.having(candidate), routes):
                     arrived.append(after.writing(Stream(f"{after.logical_cwd}\n" * bool(prefix))))
-            if is_sure and overlay.filesystem.current and not world.is_zsh:  # zsh may try `.` first
+            if is_sure and overlay.filesystem.is_current and not world.is_zsh:  # zsh may try `.` first
                 return Flow(arrived, [])
     if not value:
         return Flow([*arrived, world.setting("OLDPWD", world.value("PWD"))], [])
@@ -76,7 +76,7 @@ def _change(
 def _routes(execution: Execution, world: World, target: str, physical: bool) -> tuple[list[_Route], bool]:
     """Give where `cd target` may lead, and whether it surely succeeds. With no disk to ask, it does."""
     overlay = execution.walk.overlay
-    has_no_disk = not overlay.filesystem.current
+    has_no_disk = not overlay.filesystem.is_current
     if ANY in target or len(target) > LONGEST_PATH or (world.cwd == ANY and target[0] != "/"):
         return [_Route(ANY, ANY)], has_no_disk
     overlay.steps.spend(4 + (len(target) + len(world.logical_cwd)) // 16)
@@ -125,13 +125,15 @@ def _arrive(execution: Execution, world: World, target: Arg, routes: list[_Route
             ledger.record(world, target, Kind.CHDIR, [resolved])
         if ANY in resolved:
             logical = resolved = ANY
-        if overlay.filesystem.current and overlay.is_file(world, resolved):
+        if overlay.filesystem.is_current and overlay.is_file(world, resolved):
             continue
         variables = {**world.variables, "PWD": logical, "OLDPWD": world.value("PWD")}
         after = world.but(cwd=resolved, logical_cwd=logical, variables=variables, cd_spans=cd_spans)
         # Having got there shows that it is a directory, even if the disk lacks it.
         is_news = (
-            overlay.filesystem.current and BELOW not in resolved and not overlay.is_directory(world, resolved)
+            overlay.filesystem.is_current
+            and BELOW not in resolved
+            and not overlay.is_directory(world, resolved)
         )
         arrived.append(with_directory(after, resolved) if is_news else after)
     return arrived

@@ -65,7 +65,7 @@ def _matches(
 ) -> list[str]:
     """Give the words that `pattern` becomes. The directories that it looks in are added to `searched`."""
     names, overlay, options = pattern.split("/"), expansion.shell.overlay, world.options
-    if not (overlay.filesystem.live and is_known(pattern) and (world.cwd != ANY or not names[0])):
+    if not (overlay.filesystem.has_disk and is_known(pattern) and (world.cwd != ANY or not names[0])):
         return _with_holes(names, options)
     matches = _search(overlay, world, names, searched)
     if not takes_links:
@@ -85,7 +85,7 @@ def _as_words(expansion: Expansion, world: World, pattern: str, matches: list[_M
     with_holes = _with_holes(pattern.split("/"), options)
     if len(matches) > _MOST_LISTED:
         return [*with_holes, *(match.written for match in matches if match.through_link)]
-    if matches and (overlay.filesystem.current or "nullglob" not in options):
+    if matches and (overlay.filesystem.is_current or "nullglob" not in options):
         expansion.inexact |= may_have_changed and not all(
             overlay.exists(world, match.resolved) for match in matches
         )
@@ -130,7 +130,9 @@ def _first_searched(pattern: str, world: World, overlay: Overlay) -> set[str]:
         return set()
     resolved_paths = overlay.resolve(world, directory)
     return {
-        resolved for resolved in resolved_paths if not filesystem.current or filesystem.is_directory(resolved)
+        resolved
+        for resolved in resolved_paths
+        if not filesystem.is_current or filesystem.is_directory(resolved)
     }
 
 

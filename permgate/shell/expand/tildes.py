@@ -50,7 +50,7 @@ def _value(expansion: Expansion, name: str) -> str | None:
         return None
     if world.is_zsh and name in world.variables:
         return ANY  # a variable that holds a path names that directory
-    if not (expansion.shell.overlay.filesystem.current and is_known(name)):
+    if not (expansion.shell.overlay.filesystem.is_current and is_known(name)):
         return ANY
     import pwd
 

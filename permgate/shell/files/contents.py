@@ -69,7 +69,7 @@ def after_writing(
 def text_on_disk(walk: Walk, resolved: str) -> str:
     """Give a text file of the project's or in a temp directory, as the disk has it. Else give nothing."""
     filesystem, ledger = walk.overlay.filesystem, walk.ledger
-    if not (resolved and filesystem.current and is_known(resolved)) or is_installed_file(
+    if not (resolved and filesystem.is_current and is_known(resolved)) or is_installed_file(
         resolved, filesystem
     ):
         return ""

@@ -43,7 +43,7 @@ def _starts_at_a_real_top(ledger: Ledger, path: str) -> bool:
 
 def _is_a_relative_path(ledger: Ledger, world: World, value: str) -> bool:
     overlay, effects = ledger.overlay, world.side_effects
-    if overlay.filesystem.live or effects.links:
+    if overlay.filesystem.has_disk or effects.links:
         plain = os.path.normpath(f"{world.cwd}/{value}")
         if "/" not in value and overlay.filesystem.exists(plain):
             return True

@@ -115,7 +115,7 @@ class Overlay:
 
     def with_unenterable(self, world: World, paths: list[str], *, directories: bool) -> World:
         """Note that a `cd` to `paths` or below may fail. Unless `directories`, those are left out."""
-        if not self.filesystem.current:
+        if not self.filesystem.is_current:
             return world
         known = (path for path in paths if ANY not in path)
         shut = frozenset(path for path in known if directories or not self.is_directory(world, path))

@@ -175,7 +175,7 @@ class Ledger:
         known = pattern.partition(BELOW)[0]
         directory, _, name = pattern.rpartition("/")
         # Without a disk, a glob such as `*.md` is kept, since it is the best that can be said.
-        if known == pattern and (name == NAME or (NAME in name and self.overlay.filesystem.live)):
+        if known == pattern and (name == NAME or (NAME in name and self.overlay.filesystem.has_disk)):
             return directory or "/"
         return pattern if known == pattern else known.rpartition("/")[0] or "/"
 

@@ -113,7 +113,7 @@ class _Test:
             return fails(world)
         if test == "-v":
             after_arithmetic(self.walk, world, operand)
-        if test in ("-d", "-e", "-f") and self.walk.overlay.filesystem.current and ANY not in value:
+        if test in ("-d", "-e", "-f") and self.walk.overlay.filesystem.is_current and ANY not in value:
             return self._exists(world, test, value)
         return may_fail(world)
 

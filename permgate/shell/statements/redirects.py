@@ -92,7 +92,7 @@ def can_fail(walk: Walk, world: World, opened: Opened) -> bool:
     for (value, _), kind in opened.files:
         if ANY in value or value in ("", "/dev/full"):
             return True
-        if not overlay.filesystem.current or value.startswith("/dev/"):
+        if not overlay.filesystem.is_current or value.startswith("/dev/"):
             continue
         for resolved in overlay.resolve(world, value):
             if overlay.is_file(world, resolved):
