@@ -24,10 +24,10 @@ def open_heredoc(reader: Reader, *, strips_tabs: bool) -> Heredoc:
 def read_body(reader: Reader, heredoc: Heredoc, *, in_substitution: bool) -> None:
     """Read the body and the terminator, from the start of a line."""
     text, start = reader.text, reader.position
-    end, reader.position = _find_terminator(reader, heredoc, in_substitution)
+    end = _skip_to_terminator(reader, heredoc, in_substitution)
     body = text[start:end]
-    if heredoc.expands and "\\\n" in body:
-        body = re.sub(r"(\\\\)|\\\n", r"\1", body)
+    if heredoc.expands:
+        body = _joined(body)
     if heredoc.strips_tabs:
         body = re.sub(r"(?m)^\t+", "", body)
     span = reader.span(start, end)
@@ -38,37 +38,34 @@ def read_body(reader: Reader, heredoc: Heredoc, *, in_substitution: bool) -> Non
         heredoc.body.span = span
 
 
-def _find_terminator(reader: Reader, heredoc: Heredoc, in_substitution: bool) -> tuple[int, int]:
-    """Give where the body ends and where the commands go on."""
+def _skip_to_terminator(reader: Reader, heredoc: Heredoc, in_substitution: bool) -> int:
+    """Move the reader to where the commands go on, and give where the body ends."""
     text, delimiter = reader.text, heredoc.delimiter
-    position = reader.position
-    # Unless the delimiter is quoted, a backslash at the end of a line joins the next line to it.
-    joins_lines = heredoc.expands
     sought = delimiter if heredoc.strips_tabs else f"\n{delimiter}"
     offset = len(sought) - len(delimiter)
     mention = -1  # where the delimiter next occurs
-    while position < len(text):
+    while (position := reader.position) < len(text):
         reader.budget.spend()
         # Skip to the next line that could be the terminator, or that runs on into another.
         if mention < position and (mention := text.find(sought, position - offset) + offset) < offset:
             mention = len(text)
-        continued = text.find("\\\n", position, mention) if joins_lines else -1
+        continued = text.find("\\\n", position, mention) if heredoc.expands else -1
         start = max(position, text.rfind("\n", position, mention if continued < 0 else continued) + 1)
-        pieces = []
-        position = start
-        while True:
-            end = text.find("\n", position)
-            end = len(text) if end < 0 else end
-            piece, position = text[position:end], end + 1
-            if not (joins_lines and end < len(text) and (len(piece) - len(piece.rstrip("\\"))) % 2):
-                break
-            reader.budget.spend()
-            pieces.append(piece[:-1])
-        written = "".join(pieces) + piece
+        reader.position = start
+        # Unless the delimiter is quoted, a backslash at the end of a line joins the next line to it.
+        lines = reader.take(r"(?:[^\n\\]++|\\.?)*+" if heredoc.expands else r"[^\n]*")
+        reader.budget.spend(lines.count("\n"))
+        written = _joined(lines)
         line = written.lstrip("\t") if heredoc.strips_tabs else written
-        if delimiter in (line, written):
-            return start, min(position, len(text))
         # Bash also takes `EOF)` for the terminator, and the end of the substitution.
         if in_substitution and line.startswith(delimiter) and ")" in line[len(delimiter) :]:
-            return start, end - len(line) + len(delimiter)
-    return len(text), len(text)
+            reader.position -= len(line) - len(delimiter)
+            return start
+        reader.skip("\n")
+        if delimiter in (line, written):
+            return start
+    return len(text)
+
+
+def _joined(lines: str) -> str:
+    return re.sub(r"(\\\\)|\\\n", r"\1", lines) if "\\\n" in lines else lines

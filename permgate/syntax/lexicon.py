@@ -4,14 +4,14 @@ import re
 from enum import StrEnum
 
 # Blanks, line continuations and a comment.
-BLANKS = re.compile(r"(?:[ \t]++|\\\n)*+(?:\#[^\n]*+)?+")
+BLANKS = r"[ \t]*+(?:\\\n[ \t]*+)*+(?:\#[^\n]*+)?+"
 _WORD_END = r"(?![^ \t\n|&;)])"
 # One token, after any blanks and comment. Where no group matches, a word follows that `words.py` must read.
 TOKEN = re.compile(
-    rf"""{BLANKS.pattern}(?:
+    rf"""{BLANKS}(?:
         # LITERAL: a word in which nothing expands. It has an UNQUOTED part, then a QUOTED one, or just one.
-        ( (?=[^ \t\n|&;)]) ([^ \t\n|&;()<>\\'"$`*?\[{{~]*+) ('[^']*+'|"(?:[^"\\$`]++|\\[^"\\$`\n])*+"|)
-          {_WORD_END}
+        ( (?=[^ \t\n|&;)]) ([^ \t\n|&;()<>\\'"$`*?\[{{~]*+)
+          ('[^']*+'|"[^"\\$`]*+(?:\\[^"\\$`\n][^"\\$`]*+)*+"|) {_WORD_END}
           # ARGUMENTS: the plainest words after it, each behind one space. Each can only be an argument.
           ( (?:[ ][A-Za-z0-9_./:,@%+-]++{_WORD_END}){{0,16}}+ ) )
         # A DESCRIPTOR, if any, and the operator of a REDIRECT.

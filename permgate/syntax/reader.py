@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 
 from permgate.limits import NESTING, Budget, LimitReached
-from permgate.syntax.alignment import Placement, align, unmoved
+from permgate.syntax.alignment import Placement, align
 from permgate.syntax.lexicon import Dialect
-from permgate.syntax.nodes import Node, Problem, Script, Span
+from permgate.syntax.nodes import Node, Problem, Script
 
 _MOST_PROBLEMS = 20
 
@@ -41,13 +41,10 @@ class ParseState:
 class Reader:
     def __init__(self, text: str, placement: Placement, state: ParseState) -> None:
         self.text = text
-        self._placement = None if placement is unmoved else placement
+        self.span = placement
+        """Gives where `text[start:end]` stands in the outermost command."""
         self.state, self.budget, self.is_zsh = state, state.budget, state.is_zsh
         self.position = 0
-
-    def span(self, start: int, end: int) -> Span:
-        """Give where `text[start:end]` stands in the outermost command."""
-        return (start, end) if self._placement is None else self._placement(start, end)
 
     def over(self, code: str, start: int, end: int) -> "Reader":
         """Give a reader of `code`, which was written at `text[start:end]`."""

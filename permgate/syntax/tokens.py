@@ -12,9 +12,7 @@ _ASSIGNED_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*+(?=\+?=|\[[^\n]{0,999}?\]\+
 
 
 def skip_blanks(reader: Reader) -> None:
-    match = BLANKS.match(reader.text, reader.position)
-    assert match is not None
-    reader.position = match.end()
+    reader.take(BLANKS)
 
 
 def at_word(reader: Reader) -> bool:
@@ -70,18 +68,15 @@ def read_redirect(reader: Reader, descriptor: str, operator: str, heredocs: list
         reader.take("[!|]")  # overrides `noclobber`
     elif reader.is_zsh and reader.is_at(r"(?<=<)[0-9]*-[0-9]*>"):
         reader.report(end - 1, end, "zsh's range of numbers is not supported")
-    target: Word | Heredoc | None
     if operator in ("<<", "<<-"):
         skip_blanks(reader)
-        target = open_heredoc(reader, strips_tabs=operator == "<<-") if at_word(reader) else None
-    else:
-        target = _read_target(reader, may_close=operator in (">&", "<&"))
-    if target is None:
-        reader.report(end - len(operator), end, f"`{operator}` has no target")
-        return None
-    if isinstance(target, Heredoc):
-        heredocs.append(target)
-    return Redirect(descriptor, operator, target)
+        if at_word(reader):
+            heredocs.append(open_heredoc(reader, strips_tabs=operator == "<<-"))
+            return Redirect(descriptor, operator, heredocs[-1])
+    elif target := _read_target(reader, may_close=operator in (">&", "<&")):
+        return Redirect(descriptor, operator, target)
+    reader.report(end - len(operator), end, f"`{operator}` has no target")
+    return None
 
 
 def _read_target(reader: Reader, *, may_close: bool) -> Word | None:
