@@ -13,7 +13,7 @@ from permgate.clients.history.lenient import Record
 from permgate.clients.history.model import Transcript
 from permgate.text import decoded
 from permgate.transcripts.known import HISTORIES
-from permgate.transcripts.records import Records
+from permgate.transcripts.records import NumberedRecord, Records
 
 _READERS = sorted(
     (reader for history in HISTORIES.values() for reader in history.readers),
@@ -105,7 +105,7 @@ class _Loading:
 
     def _until_unreadable(
         self, stream: io.BufferedIOBase, container: Container | None
-    ) -> Iterator[tuple[int, Record]]:
+    ) -> Iterator[NumberedRecord]:
         try:
             if container is None:
                 yield from self._records.of(stream)
@@ -117,7 +117,7 @@ class _Loading:
             self.transcript.skip("file", "can't be read: there isn't enough memory")
 
     def _feed(
-        self, reader_type: type[FormatReader], records: Iterator[tuple[int, Record]], *, stops_early: bool
+        self, reader_type: type[FormatReader], records: Iterator[NumberedRecord], *, stops_early: bool
     ) -> None:
         reader = self._reader = reader_type(self.transcripts.pop(), self._path, self._records.line_of)
         if self._path:

@@ -33,9 +33,12 @@ _OPENING_LENGTH = 4 << 20
 _BLOCK = 64 << 10
 """A document is read in blocks of this size. With `opening`, only the first is."""
 
+NumberedRecord = tuple[int, Record]
+"""A record, after the number of the line on which it starts."""
+
 
 class Records:
-    """The records of one stream, each with its line number."""
+    """The records of one stream."""
 
     def __init__(self, on_damage: Callable[[str, int], None], *, opening: bool) -> None:
         """With `opening`, only the start of the stream is read."""
@@ -44,7 +47,7 @@ class Records:
         self._on_damage, self._opening = on_damage, opening
         self._finder: _CallFinder | None = None
 
-    def of(self, stream: io.BufferedIOBase) -> Iterator[tuple[int, Record]]:
+    def of(self, stream: io.BufferedIOBase) -> Iterator[NumberedRecord]:
         """Raises `OSError` where the rest can't be read."""
         with _as_text(stream) as source:
             lines = _lines(source, _OPENING_LENGTH if self._opening else None)
@@ -66,7 +69,7 @@ class Records:
         """Give the line of the next call in the latest record, which in a document spans many."""
         return recorded.line if self._finder is None else self._finder.line_of(recorded.call)
 
-    def _in_lines(self, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, Record]]:
+    def _in_lines(self, lines: Iterable[tuple[int, str]]) -> Iterator[NumberedRecord]:
         for number, line in lines:
             # Skip an unwanted line only if it looks whole. Damage is to be reported, and may hide a record.
             if (
@@ -95,7 +98,7 @@ class Records:
             )
         return records
 
-    def _in_document(self, document: str) -> Iterator[tuple[int, Record]]:
+    def _in_document(self, document: str) -> Iterator[NumberedRecord]:
         position = counted = broken = 0
         number = 1
         while (position := _skip_separators(document, position)) < len(document):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from permgate.clients.history.model import Transcript
+from permgate.paths.filesystem import LocalFiles
 from permgate.paths.patterns import matches
 from permgate.transcripts.known import HISTORIES
 from permgate.transcripts.loading import Source, read
@@ -91,7 +92,4 @@ def identity(path: str) -> tuple[int, int] | str:
 
 
 def names_in(folder: str) -> list[str]:
-    try:
-        return sorted(os.listdir(folder))
-    except (OSError, ValueError):
-        return []
+    return sorted(LocalFiles().entries(folder))

@@ -69,6 +69,13 @@ def test_the_root_follows_a_handover_to_a_worktree_only(tmp_path):
     assert calls_in(write(tmp_path / "s.jsonl", records), "root") == [ROOT, tree, ROOT]
 
 
+def test_the_instructions_that_codex_sends_as_the_user_are_no_title(tmp_path):
+    header, *rest = codex_session("ls")
+    notice = codex_record("event_msg", type="user_message", message="# AGENTS.md instructions for /srv/app")
+    file = write(tmp_path / "s.jsonl", [header, notice, *rest])
+    assert [session.title for session in permgate.lint(file).sessions] == ["Fix the build"]
+
+
 def test_the_title_is_the_last_name_in_the_index(tmp_path):
     names = [("t1", "First"), ("t1", "Renamed"), ("t2", "Other")]
     write(tmp_path / "session_index.jsonl", [{"id": key, "thread_name": name} for key, name in names])

@@ -23,7 +23,7 @@ from permgate.clients.history.lenient import (
     tables,
     text,
 )
-from permgate.clients.history.model import Outcome, TitleRank
+from permgate.clients.history.model import Ending, Outcome, TitleRank
 from permgate.clients.history.side_files import side_record
 from permgate.paths import within
 
@@ -275,7 +275,7 @@ def _is_note(record: Record) -> bool:
     return "sessionId" in record and "type" in record and not {"message", "messages"} & set(record)
 
 
-def _ending(record: Record, result: Record, output: str) -> Outcome | int:
+def _ending(record: Record, result: Record, output: str) -> Ending:
     if not result.get("is_error"):
         return Outcome.FAILED if table(record, "toolUseResult").get("interrupted") else Outcome.RAN
     if status := _EXIT_CODE.match(output):

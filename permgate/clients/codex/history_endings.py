@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from permgate.clients.history.model import Outcome, RecordedCall
+from permgate.clients.history.model import Ending, Outcome, RecordedCall
 
 _EXIT_STATUS = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,9})", re.MULTILINE)
 _JSON_EXIT_STATUS = re.compile(r'(?<!\\)"exit_code": ?(-?\d{1,9})')
@@ -28,7 +28,7 @@ class PendingScript:
     output: str | None = None
 
 
-def direct_ending(output: str) -> Outcome | int:
+def direct_ending(output: str) -> Ending:
     """Give the ending of a call that the model made directly, and not from a script."""
     if output.startswith("{") and (status := _JSON_EXIT_STATUS.search(output[-200:])):
         return int(status[1])
@@ -58,7 +58,7 @@ def file_call_ending(script: PendingScript) -> Outcome:
     return _thrown(script.output) if script.output and is_alone else Outcome.UNKNOWN
 
 
-def script_endings(script: PendingScript, has_command_events: bool) -> Sequence[Outcome | int]:
+def script_endings(script: PendingScript, has_command_events: bool) -> Sequence[Ending]:
     """Give the outcomes of a script's calls. A refusal throws, so the calls after it were never made."""
     count = len(script.shell_calls)
     if script.output is None:
@@ -69,7 +69,7 @@ def script_endings(script: PendingScript, has_command_events: bool) -> Sequence[
         if has_command_events or count == 1:
             return [last]
         # Without a status for each earlier call, there is no telling which one threw.
-        known: list[Outcome | int] = [*printed[: count - 1], last] if printed else []
+        known: list[Ending] = [*printed[: count - 1], last] if printed else []
         return known + [Outcome.UNKNOWN] * (count - len(known))
     if len(printed) == count:
         return printed

@@ -13,14 +13,14 @@ from permgate.clients.history.lenient import (
     text,
     whole_number,
 )
-from permgate.clients.history.model import Outcome
+from permgate.clients.history.model import Ending, Outcome
 from permgate.results import Kind, PathUse, Reach
 
 _QUOTED = re.compile(r"""'[^']*+'|\\.|(?P<double>"(?:[^"\\]|\\.)*+")""", re.DOTALL)
 _OUTCOMES = {"completed": Outcome.RAN, "failed": Outcome.FAILED, "declined": Outcome.REFUSED}
 
 
-def item_ending(item: Record) -> Outcome | int:
+def item_ending(item: Record) -> Ending:
     code, outcome = whole_number(item, "exit_code"), _OUTCOMES.get(text(item, "status"))
     if outcome is Outcome.REFUSED or code is None or (code == 0 and outcome is Outcome.FAILED):
         return outcome or Outcome.RAN

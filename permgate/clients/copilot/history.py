@@ -16,7 +16,7 @@ from permgate.clients.history.lenient import (
     text,
     whole_number,
 )
-from permgate.clients.history.model import Outcome, TitleRank
+from permgate.clients.history.model import Ending, Outcome, TitleRank
 from permgate.clients.history.outputs import exit_code_in
 
 _EVENTS = ("session.start", "session.resume", "user.message", "assistant.message", "tool.execution_start")
@@ -77,7 +77,7 @@ class CopilotReader(FormatReader):
             recorded.parent_call = parent or (subagent and self._started_by.get(subagent, ""))
 
 
-def _ending(result: Record, output: str, *, is_shell: bool) -> Outcome | int:
+def _ending(result: Record, output: str, *, is_shell: bool) -> Ending:
     code = whole_number(table(result, "shellExecution"), "exitCode")
     if code is not None or (is_shell and (code := exit_code_in(output, _EXIT_CODE)) is not None):
         return code

@@ -20,7 +20,7 @@ from permgate.clients.history.lenient import (
     tables,
     text,
 )
-from permgate.clients.history.model import Outcome, TitleRank
+from permgate.clients.history.model import Ending, Outcome, TitleRank
 from permgate.clients.history.outputs import exit_code_in
 from permgate.clients.history.side_files import side_record, side_text
 
@@ -97,7 +97,7 @@ class GeminiReader(FormatReader):
                     [row.strip().removeprefix("- ") for row in (workspace[1] or workspace[2]).split("\n")]
                 )
         if not self.root and self.transcript.root_hash:
-            # An old file holds only the root's hash, so try each path that the message mentions.
+            # Early versions record only the root's hash, so try each path that the message mentions.
             guesses = list(islice(_paths_in(message), self._guesses_left))
             self._guesses_left -= len(guesses)
             self.set_cwd(root_with_hash(self.transcript.root_hash, guesses))
@@ -151,7 +151,7 @@ def _recorded_root(project_folder: str, root_hash: str) -> str:
     return absolute(root_with_hash(root_hash, names) or next(named, ""))
 
 
-def _ending(status: str, output: str, *, is_shell: bool) -> Outcome | int:
+def _ending(status: str, output: str, *, is_shell: bool) -> Ending:
     # The client's own line comes last, after whatever the command printed.
     code = exit_code_in(output[-400:], EXIT_NOTICE) if is_shell else None
     if status == "success":

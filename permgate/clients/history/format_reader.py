@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from permgate.clients.call import Call
 from permgate.clients.history.lenient import Record
-from permgate.clients.history.model import SOME_HOME, Outcome, RecordedCall, TitleRank, Transcript
+from permgate.clients.history.model import SOME_HOME, Ending, Outcome, RecordedCall, TitleRank, Transcript
 from permgate.clients.history.outputs import work_trees_in
 from permgate.clients.toolbox import Toolbox
 from permgate.errors import PermgateError
@@ -226,7 +226,7 @@ class FormatReader(ABC):
         """Give the latest call with this id."""
         return self._by_id.get(call_id)
 
-    def set_result(self, recorded: RecordedCall | None, ending: Outcome | int, output: str = "") -> None:
+    def set_result(self, recorded: RecordedCall | None, ending: Ending, output: str = "") -> None:
         """Note a call's outcome or exit code, unless that is known already, and learn from its output."""
         if recorded is None:
             return

@@ -24,6 +24,10 @@ class Outcome(StrEnum):
     UNKNOWN = "unknown"  # no result was recorded
 
 
+Ending = Outcome | int
+"""How a call ended: its exit code where that is known, and otherwise its outcome."""
+
+
 @dataclass(slots=True)
 class RecordedCall:
     call: Call
@@ -52,8 +56,7 @@ class RecordedCall:
     def is_shell(self) -> bool:
         return self.call.command is not None
 
-    def end(self, ending: Outcome | int) -> None:
-        """Take its outcome, or its exit code."""
+    def end(self, ending: Ending) -> None:
         if isinstance(ending, Outcome):
             self.outcome = ending
         else:

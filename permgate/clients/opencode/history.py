@@ -15,7 +15,7 @@ from permgate.clients.history.lenient import (
     text,
     whole_number,
 )
-from permgate.clients.history.model import Outcome, TitleRank
+from permgate.clients.history.model import Ending, Outcome, TitleRank
 from permgate.clients.opencode.history_database import database_records
 from permgate.clients.opencode.tools import TOOLS
 
@@ -75,7 +75,7 @@ class OpencodeReader(FormatReader):
         self.set_result(recorded, _ending(state, details), text(state, "output"))
 
 
-def _ending(state: Record, details: Record) -> Outcome | int:
+def _ending(state: Record, details: Record) -> Ending:
     if (code := whole_number(details, "exit")) is not None:
         return code
     if state.get("status") == "completed":

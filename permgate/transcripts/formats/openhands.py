@@ -15,7 +15,7 @@ from permgate.clients.history.lenient import (
     text,
     whole_number,
 )
-from permgate.clients.history.model import Outcome, RecordedCall
+from permgate.clients.history.model import Ending, Outcome, RecordedCall
 from permgate.clients.history.side_files import side_record
 from permgate.transcripts.formats.harness import HarnessReader
 
@@ -58,11 +58,13 @@ class OpenHandsReader(HarnessReader):
         return any(map(_is_event, _events(record)[:3] or [record]))
 
     def feed(self, record: Record) -> None:
+        events = [record]
         if not _is_event(record):
             self.begin_session("")
+            events = _events(record)
         elif not self.transcript.session:
             self._begin_events()
-        for event in [record] if _is_event(record) else _events(record):
+        for event in events:
             if event.get("kind") == "MessageEvent" or event.get("action") == "message":
                 said = table(event, "llm_message") or table(event, "args")
                 self.take_user_text(passages(said, "content") if event.get("source") == "user" else [])
@@ -103,7 +105,7 @@ class OpenHandsReader(HarnessReader):
             self.set_cwd(cwd)
             self._knows_cwd = True
         code = whole_number(shell if "exit_code" in shell else details, "exit_code")
-        ending: Outcome | int = Outcome.RAN
+        ending: Ending = Outcome.RAN
         if event.get("observation") in _REFUSALS or event.get("kind") in _REFUSALS:
             ending = Outcome.REFUSED
         elif code is not None:
