@@ -8,10 +8,10 @@ from tree_sitter import Node
 from permgate.limits import TOKENS, Budget
 from permgate.syntax import parse
 from permgate.syntax.alignment import unmoved
-from permgate.syntax.grammar import parse_syntax_tree
 from permgate.syntax.nodes import Block, Element, Heredoc, Word
 from permgate.syntax.reader import ParseState, Reader
 from permgate.syntax.scan import Scanner
+from permgate.syntax.skeleton import parse_syntax_tree
 from permgate.values import Arg
 
 

@@ -28,6 +28,20 @@ KEYWORDS = frozenset({
     "if", "then", "elif", "else", "fi", "while", "until", "for", "select", "do", "done", "case", "in", "esac",
     "{", "}", "[[", "]]", "function", "!", "time", "coproc",
 })  # fmt: skip
+# Each keyword that continues or closes a construct, with the keywords that it may follow.
+FOLLOWS = {
+    "then": ("if", "elif"),
+    "elif": ("then",),
+    "else": ("then",),
+    "fi": ("then", "else"),
+    "do": ("while", "until", "for"),
+    "done": ("do",),
+    "}": ("{",),
+    ")": ("(",),
+    "esac": ("case",),
+}
+CLOSERS = ("fi", "done", "}", ")", "esac")
+OPENERS = ("if", "while", "until", "{")
 
 
 class Dialect(StrEnum):

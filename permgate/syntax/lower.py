@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable
 from permgate.limits import PIPELINE_STAGES
 from permgate.results import Doubt
 from permgate.syntax import nodes
-from permgate.syntax.grammar import SyntaxNode
 from permgate.syntax.nodes import Block, Node, Problem
 from permgate.syntax.reader import Reader
-from permgate.syntax.skeleton import Skeleton
+from permgate.syntax.skeleton import Skeleton, SyntaxNode
 from permgate.values import TOKEN
 
 _UNSUPPORTED = "this syntax is not supported"

@@ -3,12 +3,12 @@
 from permgate.limits import NESTING, SIZE, Budget, LimitReached
 from permgate.results import Doubt
 from permgate.syntax.alignment import Placement, unmoved
-from permgate.syntax.grammar import parse_skeleton
 from permgate.syntax.lexicon import Dialect
 from permgate.syntax.lower import Lowering
 from permgate.syntax.nodes import Block, Node, Problem, Script
 from permgate.syntax.reader import ParseState, Reader, TooManyProblems
 from permgate.syntax.scan import Scanner
+from permgate.syntax.skeleton import parse_skeleton
 
 
 def parse(

@@ -20,42 +20,26 @@ Its tricks:
 import re
 
 from permgate.limits import NESTING, LimitReached
+from permgate.syntax import lexicon
 from permgate.syntax.heredocs import read_body
-from permgate.syntax.lexicon import (
-    ARGUMENTS,
-    DECLARING,
-    DESCRIPTOR,
-    KEYWORDS,
-    LITERAL,
-    REDIRECT,
-    TOKEN,
-    literal_value,
-)
+from permgate.syntax.lexicon import ARGUMENTS, DESCRIPTOR, KEYWORDS, LITERAL, REDIRECT, TOKEN, literal_value
 from permgate.syntax.nodes import ArithmeticCommand, Conditional, Heredoc, Redirect, Simple, Text, Word
 from permgate.syntax.reader import Reader
 from permgate.syntax.skeleton import Skeleton
-from permgate.syntax.tokens import next_word, read_assignment, read_redirect, skip_blanks, skip_keyword
+from permgate.syntax.tokens import (
+    next_in_test,
+    next_word,
+    read_assignment,
+    read_redirect,
+    skip_blanks,
+    skip_keyword,
+)
 from permgate.syntax.words import read_arithmetic, read_word
 from permgate.syntax.zsh_forms import reread_command
 from permgate.values import INSTALLED, Arg
 
-# Each keyword that continues or closes a construct, with the keywords that it may follow.
-_FOLLOWS = {
-    "then": ("if", "elif"),
-    "elif": ("then",),
-    "else": ("then",),
-    "fi": ("then", "else"),
-    "do": ("while", "until", "for"),
-    "done": ("do",),
-    "}": ("{",),
-    ")": ("(",),
-    "esac": ("case",),
-}
-_CLOSERS = ("fi", "done", "}", ")", "esac")
-_OPENERS = ("if", "while", "until", "{")
 # `coproc` takes a name only before a compound command.
 _COPROCESS_NAME = r"[ \t]+\w+[ \t]*(?=\(|(?:\{|if|while|until|for|case|\[\[)\s)"
-_TEST_OPERATOR = r"=~(?=\s)|&&|\|\||[()]|[<>](?!\()|!(?=\()"
 
 
 class Scanner:
@@ -134,7 +118,7 @@ class Scanner:
         command = self.command
         if command is None:
             return True
-        return command.literals[0].value in DECLARING if command.literals else not command.words
+        return command.literals[0].value in lexicon.DECLARING if command.literals else not command.words
 
     def _finish(self) -> None:
         self.end_command()
@@ -278,14 +262,14 @@ class Scanner:
         """Take a keyword that continues the innermost construct, or closes it."""
         last = self.skeleton.pieces[-1] if self.nesting else ""
         is_allowed = self.after_command or last.endswith((";", " )")) or last == "&"
-        if not (is_allowed and self.nesting and self.nesting[-1][0] in _FOLLOWS[keyword]):
+        if not (is_allowed and self.nesting and self.nesting[-1][0] in lexicon.FOLLOWS[keyword]):
             self._unexpected(start)
             return
         if self.after_command:
             self._add(";", start)
         self._add(keyword, start)
         self.nesting.pop()
-        self.after_command = keyword in _CLOSERS
+        self.after_command = keyword in lexicon.CLOSERS
         if not self.after_command:
             self.nesting.append((keyword, start))
 
@@ -293,7 +277,7 @@ class Scanner:
         """Take `word`, which stands where a command may start, if it is a keyword."""
         if word not in KEYWORDS or (word == "time" and self.in_pipeline):
             return False
-        if word in _FOLLOWS:
+        if word in lexicon.FOLLOWS:
             self._continue_construct(word, start)
         elif word in ("in", "]]") or (word == "!" and self.in_pipeline):
             self._unexpected(start)
@@ -304,7 +288,7 @@ class Scanner:
 
     def _opening_keyword(self, word: str, start: int) -> None:
         reader, skeleton = self.reader, self.skeleton
-        if word in _OPENERS:
+        if word in lexicon.OPENERS:
             self._open(word, word, start)
         elif word in ("for", "select"):
             self._for(word, start)
@@ -399,12 +383,8 @@ class Scanner:
             position = reader.position
             if skip_keyword(reader, "]]"):
                 break
-            if words and words[-1].literal == "=~":
-                word: Word | None = read_word(reader, " \t\n&;)<>")
-            elif operator := reader.take(_TEST_OPERATOR):
-                word = Word(reader.span(position, reader.position), operator)
-            else:
-                word = next_word(reader)
+            is_regex = words and words[-1].literal == "=~"
+            word = read_word(reader, " \t\n&;)<>") if is_regex else next_in_test(reader)
             if word is None or reader.position == position:
                 reader.report(start, start + 2, "`[[` is never closed")
                 break

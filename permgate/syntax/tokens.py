@@ -9,6 +9,7 @@ from permgate.syntax.reader import Reader
 from permgate.syntax.words import METACHARACTERS, read_subscript, read_word
 
 _ASSIGNED_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*+(?=\+?=|\[[^\n]{0,999}?\]\+?=)")
+_TEST_OPERATOR = r"=~(?=\s)|&&|\|\||[()]|[<>](?!\()|!(?=\()"
 
 
 def skip_blanks(reader: Reader) -> None:
@@ -23,6 +24,13 @@ def at_word(reader: Reader) -> bool:
 def next_word(reader: Reader) -> Word | None:
     skip_blanks(reader)
     return read_word(reader) if at_word(reader) else None
+
+
+def next_in_test(reader: Reader) -> Word | None:
+    """Read a word within `[[ ]]`, where operators such as `&&` and `<` count as words too."""
+    start = reader.position
+    operator = reader.take(_TEST_OPERATOR)
+    return Word(reader.span(start, reader.position), operator) if operator else next_word(reader)
 
 
 def skip_keyword(reader: Reader, keyword: str) -> bool:

@@ -8,7 +8,8 @@ import permgate
 from grammar_probes.probes import QUIRKS, SHAPES
 from grammar_probes.trees import raw_syntax_tree, shape, skeleton
 from permgate.shell import semantics
-from permgate.syntax import grammar, lower, nodes
+from permgate.syntax import lower, nodes
+from permgate.syntax.skeleton import bash_language
 
 # A handler reads these as parts of its own node.
 PARTS = "case_item command_name do_group extglob_pattern list program variable_name word"
@@ -34,7 +35,7 @@ def test_the_grammar_still_has_the_quirk(probe):
 
 
 def test_every_node_kind_of_the_grammar_is_accounted_for():
-    language = grammar.bash_language()
+    language = bash_language()
     kinds = {
         language.node_kind_for_id(number)
         for number in range(language.node_kind_count)
