@@ -1,4 +1,3 @@
-import compileall
 import gc
 import itertools
 import os
@@ -6,7 +5,6 @@ import sys
 
 import pytest
 
-import permgate
 from tests.world import World
 
 _CLIENT_PREFIXES = (
@@ -35,8 +33,9 @@ def _note_started_program(event, arguments):
 
 def pytest_configure():
     sys.addaudithook(_note_started_program)
-    # Under PYTHONDONTWRITEBYTECODE, each permgate that a test starts would compile the package anew.
-    compileall.compile_dir(os.path.dirname(permgate.__file__), quiet=2)
+    # With no bytecode kept, every run and every permgate that a test starts would compile its modules anew.
+    sys.dont_write_bytecode = False
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
