@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from permgate.programs.catalog.entry import Entry
-from permgate.programs.catalog.notation import SECOND, Action, OperandRoles, Option, Role, with_reach
+from permgate.programs.catalog.notation import SECOND, OperandRoles, Option, Role, RoleAction, with_reach
 from permgate.results import ITSELF, Kind, Reach
 from permgate.values import TOKEN, Arg
 
@@ -183,7 +183,7 @@ def _must_be_a_value(entry: Entry, argv: Sequence[Arg], index: int) -> bool:
 
     It is if, as an operand, it would hide a later subcommand or option: `docker --frob 2 run`.
     """
-    if entry.operand_roles.middle.action is Action.REMOTE and entry.options_end == 1:
+    if entry.operand_roles.middle.action is RoleAction.REMOTE and entry.options_end == 1:
         return index < len(argv) and argv[index].value.startswith("-") and argv[index].value != "--"
     for at in range(index, min(len(argv), index + _LOOK_AHEAD)):
         word, previous = argv[at].value, argv[at - 1].value
@@ -262,7 +262,7 @@ def _read_values(invocation: Invocation, name: str, option: Option, attached: Ar
         elif option.attached_only or index == len(argv):
             break
         elif not role.repeats and (
-            argv[index].value[:1] in _STARTS_A_NUMBER or role.action is not Action.NUMBER
+            argv[index].value[:1] in _STARTS_A_NUMBER or role.action is not RoleAction.NUMBER
         ):
             invocation.add(name, role, argv[index])
             index += 1

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from permgate.programs.arguments import Invocation
 from permgate.programs.catalog.entry import Entry
 from permgate.programs.catalog.forms import is_installed_program
-from permgate.programs.catalog.notation import TOP, Action, Role, with_reach
+from permgate.programs.catalog.notation import TOP, Role, RoleAction, with_reach
 from permgate.programs.environment import path_in_variable
 from permgate.programs.host import Host
 from permgate.programs.streams import STANDARD_INPUT
@@ -13,20 +13,20 @@ from permgate.results import ITSELF, Kind, Reach
 from permgate.values import ANY, UNKNOWN_STREAM, Arg, Stream
 
 _KINDS = {
-    Action.READ: Kind.READ,
-    Action.INSPECT: Kind.READ,
-    Action.NAMES: Kind.READ,
-    Action.WRITE: Kind.WRITE,
-    Action.REPLACE: Kind.WRITE,
-    Action.REMOVE: Kind.WRITE,
-    Action.MKDIR: Kind.WRITE,
-    Action.USE: Kind.USE,
-    Action.EXEC: Kind.EXEC,
+    RoleAction.READ: Kind.READ,
+    RoleAction.INSPECT: Kind.READ,
+    RoleAction.NAMES: Kind.READ,
+    RoleAction.WRITE: Kind.WRITE,
+    RoleAction.REPLACE: Kind.WRITE,
+    RoleAction.REMOVE: Kind.WRITE,
+    RoleAction.MKDIR: Kind.WRITE,
+    RoleAction.USE: Kind.USE,
+    RoleAction.EXEC: Kind.EXEC,
 }
 # These are compared with most arguments, and looking up an enum's member is slow.
-_DIR, _EXEC, _HERE, _MKDIR = Action.DIR, Action.EXEC, Action.HERE, Action.MKDIR
-_NAMES, _REMOVE, _USE, _WRITE = Action.NAMES, Action.REMOVE, Kind.USE, Kind.WRITE
-_ON_THE_LINK_ITSELF = (Action.INSPECT, Action.REPLACE)
+_DIR, _EXEC, _HERE, _MKDIR = RoleAction.DIR, RoleAction.EXEC, RoleAction.HERE, RoleAction.MKDIR
+_NAMES, _REMOVE, _USE, _WRITE = RoleAction.NAMES, RoleAction.REMOVE, Kind.USE, Kind.WRITE
+_ON_THE_LINK_ITSELF = (RoleAction.INSPECT, RoleAction.REPLACE)
 _EVERY_VARIABLE = ("",)
 """The prefixes that the name of any variable starts with."""
 
@@ -45,7 +45,7 @@ def _apply(role: Role, arg: Arg, host: Host, kind_here: Kind = Kind.USE, reach: 
             continue
         if kind:
             _touch(role, part, kind, reach, host)
-        elif action is Action.SHELL and not (role.only_if_path and ANY in part.value):
+        elif action is RoleAction.SHELL and not (role.only_if_path and ANY in part.value):
             host.run_script(part)
 
 
@@ -144,7 +144,7 @@ def apply_operands(invocation: Invocation, host: Host, reach: Reach | None = Non
     for index, role in enumerate(invocation.roles() if operands else ()):
         if role.is_text:
             continue
-        if role.starts_command and role.action is not Action.REMOTE:
+        if role.starts_command and role.action is not RoleAction.REMOTE:
             return _run_nested(role.action, operands[index:], host)
         if role.action is _DIR:
             host = host.at(operands[index])
@@ -153,12 +153,12 @@ def apply_operands(invocation: Invocation, host: Host, reach: Reach | None = Non
     return None
 
 
-def _run_nested(action: Action, words: list[Arg], host: Host) -> Stream | None:
-    if action is Action.COMMAND:
+def _run_nested(action: RoleAction, words: list[Arg], host: Host) -> Stream | None:
+    if action is RoleAction.COMMAND:
         return host.run(words)
-    if action is Action.PACKAGE:
+    if action is RoleAction.PACKAGE:
         return host.run([_program_of(words[0]), *words[1:]])
-    if action is Action.SHELL:
+    if action is RoleAction.SHELL:
         return host.run_script(joined(words))
     guess(words, host)
     return None

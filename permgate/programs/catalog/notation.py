@@ -13,7 +13,7 @@ from permgate.results import Reach
 from permgate.values import BELOW, INSTALLED, NAME, TOKEN
 
 
-class Action(StrEnum):
+class RoleAction(StrEnum):
     """What a program does with an argument."""
 
     # It is no path.
@@ -40,9 +40,9 @@ class Action(StrEnum):
     ARGS = "args"
 
 
-_NO_PATH = frozenset({Action.TEXT, Action.NUMBER, Action.LAST, Action.REMOTE})
-_TAKE_THE_REST = frozenset({Action.COMMAND, Action.PACKAGE, Action.REMOTE, Action.ARGS})
-_ACTIONS = frozenset(Action)
+_NO_PATH = frozenset({RoleAction.TEXT, RoleAction.NUMBER, RoleAction.LAST, RoleAction.REMOTE})
+_TAKE_THE_REST = frozenset({RoleAction.COMMAND, RoleAction.PACKAGE, RoleAction.REMOTE, RoleAction.ARGS})
+_ACTIONS = frozenset(RoleAction)
 
 
 def one_of(word: str, choices: Collection[str], noun: str) -> str:
@@ -58,14 +58,16 @@ class Role:
         spelling, _, also = spelling.partition("+")
         self.also = Role(also) if also else None
         action, _, form = spelling.removesuffix("...").partition(":")
-        self.action = Action(one_of(action.removesuffix("?"), _ACTIONS, "role"))
+        self.action = RoleAction(one_of(action.removesuffix("?"), _ACTIONS, "role"))
         self.only_if_path = action.endswith("?")
         self.form = FORMS[one_of(form, FORMS, "form")] if form else None
         self.repeats = spelling.endswith("...") or self.action in _TAKE_THE_REST
         # These are asked of most arguments, and looking up an enum's member is slow.
-        self.is_text = self.action is Action.TEXT
-        self.ends_options = self.action is Action.LAST
-        self.starts_command = self.action in _TAKE_THE_REST or (self.repeats and self.action is Action.SHELL)
+        self.is_text = self.action is RoleAction.TEXT
+        self.ends_options = self.action is RoleAction.LAST
+        self.starts_command = self.action in _TAKE_THE_REST or (
+            self.repeats and self.action is RoleAction.SHELL
+        )
         """Whether this operand and all after it make up a command of their own."""
 
     def ignores(self, value: str) -> bool:
@@ -107,7 +109,7 @@ class OperandRoles:
 
     def options_end(self) -> int | None:
         """Give the number of operands after which options belong to a nested command, if there is one."""
-        if self.middle.action is Action.ARGS:
+        if self.middle.action is RoleAction.ARGS:
             return max(len(self.first), 1)
         return len(self.first) + 1 if self.middle.starts_command else None
 

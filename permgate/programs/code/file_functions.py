@@ -9,7 +9,7 @@ from permgate.results import ATTRIBUTES, ITSELF, SHALLOW, WHOLE, Kind, Reach
 from permgate.values import Arg
 
 
-class PathUse(NamedTuple):
+class ArgumentUse(NamedTuple):
     kind: Kind
     reach: Reach = ITSELF
     follows_link: bool = True
@@ -26,24 +26,24 @@ class PathUse(NamedTuple):
         return bool(path.value)
 
 
-USES = PathUse(Kind.USE)
-READS = PathUse(Kind.READ)
-READS_TREE = PathUse(Kind.READ, WHOLE)
-STATS = PathUse(Kind.READ, ATTRIBUTES)
+USES = ArgumentUse(Kind.USE)
+READS = ArgumentUse(Kind.READ)
+READS_TREE = ArgumentUse(Kind.READ, WHOLE)
+STATS = ArgumentUse(Kind.READ, ATTRIBUTES)
 STATS_LINK = STATS._replace(follows_link=False)
-LISTS = PathUse(Kind.READ, SHALLOW)
-LISTS_TREE = PathUse(Kind.READ, Reach(opens=False))
-WRITES = PathUse(Kind.WRITE)
+LISTS = ArgumentUse(Kind.READ, SHALLOW)
+LISTS_TREE = ArgumentUse(Kind.READ, Reach(opens=False))
+WRITES = ArgumentUse(Kind.WRITE)
 WRITES_LINK = WRITES._replace(follows_link=False)
-WRITES_TREE = PathUse(Kind.WRITE, WHOLE)
-MAKES = PathUse(Kind.WRITE, ATTRIBUTES)
+WRITES_TREE = ArgumentUse(Kind.WRITE, WHOLE)
+MAKES = ArgumentUse(Kind.WRITE, ATTRIBUTES)
 """Makes a directory or an empty file, or sets a mode, an owner or a time."""
 REMOVES = WRITES._replace(removes=True)
 REMOVES_TREE = WRITES_TREE._replace(removes=True)
 
 
-class Action(Enum):
-    """What a function does with an argument, where a `PathUse` can't say it."""
+class SpecialUse(Enum):
+    """What a function does with an argument, where an `ArgumentUse` can't say it."""
 
     OPENS = auto()
     """Reads or writes it, as a mode says."""
@@ -52,5 +52,5 @@ class Action(Enum):
     RUNS_IN_SHELL = auto()
 
 
-Role: TypeAlias = PathUse | Action | None
+Role: TypeAlias = ArgumentUse | SpecialUse | None
 """A table gives a function one role for each of its first arguments. None is for one that is no path."""

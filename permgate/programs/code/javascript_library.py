@@ -38,7 +38,7 @@ from permgate.programs.code.file_functions import (
     WRITES,
     WRITES_LINK,
     WRITES_TREE,
-    PathUse,
+    ArgumentUse,
     Role,
 )
 from permgate.programs.code.tables import by_name
@@ -168,7 +168,7 @@ def invoke(function_call: FunctionCall, effects: CodeEffects) -> Values:
     return _path(name, function_call, first.values, effects)
 
 
-def _role_of_opening(flags: Values) -> PathUse:
+def _role_of_opening(flags: Values) -> ArgumentUse:
     letters = "".join(texts(tuple(each for each in flags if not isinstance(each, Function))))
     return WRITES if set(letters) & set("wa+") else READS if is_literal(letters) else USES
 

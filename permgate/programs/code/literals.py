@@ -15,9 +15,9 @@ from permgate.programs.code.file_functions import (
     USES,
     WRITES,
     WRITES_TREE,
-    Action,
-    PathUse,
+    ArgumentUse,
     Role,
+    SpecialUse,
 )
 from permgate.programs.code.tables import by_name
 from permgate.programs.host import Host
@@ -45,7 +45,7 @@ _LANGUAGES = {
         rf"(?<!\S)#.*|{_PERL_QUOTING}|{_PATTERN_LITERAL}",
         r"[$@](?:\w+(?:\{\w+\})?|\{\w+\})",
         {
-            (None, Action.OPENS): "open",
+            (None, SpecialUse.OPENS): "open",
             (None, LISTS): "opendir",
             (READS,): "read_file",
             (WRITES,): "write_file",
@@ -56,8 +56,8 @@ _LANGUAGES = {
             (REMOVES_TREE,): "remove_tree rmtree",
             (READS, WRITES): "copy",
             (REMOVES_TREE, WRITES): "rename move",
-            (Action.CHDIR,): "chdir",
-            (Action.RUNS_IN_SHELL,): "system exec",
+            (SpecialUse.CHDIR,): "chdir",
+            (SpecialUse.RUNS_IN_SHELL,): "system exec",
         },
     ),
     "ruby": _Language(
@@ -74,10 +74,10 @@ _LANGUAGES = {
             (READS, WRITES): "FileUtils.cp",
             (READS_TREE, WRITES_TREE): "FileUtils.cp_r",
             (REMOVES_TREE, WRITES): "File.rename FileUtils.mv",
-            (Action.OPENS,): "open File.new",
-            (Action.IMPORTS,): "require require_relative load",
-            (Action.CHDIR,): "Dir.chdir",
-            (Action.RUNS_IN_SHELL,): "system exec",
+            (SpecialUse.OPENS,): "open File.new",
+            (SpecialUse.IMPORTS,): "require require_relative load",
+            (SpecialUse.CHDIR,): "Dir.chdir",
+            (SpecialUse.RUNS_IN_SHELL,): "system exec",
         },
     ),
     # For code whose syntax is too new for the Python that runs permgate.
@@ -85,15 +85,15 @@ _LANGUAGES = {
         r"#.*",
         r"\{[^}]*+\}?",
         {
-            (Action.OPENS,): "open",
+            (SpecialUse.OPENS,): "open",
             (USES,): "Path",
             (READS,): "os.listdir os.walk os.stat",
             (WRITES,): "os.remove os.unlink os.mkdir os.makedirs os.rmdir",
             (REMOVES_TREE,): "shutil.rmtree",
             (READS, WRITES): "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree",
             (REMOVES_TREE, WRITES): "os.rename os.replace shutil.move",
-            (Action.CHDIR,): "os.chdir",
-            (Action.RUNS_IN_SHELL,): "os.system",
+            (SpecialUse.CHDIR,): "os.chdir",
+            (SpecialUse.RUNS_IN_SHELL,): "os.system",
         },
     ),
 }
@@ -128,13 +128,13 @@ def follow(language_name: str, code: Arg, host: Host) -> bool:
             continue
         owner = tokens[index - 2][0] if index > 1 and tokens[index - 1][0] == "." else ""
         roles = functions.get(f"{owner}.{name}") or functions.get(name)
-        if roles is None or (Action.IMPORTS in roles and owner):
+        if roles is None or (SpecialUse.IMPORTS in roles and owner):
             continue
         arguments = _arguments(tokens[index + 1 : index + _LONGEST_CALL])
         values = [value_of(argument) for argument in arguments]
         for position, (role, argument) in enumerate(zip(roles, arguments, strict=False)):
             value = values[position]
-            if role is Action.OPENS:
+            if role is SpecialUse.OPENS:
                 role, value, argument = _opened(values[position:], arguments[position:])
             if argument:
                 host = _record(role, host.within(code, *argument[0].span(), value), host)
@@ -161,7 +161,7 @@ def _opened(values: list[str], arguments: list[list[re.Match[str]]]) -> tuple[Ro
     first, second = [*values, ""][:2]
     path = first.lstrip("+<>")
     if first.startswith(("|", "-|")) or first.endswith("|"):
-        role: Role = Action.RUNS_IN_SHELL
+        role: Role = SpecialUse.RUNS_IN_SHELL
         path = first.strip("|")
     elif path == first:
         return WRITES if set(second.partition(":")[0]) & set("wax+") else READS, first, arguments[0]
@@ -176,12 +176,12 @@ def _record(role: Role, argument: Arg, host: Host) -> Host:
     if argument.value[:1] in ("", COMPUTED):
         return host
     with_holes = argument.having(argument.value.replace(COMPUTED, TOKEN))
-    if role is Action.CHDIR:
+    if role is SpecialUse.CHDIR:
         return host.at(with_holes)
-    if role is Action.RUNS_IN_SHELL:
+    if role is SpecialUse.RUNS_IN_SHELL:
         host.run_script(with_holes)
-    elif isinstance(role, PathUse):
+    elif isinstance(role, ArgumentUse):
         role.record(argument, host)
-    elif role is Action.IMPORTS and argument.value.startswith(("./", "../", "/")):
+    elif role is SpecialUse.IMPORTS and argument.value.startswith(("./", "../", "/")):
         host.touch_if_path(argument.having(argument.value.partition(COMPUTED)[0]), Kind.READ)
     return host

@@ -40,8 +40,8 @@ from permgate.programs.code.file_functions import (
     WRITES,
     WRITES_LINK,
     WRITES_TREE,
-    Action,
     Role,
+    SpecialUse,
 )
 from permgate.programs.code.tables import by_name
 from permgate.values import ANY, BELOW, INSTALLED, NAME
@@ -50,7 +50,7 @@ from permgate.values import ANY, BELOW, INSTALLED, NAME
 # of unknown type counts as a `str`. But an open archive, as in `ZipFile.write`, is not an argument.
 _ROLES: dict[str, tuple[Role, ...]] = by_name(
     {
-        (Action.OPENS,): """open io.open io.FileIO codecs.open gzip.open bz2.open lzma.open tarfile.open
+        (SpecialUse.OPENS,): """open io.open io.FileIO codecs.open gzip.open bz2.open lzma.open tarfile.open
         zipfile.ZipFile tarfile.TarFile PIL.Image.open Path.open""",
         (READS,): "runpy.run_path Path.read_text Path.read_bytes ZipFile.write",
         (READS_TREE,): "TarFile.add",
@@ -198,7 +198,7 @@ def _roles(function_call: FunctionCall) -> tuple[Role, ...]:
         return (READS if function_call.values(1, "flags") == ("os.O_RDONLY",) else WRITES,)
     if function_call.name.startswith("pandas.read_"):
         return (READS,)
-    if Action.OPENS not in (roles := _ROLES.get(function_call.name, ())):
+    if SpecialUse.OPENS not in (roles := _ROLES.get(function_call.name, ())):
         return roles
     modes = "".join(mode.partition(":")[0] for mode in texts(function_call.values(1, "mode")))
     return (WRITES if set(modes) & set("wax+") else USES if COMPUTED in modes or ANY in modes else READS,)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from permgate.programs.code.computed import COMPUTED, LONGEST_TEXT
-from permgate.programs.code.file_functions import READS, WRITES, PathUse
+from permgate.programs.code.file_functions import READS, WRITES, ArgumentUse
 from permgate.programs.host import Host
 from permgate.values import ANY, HOLES, Arg
 
@@ -93,7 +93,7 @@ class Program:
         if self.tokens[index].text == "<":
             self._file(index + 1, READS)
 
-    def _file(self, index: int, use: PathUse) -> None:
+    def _file(self, index: int, use: ArgumentUse) -> None:
         for path in self._arguments(index):
             if path.value != "-":
                 use.record(path, self.host)

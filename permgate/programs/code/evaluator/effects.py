@@ -18,7 +18,7 @@ from permgate.programs.code.evaluator.objects import (
     texts,
 )
 from permgate.programs.code.file_functions import (
-    PathUse,
+    ArgumentUse,
     Role,
 )
 from permgate.programs.host import Host
@@ -84,10 +84,10 @@ class CodeEffects:
     def apply(self, roles: tuple[Role, ...], function_call: FunctionCall) -> None:
         """Record what a function does with its first arguments."""
         for position, role in enumerate(roles):
-            if isinstance(role, PathUse) and (argument := function_call.at(position)):
+            if isinstance(role, ArgumentUse) and (argument := function_call.at(position)):
                 self.touch(argument.values, argument.node, role)
 
-    def touch(self, paths: Values, node: ast.expr, use: PathUse) -> None:
+    def touch(self, paths: Values, node: ast.expr, use: ArgumentUse) -> None:
         for path in texts(paths):
             # Reading the interpreter's own installation is no more an access than an import is.
             if path.startswith(INSTALLED) and use.kind is Kind.READ:
