@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from permgate.results import Access, Analysis, Command, Kind, Span, Verdict
     from permgate.session import Session
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__ = [
     "Access",
     "Analysis",
