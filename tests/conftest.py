@@ -36,6 +36,7 @@ def pytest_configure():
     # With no bytecode kept, every run and every permgate that a test starts would compile its modules anew.
     sys.dont_write_bytecode = False
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    gc.set_threshold(50_000)  # large commands make many objects, and next to no cycles
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
