@@ -32,8 +32,7 @@ class Credentials:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        in_homes = [path for home in context.homes for path in _in_home(home)]
-        self._own = self._guard([*in_homes, *_moved(context), *known.CREDENTIALS_OF_SYSTEM])
+        self._own = self._guard(credential_paths(context))
         self._of_others: dict[str, Guarded] = {}
 
     def _guard(self, paths: list[str]) -> Guarded:
@@ -69,6 +68,15 @@ class Credentials:
             hits.append(Hit(pattern, Relation.IS_IN))
         # A user who starts a session inside such a folder, as in `~/.aws/tools`, means the agent to use it.
         return [hit for hit in hits if not within(hit.guarded, context.root)]
+
+
+def credential_paths(context: Context) -> list[str]:
+    """Give the user's and the system's, whether they exist or not. A `*` stands for any one name.
+
+    The paths are absolute, but may go through symlinks: see `Context.spellings`.
+    """
+    in_homes = [path for home in context.homes for path in _in_home(home)]
+    return [*in_homes, *_moved(context), *known.CREDENTIALS_OF_SYSTEM]
 
 
 def _in_home(home: str) -> list[str]:

@@ -17,6 +17,22 @@ from permgate.storage import cache_directory, floor_file, settings_file, state_d
 from permgate.values import BELOW, is_known
 
 
+def protected_files(context: Context) -> list[str]:
+    """Give all that self-protection guards, in each work tree too, whether it exists or not."""
+    projects = filter(None, (context.root, context.top, context.main, *context.linked_work_trees))
+    files = _settings_files(context, list(projects), context.homes) + _own_files(context)
+    return list(dict.fromkeys(each for path in files for each in context.spellings(path)))
+
+
+def _settings_files(context: Context, projects: Sequence[str], homes: Sequence[str]) -> list[str]:
+    files = [f"{top}/{name}" for top in projects for name in (PROJECT_FILE, PROJECT_FOLDER)]
+    for client in CLIENT_FILES.values():
+        folders = [client.user_folder(home, context.environment) for home in homes]
+        for folder in folders + [f"{top}/{client.project_folder}" for top in projects]:
+            files += [f"{folder}/{name}" for name in (client.hook_file, *client.switches)]
+    return files
+
+
 class Protection:
     """Guards the files that decide whether, and how, the hook runs for one root and in its work trees."""
 
@@ -52,14 +68,12 @@ class _ProtectedFiles:
     def __init__(
         self, context: Context, projects: set[str], homes: Sequence[str] = (), others: Sequence[str] = ()
     ) -> None:
-        files = [f"{top}/{name}" for top in projects for name in (PROJECT_FILE, PROJECT_FOLDER)]
-        files += others
+        files = [*_settings_files(context, list(projects), homes), *others]
         self._hook_folders: set[str] = set()
         """Those that hold a hook file directly, so that copying a tree into one could replace it."""
         for client in CLIENT_FILES.values():
             folders = [client.user_folder(home, context.environment) for home in homes]
             for folder in folders + [f"{top}/{client.project_folder}" for top in projects]:
-                files += [f"{folder}/{name}" for name in (client.hook_file, *client.switches)]
                 if "/" not in client.hook_file:
                     self._hook_folders.update(context.spellings(folder))
         self._files = Guarded(each for path in files for each in context.spellings(path))
