@@ -5,7 +5,7 @@ if TYPE_CHECKING:
     from permgate.analyzer import analyze, analyze_paths
     from permgate.linting import lint
     from permgate.paths import FileSystem
-    from permgate.policy import Policy
+    from permgate.policy import Decision, Policy
     from permgate.results import Access, Analysis, Command, Kind, Span, Verdict
     from permgate.session import Session
 
@@ -14,6 +14,7 @@ __all__ = [
     "Access",
     "Analysis",
     "Command",
+    "Decision",
     "FileSystem",
     "Kind",
     "Policy",
@@ -32,6 +33,7 @@ _HOMES = {
     "FileSystem": "paths",
     "Session": "session",
     "lint": "linting",
+    "Decision": "policy",
     "Policy": "policy",
 }
 
