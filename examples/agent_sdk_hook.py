@@ -30,6 +30,8 @@ def analyze_call(event: Any, root: str) -> permgate.Analysis:
     path = os.path.normpath(os.path.expanduser(arguments.get((READERS | WRITERS)[tool], ".").strip()))
     if tool in WRITERS:
         return permgate.analyze_paths(root, cwd, write=[path])
+    if tool == "Grep":
+        return permgate.analyze_paths(root, cwd, searched=[path])
     return permgate.analyze_paths(root, cwd, read=[path])
 
 

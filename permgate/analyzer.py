@@ -6,7 +6,7 @@ from functools import lru_cache
 from permgate import validation
 from permgate.paths import FileSystem, Resolver
 from permgate.programs import Catalog, builtin_catalog
-from permgate.results import Analysis, Kind, PathUse
+from permgate.results import SHALLOW, WHOLE, Analysis, Kind, PathUse
 from permgate.shell.command_line import follow_command, why_stopped
 from permgate.shell.record.ledger import Ledger
 from permgate.shell.record.sources import SourceTexts
@@ -20,7 +20,15 @@ from permgate.syntax import Dialect
 from permgate.validation import NAMES_ALONE, PathLike, inherited_variables
 from permgate.values import ANY, HOLE, Arg
 
-__all__ = ["analyze", "analyze_in", "analyze_paths", "analyze_uses", "first_worlds", "inherited_variables"]
+__all__ = [
+    "analyze",
+    "analyze_in",
+    "analyze_paths",
+    "analyze_uses",
+    "first_worlds",
+    "inherited_variables",
+    "path_uses",
+]
 
 
 def analyze(
@@ -56,16 +64,28 @@ def analyze_paths(
     *,
     read: Iterable[PathLike] = (),
     write: Iterable[PathLike] = (),
+    listed: Iterable[PathLike] = (),
+    searched: Iterable[PathLike] = (),
     filesystem: bool | FileSystem = True,
 ) -> Analysis:
-    """Say whether the paths of a file tool's call leave `root`. In them, `~`, `$` and `*` are plain text."""
-    uses = []
-    for kind, paths in ((Kind.READ, read), (Kind.WRITE, write)):
-        if isinstance(paths, str):
-            raise TypeError(f"{kind} takes a list of paths, not one string")
-        uses += [PathUse(validation.path_text(f"each of {kind}", path), kind) for path in paths]
+    """Say whether the paths of a file tool's call leave `root`. In them, `~`, `$` and `*` are plain text.
+
+    Of a `listed` directory the tool sees only the names. Of a `searched` one it reads all that is under it.
+    """
+    uses = path_uses(read=read, write=write, listed=listed, searched=searched)
     top, start = validation.root_and_cwd(root, cwd)
     return analyze_uses(uses, top, start, validation.resolver_for(filesystem, top))
+
+
+def path_uses(**lists: Iterable[PathLike]) -> tuple[PathUse, ...]:
+    """Check the lists of paths that `analyze_paths` takes, and say what is done with each path."""
+    uses = []
+    for name, paths in lists.items():
+        if isinstance(paths, str):
+            raise TypeError(f"{name} takes a list of paths, not one string")
+        kind, reach = Kind.WRITE if name == "write" else Kind.READ, SHALLOW if name == "listed" else WHOLE
+        uses += [PathUse(validation.path_text(f"each of {name}", path), kind, reach=reach) for path in paths]
+    return tuple(uses)
 
 
 def analyze_in(

@@ -12,6 +12,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+import permgate
 from permgate.cli import main, serve
 from tests.policy.conftest import user
 
@@ -67,9 +68,12 @@ def test_each_field_takes_effect(replies, fields, paths):
         (b'{"id": 1e999}', None, "id: "),
         (b"[" * 100_000, None, "the line is not JSON"),
         (b"[]", None, "a request must be a JSON object"),
-        (b'{"id": 7}', 7, "command: Field required; root: Field required"),
+        (b'{"id": 7}', 7, "root: Field required"),
+        ({"command": None}, 7, "give either command, or paths"),
+        ({"read": ["a"]}, 7, "give either command, or paths"),
+        ({"command": None, "listed": "lib"}, 7, "listed: Input should be a valid list"),
         ({"command": 5}, 7, "command: must be a string, or a list of strings"),
-        ({"cdw": "lib"}, 7, "cdw: is not a field; use id, command, root, cwd"),
+        ({"cdw": "lib"}, 7, "cdw: is not a field; use id, command, read, write"),
         ({"shell": "fish"}, 7, "shell: Input should be 'bash' or 'zsh'"),
         ({"filesystem": "false"}, 7, "filesystem: Input should be a valid boolean"),
         ({"env": {"A": 1}}, 7, "env: Input should be a valid string"),
@@ -83,6 +87,26 @@ def test_a_bad_line_gets_an_error_and_the_next_is_served(replies, request_, id_,
     first, second = replies(request_, {})
     assert (list(first), first["id"], first["error"][: len(error)]) == (["id", "error"], id_, error)
     assert second["decision"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("kind", "path", "action"),
+    [
+        ("listed", ".", "pass"),
+        ("listed", "../other", "ask"),
+        ("searched", ".", "deny"),
+        ("searched", "lib", "pass"),
+        ("read", ".env", "deny"),
+        ("read", "/usr/include", "pass"),
+        ("write", "/usr/include", "ask"),
+    ],
+)
+def test_a_file_tool_s_paths_are_judged_as_by_the_library(user, replies, kind, path, action):
+    user.configure('deny = ["**/.env"]')
+    user.write("src/app/.env")
+    [reply] = replies({"command": None, kind: [path]})
+    analysis = permgate.analyze_paths(user.root, **{kind: [path]})
+    assert (reply["decision"], permgate.Policy.load(user.root).decide(analysis).action) == (action, action)
 
 
 def test_the_user_s_own_programs_count(user, replies):

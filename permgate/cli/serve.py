@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 from pydantic_core import from_json
 
 from permgate import validation
+from permgate.analyzer import path_uses
 from permgate.cli.output import say_json, warn
 from permgate.clients.call import Call
 from permgate.errors import PermgateError
@@ -35,7 +36,13 @@ class Request(BaseModel):
     model_config = ConfigDict(title="permgate request", extra="forbid", strict=True, allow_inf_nan=False)
 
     id: JsonValue = Field(description="Any value. The reply repeats it.")
-    command: str | list[str] = Field(description="Shell text, or a list of words that are taken as they are.")
+    command: str | list[str] | None = Field(
+        None, description="Shell text, or a list of words that are taken as they are."
+    )
+    read: list[str] = Field([], description="In place of a command: the files that a tool reads.")
+    write: list[str] = Field([], description="In place of a command: the paths that a tool changes.")
+    listed: list[str] = Field([], description="In place of a command: directories whose names a tool lists.")
+    searched: list[str] = Field([], description="In place of a command: trees whose contents a tool reads.")
     root: str = Field(description="The project root.")
     cwd: str | None = Field(None, description="Where the command starts, taken from the root.")
     env: dict[str, str] | None = Field(
@@ -86,10 +93,13 @@ def _reply(line: bytes, policies: "_Policies") -> dict[str, object]:
 
 
 def _check(request: Request, policies: "_Policies") -> dict[str, object]:
-    command = validation.command_text(request.command)
+    uses = path_uses(read=request.read, write=request.write, listed=request.listed, searched=request.searched)
+    if bool(uses) == (request.command is not None):
+        raise PermgateError("give either command, or paths in read, write, listed or searched")
+    command = None if request.command is None else validation.command_text(request.command)
     root, cwd = validation.root_and_cwd(request.root, request.cwd)
     resolver = validation.resolver_for(request.filesystem, root)
-    call = Call("serve", command, root, cwd, shell=request.shell)
+    call = Call("serve", command, root, cwd, uses, request.shell)
     checked = check_call(call, policies.for_root(root), resolver, request.env)
     return {"id": request.id, **check_json(checked.analysis, checked.decision)}
 
@@ -118,7 +128,7 @@ def _problems(error: ValidationError) -> str:
         field = each["loc"][0]
         if each["type"] == "extra_forbidden":
             problems[field] = f"is not a field; use {', '.join(Request.model_fields)}"
-        elif field == "command" and each["type"] != "missing":
+        elif field == "command":
             problems[field] = "must be a string, or a list of strings"
         else:
             problems[field] = each["msg"]
