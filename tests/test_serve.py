@@ -94,7 +94,7 @@ def test_a_bad_line_gets_an_error_and_the_next_is_served(replies, request_, id_,
     [
         ("listed", ".", "pass"),
         ("listed", "../other", "ask"),
-        ("searched", ".", "deny"),
+        ("searched", ".", "ask"),
         ("searched", "lib", "pass"),
         ("read", ".env", "deny"),
         ("read", "/usr/include", "pass"),
