@@ -7,7 +7,7 @@ from permgate.cli.policy import add_root_option, load_policy
 from permgate.errors import PermgateError
 from permgate.policy import Policy
 from permgate.policy.settings.cache import validated_settings
-from permgate.policy.settings.merge import ALLOWANCES
+from permgate.policy.settings.merge import needing_trust
 from permgate.policy.settings.programs import catalog_of
 from permgate.policy.settings.project import PROJECT_FILE, ProjectSettings
 
@@ -45,5 +45,6 @@ def run(options: argparse.Namespace) -> int:
 def _accepted(project: ProjectSettings) -> list[str]:
     rules = validated_settings(project.file, project.content)
     catalog_of(project.programs)  # once trusted, a mistake there would stop every call
-    lines = [f"  {key}  {entry}" for key in ALLOWANCES for entry in rules.get(key, ())]
+    lines = [f"  {key}  {entry}" for key, entry in needing_trust(rules)]
+    lines += [f"  tools  {name}" for name, tool in rules.get("tools", {}).items() if not tool.get("ignore")]
     return lines + [f"  programs  {path}" for path in project.programs]

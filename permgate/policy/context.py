@@ -39,6 +39,11 @@ class Context:
         self.main = session.main_checkout or (self._checkout.main if self._checkout else None)
         """The repository's main work tree."""
 
+    @property
+    def user(self) -> str:
+        """What `$USER` stands for in the settings."""
+        return self.environment.get("USER") or os.path.basename(self.home)
+
     @cached_property
     def linked_work_trees(self) -> tuple[str, ...]:
         repository = self._checkout and self._checkout.repository

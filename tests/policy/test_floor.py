@@ -8,6 +8,7 @@ import pytest
 
 import permgate
 from permgate.policy import resident_is_on
+from permgate.policy.settings.tables import entries_for_tool
 from permgate.storage import locations
 
 FLOOR = """\
@@ -95,4 +96,25 @@ def test_no_allowance_is_proposed_or_promised_against_it(user, floor):
 def test_an_invalid_floor_is_an_error(user, floor):
     floor.write_text('deny = ".env"')
     with pytest.raises(ValueError, match=f"{floor}: deny: must be a list"):
+        permgate.Policy.load(user.root)
+
+
+def test_it_caps_auto_approval_and_keeps_the_log(user, floor):
+    floor.write_text('auto_approve = "Reads"\nlog_file = "~/a.jsonl"\n[commands]\nallow = ["pytest"]')
+    user.configure('auto_approve = "edits"\nlog_file = "/b"\n[commands]\nallow = ["make"]\nask = ["gh"]')
+    settings = permgate.Policy.load(user.root).settings
+    assert (settings.auto_approve, settings.log_file) == ("reads", f"{user.home}/a.jsonl")
+    assert [[rule.text for rule in rules] for rules in settings.commands] == [["pytest"], ["gh"], []]
+    assert len(settings.warnings) == 3
+
+
+def test_a_users_tools_hide_nothing_from_it(user, floor):
+    user.configure('[tools."a*"]\nignore = true\n[tools.ab]\nread = ["path"]')
+    entries = entries_for_tool("ab", permgate.Policy.load(user.root).settings.tools)
+    assert [(each.read, each.replaces_built_in) for each in entries] == [(("path",), False)]
+
+
+def test_an_unknown_key_names_the_installed_version(user, floor):
+    floor.write_text("later_key = true")
+    with pytest.raises(ValueError, match=f"later_key: is not a setting.*permgate {permgate.__version__} is"):
         permgate.Policy.load(user.root)

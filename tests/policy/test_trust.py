@@ -88,3 +88,26 @@ def test_programs_with_a_mistake_are_not_trusted(user):
     file = user.write("src/app/.permgate/programs/a.txt", PROGRAM + "\nother: nonsense\n")
     run = user.command("trust")
     assert (run.returncode, str(file) in run.stderr, knows_frob(user)) == (2, True, False)
+
+
+def test_rules_for_commands_and_tools_widen_only_after_trust(user):
+    user.configure('auto_approve = "reads"')
+    user.write(
+        "src/app/.permgate.toml",
+        'auto_approve = "edits"\nlog_file = "/a"\n[commands]\nallow = ["npm run test:*"]\ndeny = ["gh"]\n'
+        '[tools.box]\nignore = true\n[tools.lab]\nwrite = ["to"]',
+    )
+
+    def in_force(**options):
+        settings = permgate.Policy.load(user.root, **options).settings
+        rules = [[rule.words for rule in rules] for rules in settings.commands]
+        tools = {tool.pattern: tool.replaces_built_in for tool in settings.tools}
+        return settings.auto_approve, settings.log_file, rules, tools
+
+    assert in_force() == ("reads", None, [[], [], [["gh"]]], {"lab": False})
+    shown = user.command("trust").stdout
+    assert "commands.allow  npm run test:*" in shown and "tools.*.ignore  box" in shown
+    tools = {"box": True, "lab": True}
+    assert in_force() == ("reads", None, [[["npm", "run", "test:*"]], [], [["gh"]]], tools)
+    assert in_force(strict=True) == ("off", None, [[], [], [["gh"]]], tools)
+    assert "lab: write to" in user.command("policy").stdout

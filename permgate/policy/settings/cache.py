@@ -10,7 +10,7 @@ from permgate import __version__
 from permgate.errors import PermgateError
 from permgate.storage import cache_directory, read_file, read_json_object, replace_file
 
-_FORMAT = 2
+_FORMAT = 3
 
 
 def read_settings(path: str) -> bytes:

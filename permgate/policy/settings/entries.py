@@ -13,6 +13,8 @@ from permgate.policy.names import folded
 if TYPE_CHECKING:
     from wcmatch.glob import WcMatcher
 
+GUARDS = ("ask", "deny", "ask_write", "deny_write")
+"""The lists whose entries restrict, and which may have exceptions."""
 WILDCARD = r"[*?[]"
 _HOME_VARIABLE = r"^\$(?:HOME|\{HOME\})(?=/|$)"
 _USER_VARIABLE = r"\$(?:USER\b|\{USER\})"
@@ -25,6 +27,8 @@ class PathEntry(NamedTuple):
     source: str
     base: str | None = None
     """Where a relative entry is taken from, if not from the root."""
+    is_exception: bool = False
+    """Whether its `!` takes paths out of the earlier entries of its list and source."""
 
 
 class PathPattern:
@@ -65,11 +69,24 @@ def with_variables(text: str, user: str) -> str:
     return re.sub(_USER_VARIABLE, lambda _: user, re.sub(_HOME_VARIABLE, "~", text))
 
 
+def is_exception(text: str, others: Iterable[str]) -> bool:
+    """Say whether `text` starts with `!` and could take something out of `others`. If not, it is a name."""
+    if not text.lstrip().startswith("!"):
+        return False
+    rest = os.path.normpath(with_variables(text.lstrip()[1:].strip(), "user"))
+    readings = [with_variables(each, "user") for other in others for each in alternatives(other)]
+    return "*" in rest or any(
+        re.search(r"[*?]", each) or rest.startswith(f"{os.path.normpath(each)}/") for each in readings
+    )
+
+
 def located(entries: Iterable[PathEntry], context: Context, *, is_guard: bool) -> Iterator[str | PathPattern]:
-    """Give what each entry stands for, starting with the path that it spells."""
+    """Give what each entry but an exception stands for, starting with the path that it spells."""
     for entry in entries:
+        if entry.is_exception:
+            continue
         for home in context.homes if is_guard else (context.home,):
-            user = (home == context.home and context.environment.get("USER")) or os.path.basename(home)
+            user = context.user if home == context.home else os.path.basename(home)
             for text in dict.fromkeys((entry.text, *alternatives(entry.text))):
                 yield from _located(with_variables(text, user), entry.base, home, context, is_guard)
 

@@ -9,9 +9,10 @@ from permgate.errors import PermgateError
 from permgate.policy.context import Context
 from permgate.policy.decision import ANY_USE, READING, RUNNING, Action, PolicyMode, stricter
 from permgate.policy.settings.cache import read_settings, validated_settings
-from permgate.policy.settings.entries import PathEntry, located
+from permgate.policy.settings.entries import GUARDS, PathEntry, is_exception, located, with_variables
 from permgate.policy.settings.programs import catalog_of, read_programs
 from permgate.policy.settings.project import ProjectSettings, trust_file
+from permgate.policy.settings.tables import AutoApprove, CommandRule, CommandRules, ToolEntry
 from permgate.results import Kind
 from permgate.storage import floor_file, settings_file
 from permgate.text import decoded
@@ -20,16 +21,29 @@ if TYPE_CHECKING:
     from permgate.programs import Catalog
 
 ALLOWANCES = {"allow_read": READING, "allow_exec": RUNNING, "allow_write": ANY_USE}
-GUARDS = ("ask", "deny")
-_SWITCHES = "temp system dependencies toolchains repository client_files added_directories worktrees"
+_FIRST_SWITCHES = ("temp", "system", "dependencies", "client_files", "added_directories", "worktrees")
+"""Those of release 0.1. Settings that turn them all off want no default, so they get no later one."""
+_SWITCHES = [f"defaults.{name}" for name in (*_FIRST_SWITCHES, "toolchains", "repository")]
 _BUILT_IN: dict[str, str | bool] = {
     **dict.fromkeys(("outside_read", "outside_write", "unknown", "unknown_read", "unknown_write"), "ask"),
     "mode": "enforce",
+    "auto_approve": "off",
     "remember": True,
     "resident": True,
-    **{f"defaults.{name}": True for name in _SWITCHES.split()},
+    **dict.fromkeys(_SWITCHES, True),
 }
-_RANK = {"pass": 0, "ask": 1, "deny": 2, "audit": 0, "enforce": 1, True: 0, False: 1}
+_RANK = {
+    "pass": 0,
+    "ask": 1,
+    "deny": 2,
+    "audit": 0,
+    "enforce": 1,
+    "edits": 0,
+    "reads": 1,
+    "off": 2,
+    True: 0,
+    False: 1,
+}
 """Among the values of one key, the higher is the stricter."""
 _LOCKED_BY = {"outside_read": READING, "outside_write": ANY_USE - READING}
 
@@ -50,11 +64,25 @@ class _Layer(NamedTuple):
 
     def values(self) -> dict[str, Value]:
         flat = {**self.rules, **{f"defaults.{key}": on for key, on in self.rules.get("defaults", {}).items()}}
+        if "defaults.all" in flat:
+            flat = dict.fromkeys(_SWITCHES, flat["defaults.all"]) | flat
         return {
             key: Value(value.lower() if isinstance(value, str) else value, self.source)
             for key, value in flat.items()
             if key in _BUILT_IN
         }
+
+    def commands(self, key: str) -> list[CommandRule]:
+        return [CommandRule(text, self.source) for text in self.rules.get("commands", {}).get(key, ())]
+
+
+def needing_trust(rules: _Table) -> list[tuple[str, str]]:
+    """Give each key and entry of a project's file that counts only once the user trusts the file."""
+    found = [(key, entry) for key in ALLOWANCES for entry in rules.get(key, ())]
+    found += [("commands.allow", rule) for rule in rules.get("commands", {}).get("allow", ())]
+    return found + [
+        ("tools.*.ignore", name) for name, tool in rules.get("tools", {}).items() if tool.get("ignore")
+    ]
 
 
 def _merged(layers: list[_Layer]) -> dict[str, Value]:
@@ -63,6 +91,9 @@ def _merged(layers: list[_Layer]) -> dict[str, Value]:
     implied = (
         dict.fromkeys(("unknown_read", "unknown_write"), values["unknown"]) if "unknown" in values else {}
     )
+    first = [values.get(f"defaults.{name}") for name in _FIRST_SWITCHES]
+    if first[0] and all(each and each.value is False for each in first):
+        implied |= dict.fromkeys(_SWITCHES, first[0])
     return implied | values
 
 
@@ -115,6 +146,12 @@ class Settings:
     def __init__(self) -> None:
         self.values = {key: Value(value, "built in") for key, value in _BUILT_IN.items()}
         self.lists: dict[str, list[PathEntry]] = {key: [] for key in (*ALLOWANCES, *GUARDS)}
+        self.commands = CommandRules([], [], [])
+        self.tools: list[ToolEntry] = []
+        """The floor's come first, then the user's, then a project's. See `entries_for_tool`."""
+        self.log_file: str | None = None
+        """The absolute path of the decision log, if the settings move it."""
+        self.log_file_source = "built in"
         self.programs: dict[str, bytes] = {}
         """The files that extend the catalog."""
         self.locked_kinds: frozenset[Kind] = frozenset()
@@ -125,6 +162,7 @@ class Settings:
         self._is_floored = False
         """Whether a floor restricts anything."""
         self._floor: dict[str, Value] = {}
+        self._floor_limits_approval = False
 
     @classmethod
     def from_table(cls, table: _Table, context: Context) -> "Settings":
@@ -138,8 +176,11 @@ class Settings:
         if config is not None and not os.path.lexists(config):
             raise PermgateError(f"{config}: there is no such settings file")
         settings, file = cls(), config or settings_file()
-        settings._lay_floor(list(_layers(_read_floor(), floor_file(), context)))
-        settings._apply(list(_layers(_read(file), file, context)))
+        floor = list(_layers(_read_floor(), floor_file(), context))
+        own = list(_layers(_read(file), file, context))
+        settings._lay_floor(floor)
+        settings._apply(own)
+        settings._move_log((floor[0], own[0]), context)
         settings._add_programs(read_programs(_programs_beside(file)))
         settings.files += [each for path in (floor_file(), file) for each in (path, _programs_beside(path))]
         for project in ProjectSettings.around(context):
@@ -151,7 +192,10 @@ class Settings:
         return settings
 
     def make_strict(self) -> None:
-        """Drop every allowance."""
+        """Drop every allowance, and auto-approval."""
+        self.commands.allow.clear()
+        if self.auto_approve is not AutoApprove.OFF:
+            self.values["auto_approve"] = Value(AutoApprove.OFF.value, "--strict")
         self.lists |= {key: [] for key in ALLOWANCES}
         for key, (value, _) in self.values.items():
             if key.startswith("defaults.") or value == "pass":
@@ -174,6 +218,10 @@ class Settings:
     def remember(self) -> bool:
         return self.values["remember"].value is True
 
+    @property
+    def auto_approve(self) -> AutoApprove:
+        return AutoApprove(str(self.values["auto_approve"].value))
+
     @cached_property
     def catalog(self) -> "Catalog | None":
         return catalog_of(self.programs)
@@ -192,8 +240,12 @@ class Settings:
         for key, kinds in _LOCKED_BY.items():
             if key in floor and floor[key].value != "pass":
                 self.locked_kinds |= kinds
-        rules = [value for key, value in floor.items() if key not in ("resident", "remember")]
-        self._is_floored = any(_RANK[each.value] for each in rules) or self.has_guards()
+        rules = [value for key, value in floor.items() if key not in ("resident", "remember", "auto_approve")]
+        has_entries = self.has_guards() or bool(self.commands.ask or self.commands.deny)
+        self._is_floored = has_entries or any(_RANK[each.value] for each in rules)
+        self._floor_limits_approval = "auto_approve" in floor or any(
+            "allow" in layer.rules.get("commands", ()) for layer in layers
+        )
         if self._is_floored:
             floor.setdefault("mode", Value(PolicyMode.ENFORCE.value, floor_file()))
 
@@ -205,13 +257,55 @@ class Settings:
                 value = self._floor[key]
             self.values[key] = value
         for layer in layers:
-            self._extend(layer, (*ALLOWANCES, *GUARDS))
+            self._add_restrictions(layer)
+            self._add_allowances(layer)
+            self._add_tools(layer, is_trusted=True)
 
-    def _extend(self, layer: _Layer, keys: Iterable[str]) -> None:
-        for key in filter(layer.rules.get, keys):
+    def _add_restrictions(self, layer: _Layer) -> None:
+        self.commands.ask.extend(layer.commands("ask"))
+        self.commands.deny.extend(layer.commands("deny"))
+        for key in GUARDS:
+            entries = self.lists[key]
+            for text in layer.rules.get(key, ()):
+                earlier = (each.text for each in entries if each.source == layer.source)
+                entries.append(PathEntry(text, layer.source, layer.base, is_exception(text, earlier)))
+                if text.lstrip().startswith("!") and not entries[-1].is_exception:
+                    self.warnings.append(
+                        f"{layer.source}: {key}: {text!r} is read as a file's name, because it is an "
+                        'exception to no earlier entry of this file; for a name, write "./!"'
+                    )
+
+    def _add_allowances(self, layer: _Layer) -> None:
+        for key in filter(layer.rules.get, ALLOWANCES):
             self.lists[key] += [PathEntry(text, layer.source, layer.base) for text in layer.rules[key]]
-            if key in ALLOWANCES and self.is_locked(key):
+            if self.is_locked(key):
                 self._ignore(layer.source, key, f"{floor_file()} sets the action for such paths")
+        if not self._floor_limits_approval:
+            self.commands.allow.extend(layer.commands("allow"))
+        elif layer.commands("allow"):
+            self._ignore(layer.source, "commands.allow", f"{floor_file()} sets what is auto-approved")
+
+    def _add_tools(self, layer: _Layer, *, is_trusted: bool) -> None:
+        may_hide = is_trusted and not self._is_floored
+        for pattern, tool in layer.rules.get("tools", {}).items():
+            keys: dict[str, Any] = {
+                key: tuple(value) if isinstance(value, list) else value for key, value in tool.items()
+            }
+            if any(keys.values()) and (may_hide or not keys.get("ignore")):
+                self.tools.append(ToolEntry(pattern, layer.source, may_hide, **keys))
+            elif is_trusted and keys.get("ignore"):
+                why = f"it could hide paths from the floor in {floor_file()}"
+                self._ignore(layer.source, f'tools."{pattern}".ignore', why)
+
+    def _move_log(self, layers: Iterable[_Layer], context: Context) -> None:
+        """The first layer that names a log wins."""
+        for layer in layers:
+            if (text := layer.rules.get("log_file")) and self.log_file:
+                self._ignore(layer.source, "log_file", f"{floor_file()} sets it")
+            elif text:
+                path = with_variables(text.strip(), context.user)
+                self.log_file = context.home + path[1:] if path.startswith("~") else path
+                self.log_file_source = layer.source
 
     def _add_programs(self, files: dict[str, bytes]) -> None:
         if not self._is_floored:
@@ -228,18 +322,20 @@ class Settings:
                 self.values[key] = value
             elif value.value != self.values[key].value and key in layer.values():
                 self._ignore(layer.source, key, only_tighten)
-        if layer.rules.get("projects"):
-            self._ignore(layer.source, "projects", only_tighten)
-        self._extend(layer, GUARDS)
+        for key in filter(layer.rules.get, ("projects", "log_file")):
+            self._ignore(layer.source, key, only_tighten)
+        self._add_restrictions(layer)
 
     def _widen_if_trusted(self, layer: _Layer, project: ProjectSettings, context: Context) -> None:
-        widening = list(filter(layer.rules.get, ALLOWANCES))
-        if not (widening or project.programs):
+        widening = dict(needing_trust(layer.rules))
+        if not (widening or project.programs or layer.rules.get("tools")):
             return
         # Work trees of one repository share the trust in their main checkout's files.
         in_main = [context.main + project.folder.removeprefix(context.top)] if context.main else []
-        if trust := project.trust(*in_main):
-            self._extend(layer, ALLOWANCES)
+        trust = project.trust(*in_main)
+        self._add_tools(layer, is_trusted=bool(trust))
+        if trust:
+            self._add_allowances(layer)
             self._add_programs(project.programs)
             return
         state = "are not trusted" if trust is None else "have changed since they were trusted"

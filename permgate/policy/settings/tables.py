@@ -1,0 +1,62 @@
+"""What the settings say of auto-approval, commands and tools, in the form that the rest of permgate uses."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class AutoApprove(StrEnum):
+    """Which calls skip the client's own prompt. Each level includes the one before it."""
+
+    OFF = "off"
+    READS = "reads"
+    EDITS = "edits"
+
+
+class CommandRule(NamedTuple):
+    """One entry of a list in `[commands]`."""
+
+    text: str
+    source: str
+
+    @property
+    def words(self) -> list[str]:
+        """There is at least one, and the first is no option."""
+        import shlex
+
+        return shlex.split(self.text)
+
+
+class CommandRules(NamedTuple):
+    """The `[commands]` rules that count, from all the files."""
+
+    allow: list[CommandRule]
+    ask: list[CommandRule]
+    deny: list[CommandRule]
+
+
+class ToolEntry(NamedTuple):
+    """One `[tools."PATTERN"]` table. `read`, `write`, `command` and `cwd` are names of arguments."""
+
+    pattern: str
+    source: str
+    replaces_built_in: bool
+    """If not, the tool is also judged as it would be without this entry, so the entry can hide nothing."""
+    read: tuple[str, ...] = ()
+    write: tuple[str, ...] = ()
+    command: str | None = None
+    cwd: str | None = None
+    ignore: bool = False
+
+
+def entries_for_tool(name: str, entries: list[ToolEntry]) -> list[ToolEntry]:
+    """Give the entries that describe the tool `name`. All of them count.
+
+    An `ignore` names no argument. It drops the earlier entries of its own file, but not those of another.
+    """
+    from fnmatch import fnmatchcase
+
+    found: list[ToolEntry] = []
+    for entry in entries:
+        if fnmatchcase(name, entry.pattern):
+            found = [each for each in found if not (entry.ignore and each.source == entry.source)] + [entry]
+    return found
