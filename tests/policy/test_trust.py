@@ -50,11 +50,20 @@ def test_a_work_tree_shares_it_but_a_copy_does_not(user, file):
     ]
 
 
-@pytest.mark.parametrize("text", ["", "[]", '{"version": 1, "projects": 3}', '{"version": 1, "proj'])
-def test_a_damaged_store_trusts_nothing_and_is_mended_by_trusting_again(user, file, text):
+@pytest.mark.parametrize(
+    "text",
+    ["", "[]", '{"version": 2, "projects": {}}', '{"version": 1, "projects": 3}', '{"version": 1, "proj'],
+)
+def test_a_damaged_store_trusts_nothing_and_is_kept_and_reported(user, file, text):
     user.command("trust")
-    (user.log.parent / "trusted.json").write_text(text)
+    store = user.log.parent / "trusted.json"
+    store.write_text(text)
     assert user.actions(READ) == ["ask"]
+    assert any(f"{store} is damaged" in warning for warning in permgate.Policy.load(user.root).warnings)
+    for run in (user.command("trust"), user.command("trust", "--remove")):
+        assert (run.returncode, run.stdout, f"{store} is damaged" in run.stderr) == (2, "", True)
+    assert store.read_text() == text
+    store.unlink()
     user.command("trust")
     assert user.actions(READ) == ["pass"]
 

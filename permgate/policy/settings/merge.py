@@ -332,7 +332,11 @@ class Settings:
             return
         # Work trees of one repository share the trust in their main checkout's files.
         in_main = [context.main + project.folder.removeprefix(context.top)] if context.main else []
-        trust = project.trust(*in_main)
+        try:
+            trust = project.trust(*in_main)
+        except PermgateError as error:
+            trust = None
+            self.warnings.append(str(error))
         self._add_tools(layer, is_trusted=bool(trust))
         if trust:
             self._add_allowances(layer)

@@ -1,14 +1,16 @@
 """A project's own settings and programs, and whether the user trusts them."""
 
+import contextlib
 import json
 import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from permgate.errors import PermgateError
 from permgate.policy.context import Context
 from permgate.policy.settings.cache import read_settings
 from permgate.policy.settings.programs import read_programs
-from permgate.storage import locked_folder, read_json_object, replace_file, state_directory
+from permgate.storage import locked_folder, read_file, replace_file, state_directory
 
 PROJECT_FILE = ".permgate.toml"
 PROJECT_FOLDER = ".permgate"
@@ -46,7 +48,7 @@ class ProjectSettings(NamedTuple):
     def trust(self, *other_folders: str) -> bool | None:
         """Say whether the user trusts these very files, here or in `other_folders`.
 
-        Give None if they have trusted no files there.
+        Give None if they have trusted no files there. Raises `PermgateError` if the record is damaged.
         """
         known = _trusted()
         digests = [known[folder] for folder in (self.folder, *other_folders) if folder in known]
@@ -66,6 +68,14 @@ def trust_file() -> str:
 
 
 def _trusted() -> dict[str, object]:
-    stored = read_json_object(trust_file())
-    projects = stored.get("projects")
-    return projects if stored.get("version") == _VERSION and isinstance(projects, dict) else {}
+    content = read_file(trust_file(), megabytes=8)
+    if content is None:
+        return {}
+    with contextlib.suppress(ValueError, RecursionError, KeyError, TypeError):
+        stored = json.loads(content)
+        if stored["version"] == _VERSION and isinstance(projects := stored["projects"], dict):
+            return projects
+    raise PermgateError(
+        f"{trust_file()} is damaged, or from a later version of permgate; "
+        "mend it, or delete it and run `permgate trust` in each project again"
+    )
