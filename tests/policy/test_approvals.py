@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 import shlex
 import time
 
@@ -75,6 +76,7 @@ def test_fifty_processes_at_once_lose_no_approval():
         lambda text: text.replace(b'"/srv/lib"', b'""'),
         lambda text: text.replace(b'"tree"', b"3"),
         lambda text: text.replace(b'"time": ', b'"time": 9'),
+        lambda text: re.sub(rb'(?<="time": )[\d.]+', b"9" * 400, text),
         lambda text: text.replace(b'"version": 1', b'"version": 2'),
     ],
 )

@@ -91,7 +91,8 @@ def _files() -> list[str]:
 
 def _is_recent(moment: object) -> bool:
     # A clock may be set back a little, but a time far ahead would never expire.
-    return isinstance(moment, int | float) and abs(time.time() - moment) < LIFETIME_SECONDS
+    now = time.time()
+    return isinstance(moment, int | float) and now - LIFETIME_SECONDS < moment < now + LIFETIME_SECONDS
 
 
 def _events_in(file: str) -> list[_Event]:
