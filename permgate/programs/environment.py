@@ -2,7 +2,9 @@
 
 from permgate.paths.known import TOOLCHAIN_VARIABLES
 from permgate.programs.catalog.forms import is_installed_program
+from permgate.programs.host import Host
 from permgate.results import Kind
+from permgate.values import ANY, INSTALLED
 
 _SEARCH_LISTS = frozenset(
     """PATH CDPATH MANPATH INFOPATH FPATH CPATH CLASSPATH PYTHONPATH MYPYPATH NODE_PATH GEM_PATH RUBYLIB
@@ -16,6 +18,41 @@ _SEARCH_LIST_ENDINGS = (
     "PKG_CONFIG_PATH",
 )
 _THE_SHELLS_OWN = ("PWD", "OLDPWD", "_")
+_USUAL_PATHS = """
+    GOPATH=~/go GOMODCACHE=~/go/pkg/mod GOBIN=~/go/bin GOCACHE=~/.cache/go-build
+    GOLANGCI_LINT_CACHE=~/.cache/golangci-lint CARGO_HOME=~/.cargo RUSTUP_HOME=~/.rustup
+    NVM_DIR=~/.nvm FNM_DIR=~/.local/share/fnm VOLTA_HOME=~/.volta BUN_INSTALL=~/.bun
+    PNPM_HOME=~/.local/share/pnpm PNPM_HOME=~/Library/pnpm npm_config_cache=~/.npm NPM_CONFIG_CACHE=~/.npm
+    YARN_CACHE_FOLDER=~/.cache/yarn YARN_CACHE_FOLDER=~/Library/Caches/Yarn
+    DENO_INSTALL=~/.deno DENO_DIR=~/.cache/deno PLAYWRIGHT_BROWSERS_PATH=~/.cache/ms-playwright
+    PYENV_ROOT=~/.pyenv PIP_CACHE_DIR=~/.cache/pip PIPX_HOME=~/.local/pipx PIPX_HOME=~/.local/share/pipx
+    UV_CACHE_DIR=~/.cache/uv UV_TOOL_DIR=~/.local/share/uv/tools
+    UV_PYTHON_INSTALL_DIR=~/.local/share/uv/python GEM_HOME=~/.gem
+    POETRY_CACHE_DIR=~/.cache/pypoetry PRE_COMMIT_HOME=~/.cache/pre-commit MAMBA_ROOT_PREFIX=~/micromamba
+    GRADLE_USER_HOME=~/.gradle SDKMAN_DIR=~/.sdkman ANDROID_HOME=~/Android/Sdk DOTNET_ROOT=~/.dotnet
+    NUGET_PACKAGES=~/.nuget/packages PUB_CACHE=~/.pub-cache MIX_HOME=~/.mix RBENV_ROOT=~/.rbenv
+    ASDF_DIR=~/.asdf ASDF_DATA_DIR=~/.asdf MISE_DATA_DIR=~/.local/share/mise
+    XDG_CACHE_HOME=~/.cache XDG_CONFIG_HOME=~/.config XDG_DATA_HOME=~/.local/share
+"""
+"""What a tool uses when the variable isn't set. macOS has `~/Library/Caches` for `~/.cache`."""
+
+
+def meaningful_names(host: Host) -> list[str]:
+    """Give the variables that the command sets for the program, but for those set to their usual paths."""
+    return [
+        name
+        for name in host.assigned_names()
+        if f" {name}=" not in _USUAL_PATHS
+        or not all(_is_usual(name, arg.value, host.variable("HOME") or ANY) for arg in host.assigned(name))
+    ]
+
+
+def _is_usual(name: str, value: str, home: str) -> bool:
+    if value.startswith(INSTALLED):  # the tool's own answer, as from `go env GOCACHE`
+        return ".." not in value and ANY not in value
+    setting = f"{name}=~{value.removeprefix(home).rstrip('/')}"
+    spellings = (setting, setting.replace("~/Library/Caches/", "~/.cache/"))
+    return value.startswith(home) and not set(_USUAL_PATHS.split()).isdisjoint(spellings)
 
 
 def path_in_variable(name: str, value: str) -> Kind | None:

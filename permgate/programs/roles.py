@@ -6,7 +6,7 @@ from permgate.programs.arguments import Invocation
 from permgate.programs.catalog.entry import Entry
 from permgate.programs.catalog.forms import is_installed_program
 from permgate.programs.catalog.notation import TOP, Role, RoleAction, with_reach
-from permgate.programs.environment import path_in_variable
+from permgate.programs.environment import meaningful_names, path_in_variable
 from permgate.programs.host import Host
 from permgate.programs.streams import STANDARD_INPUT
 from permgate.results import ITSELF, Kind, Reach
@@ -101,7 +101,7 @@ def apply_options(invocation: Invocation, host: Host) -> Host:
 
 
 def _apply_changes(invocation: Invocation, host: Host) -> None:
-    facts = invocation.facts.union(f"${name}" for name in host.assigned_names())
+    facts = invocation.facts.union(f"${name}" for name in meaningful_names(host))
     for condition, path in invocation.entry.changes:
         if condition.holds(facts):
             host.touch(invocation.program.having(filled_in(path, host)), Kind.WRITE)
@@ -110,7 +110,7 @@ def _apply_changes(invocation: Invocation, host: Host) -> None:
 def _apply_environment(
     variables: Mapping[str, Role], prefixes: tuple[str, ...], host: Host, kind_here: Kind
 ) -> None:
-    for name in host.assigned_names():
+    for name in meaningful_names(host):
         host.spend(1)
         if name in variables:
             for value in host.assigned(name):
