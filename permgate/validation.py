@@ -17,7 +17,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 NAMES_ALONE = Resolver()
 _DIALECTS = {str(dialect): dialect for dialect in Dialect}
 _INHERITED = frozenset(TOOL_FOLDER_VARIABLES).union(
-    """HOME USER TMPDIR CDPATH GRADLE_USER_HOME
+    """HOME USER TMPDIR CDPATH GRADLE_USER_HOME CLAUDE_JOB_DIR
     XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME""".split()  # noqa: SIM905
 )
 

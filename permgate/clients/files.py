@@ -42,7 +42,9 @@ class ClientFiles(NamedTuple):
     readable: tuple[str, ...] = ()
     """Instructions, and what else the client tells the agent to read."""
     runnable: tuple[str, ...] = ()
-    """Skills, plugins and bundled runtimes, which may be read and run."""
+    """Skills and bundled runtimes, which may be read and run."""
+    plugins: tuple[str, ...] = ()
+    """Like `runnable`, and another client's agent may read them too."""
     writable: tuple[str, ...] = ()
     """Where the client has the agent keep its plans."""
     credentials: tuple[str, ...] = ()
@@ -53,6 +55,8 @@ class ClientFiles(NamedTuple):
     disabling_commands: tuple[str, ...] = ()
     """The first words of each command that turns its hooks off."""
     kept_for: Callable[[Project], ProjectFiles] = lambda project: ProjectFiles()
+    job_variable: str = ""
+    """The environment variable that names a background job's folder, whose `tmp` is the agent's."""
     below_variable: str = ""
     """Where the folder lies in the directory that the variable names, if it isn't that directory."""
 

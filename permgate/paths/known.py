@@ -10,7 +10,20 @@ import re
 from typing import NamedTuple
 
 from permgate.paths.resolver import Resolver, within
-from permgate.values import TOKEN
+from permgate.values import INSTALLED, TOKEN
+
+
+def _with_macos_twins(names: list[str]) -> list[str]:
+    """Add where macOS keeps what Linux has in `~/.cache`, `~/.config` and `~/.local/share`."""
+    support = "Library/Application Support/"
+    twins = {".cache/": "Library/Caches/", ".config/": support, ".local/share/": support}
+    return names + [
+        twin + name.removeprefix(usual)
+        for usual, twin in twins.items()
+        for name in names
+        if name.startswith(usual)
+    ]
+
 
 # Devices and temp folders
 
@@ -18,10 +31,16 @@ STDIN_PATHS = ("/dev/stdin", "/dev/fd/0")
 _DEVICES = frozenset(
     "/dev/null /dev/stdin /dev/stdout /dev/stderr /dev/tty /dev/zero /dev/random /dev/urandom".split()
 )
-TEMP_FOLDERS = (
-    "/tmp /var/tmp /dev/shm /var/folders /private/tmp /private/var/tmp /private/var/folders".split()
-)
+SHARED_TEMP_FOLDERS = "/tmp /var/tmp /dev/shm /private/tmp /private/var/tmp".split()
 """Those of Linux and macOS, both as they are typed and as macOS resolves them. `$TMPDIR` may name another."""
+TEMP_FOLDERS = [*SHARED_TEMP_FOLDERS, "/var/folders", "/private/var/folders"]
+"""Where temporary files may lie. The last two also hold lasting caches: see `macos_temp_folder`."""
+
+
+def macos_temp_folder(path: str) -> str | None:
+    """Give the temp folder of a macOS user that `path` is in."""
+    found = re.match(r"(?:/private)?/var/folders/[\w+-]+/[\w+-]+/T(?=/|$)", path)
+    return found[0] if found else None
 
 
 def is_harmless_device(path: str) -> bool:
@@ -39,6 +58,13 @@ SYSTEM_FOLDERS = """
     /Applications /System/Library /System/Applications /run/current-system/sw
     /Library/Developer /Library/Frameworks /Library/Java /Library/TeX
 """.split()
+_PACKAGE_PREFIX = rf"(?:/opt/homebrew|/opt/local|/usr/local|/home/linuxbrew/\.linuxbrew|{INSTALLED})"
+SERVICE_DATA = (
+    rf"{_PACKAGE_PREFIX}/(?:etc|var)"
+    r"(?:$|/(?!homebrew\b|ca-certificates\b|openssl[^/]*/cert|fonts\b|profile\.d\b|bash_completion))"
+)
+"""Where Homebrew and its like keep the settings and databases of services, within the system's folders."""
+MACOS_DATA_VOLUME = "/System/Volumes/Data"
 MACHINE_FACTS = """
     /etc/os-release /etc/lsb-release /etc/debian_version /etc/redhat-release /etc/alpine-release /etc/issue
     /etc/hostname /etc/timezone /etc/localtime /etc/hosts /etc/resolv.conf /etc/nsswitch.conf /etc/services
@@ -70,44 +96,53 @@ def is_system_program(path: str) -> bool:
 
 # Toolchains. These folders are under the home directory.
 
-DEPENDENCY_FOLDERS = """
+_LIBRARIES = """
     .cargo/registry .cargo/git .rustup/toolchains go/pkg/mod
     .m2/repository .gradle/caches .ivy2/cache .sdkman/candidates .nuget/packages
     .nvm/versions .local/share/fnm .volta/tools .npm/_npx .bun/install .cache/deno
     .local/share/pnpm/store Library/pnpm/store .yarn/berry/cache .cache/node-gyp
     .pyenv/versions .local/lib .virtualenvs .local/share/virtualenvs .local/pipx/venvs
     .local/share/uv/python .local/share/uv/tools .cache/uv .cache/pypoetry/virtualenvs
-    .conda/envs miniconda3 miniforge3 anaconda3 Library/Caches/pypoetry/virtualenvs
+    .conda/envs miniconda3 miniforge3 anaconda3
     .gem/ruby .rbenv/versions .rvm/gems .pub-cache/hosted .hex/packages .cabal/packages
     .asdf/installs .local/share/mise/installs .cache/codex-runtimes
 """.split()
-"""Where the sources of installed libraries are."""
-TOOL_FOLDERS = """
+_PLUGINS = """
+    .local/share/nvim/lazy .local/share/nvim/site .local/share/nvim/plugged .local/share/nvim/mason
+    .config/nvim/pack .config/nvim/plugged .vim/pack .vim/plugged .vim/bundle
+    .emacs.d/elpa .emacs.d/straight .config/emacs/elpa .local/share/zed/extensions
+    .vscode/extensions .vscode-insiders/extensions .vscode-server/extensions .vscode-oss/extensions
+    .cursor-server/extensions .windsurf/extensions
+    .tmux/plugins .config/tmux/plugins .local/share/tmux/plugins .oh-my-zsh/plugins
+""".split()
+DEPENDENCY_FOLDERS = _with_macos_twins(_LIBRARIES + _PLUGINS)
+"""Where the sources of installed libraries and plugins are."""
+_TOOLS = """
     .local/bin bin Applications .linuxbrew .nix-profile .cache/pre-commit
     .asdf .local/share/mise .proto .pkgx .local/share/aquaproj-aqua .tfenv .krew
     .cargo/bin .cargo/env .rustup .foundry/bin .elan .zvm emsdk
     go/bin go/pkg/sumdb go/pkg/tool sdk .goenv .gvm .local/go
-    .cache/go-build Library/Caches/go-build .cache/pip Library/Caches/pip
-    .nvm .config/nvm .fnm .volta .nodenv .bun .deno n/bin n/lib
+    .cache/go-build .cache/pip
+    .nvm .config/nvm .fnm .local/share/fnm .volta .nodenv .bun .deno n/bin n/lib
     .npm/_logs .npm-global .npm-packages .local/share/pnpm Library/pnpm .pnpm-store
     .yarn/bin .config/yarn/global .cache/yarn .cache/node .local/state/fnm_multishells
-    .cache/ms-playwright Library/Caches/ms-playwright
-    .cache/puppeteer .cache/Cypress Library/Caches/Cypress
+    .cache/ms-playwright .cache/puppeteer .cache/Cypress Library/Caches/Yarn
     .pyenv .local/share/uv .local/pipx .local/share/pipx .rye .pixi .poetry/bin
     .local/share/pypoetry .local/share/hatch .local/share/pdm Library/Python .venv .venvs
     miniconda mambaforge micromamba .local/share/mamba opt/anaconda3 opt/miniconda3
     .conda/pkgs .conda/environments.txt
     .rbenv .rvm .rubies .local/share/gem .composer/vendor .config/composer/vendor
     .sdkman .jenv .jdks .gradle/wrapper .gradle/jdks .gradle/daemon .m2/wrapper
-    .cache/coursier .local/share/coursier .konan Library/Java
+    .cache/coursier .local/share/coursier .konan Library/Java Library/Caches/Coursier
     Android/Sdk Library/Android/sdk .swiftly Library/Developer/Toolchains
+    Library/Developer/Xcode/DerivedData
     .dotnet/tools .dotnet/sdk .dotnet/shared .dotnet/dotnet .pub-cache/bin flutter fvm
     .ghcup .cabal/bin .stack/programs .opam .juliaup .julia/packages .mix/escripts
     google-cloud-sdk .pulumi/bin .fly/bin .platformio
     Library/Logs/Homebrew .cache/Homebrew/Logs
 """.split()
+TOOL_FOLDERS = [*_with_macos_twins(_TOOLS), "Library/Application Support/Coursier"]
 """Where tools are installed, with their caches and logs."""
-TOOL_FOLDERS.append("Library/Application Support/fnm")
 TOOL_PARENTS = ".cargo go .npm .yarn .conda .m2 .gradle .gem .dotnet .cabal".split()
 """These hold settings or the user's own work beside the tools, so they may only be listed."""
 _INSTALLED_IN = frozenset("node_modules site-packages dist-packages .venv .yarn .tox".split())
@@ -172,7 +207,7 @@ CREDENTIALS_ANYWHERE = [
     *".gem/credentials .cargo/credentials .cargo/credentials.toml".split(),
 ]
 """These names mean credentials wherever they lie outside the project, as in a backup or on a mounted disk."""
-CREDENTIALS_IN_HOME = """
+_IN_HOME = """
     .docker .terraform.d .terraformrc .npmrc .yarnrc.yml .bunfig.toml .env
     .m2/settings.xml .m2/settings-security.xml .gradle/gradle.properties .nuget/NuGet
     .my.cnf .mylogin.cnf .s3cfg .boto .oci .databrickscfg .kaggle .authinfo
@@ -182,6 +217,7 @@ CREDENTIALS_IN_HOME = """
     .config/rclone .config/sops/age .config/containers/auth.json .config/pypoetry/auth.toml
     .local/share/keyrings .local/share/uv/credentials Library/Keychains
 """.split()
+CREDENTIALS_IN_HOME = _with_macos_twins(_IN_HOME)
 """These count only in a home directory, since a project may have them with no secret in them."""
 CREDENTIALS_OF_SYSTEM = """
     /etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/master.passwd /etc/ssl/private /etc/krb5.keytab
@@ -214,4 +250,5 @@ CATCH_ALL_IN_HOME = (
 CATCH_ALL_ELSEWHERE = (
     r"/[^/]*|/private/[^/]+|(?:/private)?/var/(?:lib|log|tmp|run|cache)|/usr/(?:local|lib|share)(?:/s?bin)?"
     r"|/usr/s?bin|/(?:mnt|media|Volumes|Library|proc)/[^/]+|/mnt/./Users(?:/[^/]+)?"
+    rf"|{_PACKAGE_PREFIX}/(?:etc|var)|(?:/private)?/var/folders(?:/[^/]+){{0,3}}"
 )

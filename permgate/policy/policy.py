@@ -192,7 +192,9 @@ class Policy:
             self._grants[context] = Grants(allowed), Grants(self._approved)
         allowances, approvals = self._grants[context]
         may_be_approved = not (need.is_refused or need.removes_tree)
-        return allowances.cover(need) or (may_be_approved and approvals.cover(need))
+        return allowances.cover(need, context.filesystem) or (
+            may_be_approved and approvals.cover(need, context.filesystem)
+        )
 
 
 def _paths(name: str, paths: Iterable[_Path]) -> list[str]:

@@ -5,6 +5,8 @@ import os
 import pytest
 
 import permgate
+from permgate.paths import Resolver
+from permgate.policy.names import folded
 from tests.released.v0_2.surface import answered
 
 HOME = "/home/dev"
@@ -71,3 +73,17 @@ def test_allow_goes_to_the_session_that_was_refused_in_this_project(user, monkey
     assert [is_refused("app"), is_refused("other")] == [True, True]
     assert user.command("allow", "--session", "/srv/data").returncode == 0
     assert [is_refused("app"), is_refused("other")] == [False, True]
+
+
+class CaseInsensitive(Resolver):
+    def respell(self, top, path):
+        names = path.split("/")
+        depth = top.count("/") + 1
+        return "/".join([top, *names[depth:]]) if folded("/".join(names[:depth])) == folded(top) else None
+
+
+@pytest.mark.parametrize("path", ["~/shared/a", "~/cafe\u0301/a", "~/NOTES/a.md"])
+def test_an_allowance_holds_in_another_spelling_only_where_the_disk_agrees(user, path):
+    user.configure('allow_read = ["~/Shared", "~/caf\u00e9", "~/Notes/*.md"]')
+    assert user.actions(f"cat {path}", f"touch {path}", filesystem=CaseInsensitive()) == ["pass", "ask"]
+    assert user.actions(f"cat {path}", filesystem=Resolver()) == ["ask"]

@@ -18,6 +18,9 @@ def lines(user, text):
     [
         ("cat $F ../a", "read", "reads ~/src/a,"),
         ("cat ../a; touch ../b", "write", "writes ~/src/b,"),
+        ("find ~ -name ffmpeg", "read", "reads ~,"),
+        ("du -sh ~", "read", "reads ~,"),
+        ("find ~/.ssh -name '*.pub'", "credentials", "reads ~/.ssh,"),
         ("touch ../b; rm ../c", "delete", "deletes ~/src/c,"),
         (
             "rm ../c; cat ~/.ssh/id",

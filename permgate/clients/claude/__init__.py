@@ -9,7 +9,7 @@ WORK_TREES_FOLDER = ".claude/worktrees"
 def _kept_for(project: Project) -> ProjectFiles:
     # Work trees share the memory that is kept under the main checkout's name.
     own, main = (f"projects/{dashed(path)}" for path in (project.root, project.main))
-    return ProjectFiles(readable=[own], writable=[f"{own}/memory", f"{main}/memory"])
+    return ProjectFiles([own], writable=[f"{own}/memory", f"{main}/memory", f"{own}/*/workflows/scripts"])
 
 
 FILES = ClientFiles(
@@ -19,9 +19,11 @@ FILES = ClientFiles(
     hook_file="settings.json",
     switches=("settings.local.json",),
     readable=("agents", "commands", "rules", "output-styles", "CLAUDE.md"),
-    runnable=("skills", "plugins"),
+    runnable=("skills",),
+    plugins=("plugins",),
     writable=("plans",),
     credentials=(".credentials.json", ".claude.json", "~/.claude.json"),
     key_files=(".claude/.credentials.json",),
     kept_for=_kept_for,
+    job_variable="CLAUDE_JOB_DIR",
 )

@@ -9,7 +9,8 @@ FILES = ClientFiles(
     hook_file="hooks/permgate.json",
     switches=("settings.json", "copilot/settings.json", "copilot/settings.local.json"),
     readable=("agents", "copilot-instructions.md"),
-    runnable=("skills", "installed-plugins"),
+    runnable=("skills",),
+    plugins=("installed-plugins",),
     writable=("session-state/*/plan.md", "session-state/*/files", "session-state/*/research"),
     credentials=("config.json", "mcp-config.json"),
 )

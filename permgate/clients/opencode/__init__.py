@@ -12,6 +12,7 @@ FILES = ClientFiles(
     hook_file="plugins/permgate.js",
     readable=("agent", "agents", "command", "commands", "AGENTS.md", f"{_DATA}/tool-output"),
     runnable=("skill", "skills", "~/.claude/skills", "~/.cache/opencode/bin"),
+    plugins=("plugins", "node_modules", "~/.cache/opencode/node_modules", "~/.cache/opencode/packages"),
     writable=(f"{_DATA}/plans",),
     credentials=(f"{_DATA}/auth.json", f"{_DATA}/mcp-auth.json"),
 )

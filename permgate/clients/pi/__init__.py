@@ -9,7 +9,8 @@ FILES = ClientFiles(
     hook_file="extensions/permgate.js",
     switches=("settings.json", "trust.json"),
     readable=("extensions", "prompts", "themes", "AGENTS.md"),
-    runnable=("skills", "git", "npm", "bin"),
+    runnable=("skills", "bin"),
+    plugins=("git", "npm"),
     credentials=("auth.json", "models.json"),
     kept_for=lambda project: ProjectFiles(readable=[f"sessions/-{project.root.replace('/', '-')}--"]),
 )

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from permgate.paths import within
+from permgate.paths import Resolver, within
 from permgate.policy.decision import Extent, Grant, Need
-from permgate.policy.names import is_deep, known_directory
+from permgate.policy.names import folded, is_deep, known_directory
 from permgate.policy.settings.entries import PathPattern
 from permgate.results import Kind
 
@@ -20,10 +20,21 @@ class Grants:
             self._by_path.setdefault(grant.path, []).append(grant)
         self._patterns = tuple(patterns)
 
-    def cover(self, need: Need) -> bool:
+    def cover(self, need: Need, filesystem: Resolver) -> bool:
         """Say whether a grant covers the use, and each credential that it reaches is named by one."""
-        tops = list(self.covering(need))
+        tops = list(self.covering(need)) or [
+            top
+            for path in self._other_spellings(need.pattern, filesystem)
+            for top in self.covering(need._replace(pattern=path))
+        ]
         return bool(tops) and all(any(within(each, top) for top in tops) for each in need.credentials)
+
+    def _other_spellings(self, path: str, filesystem: Resolver) -> Iterator[str]:
+        """Spell `path` in the letter case and Unicode form of each grant that the disk says it is in."""
+        plain = folded(path)
+        for top in (*self._by_path, *(pattern.base for pattern, _ in self._patterns)):
+            if within(folded(top), plain) and (respelled := filesystem.respell(top, path)):
+                yield respelled
 
     def covering(self, need: Need) -> Iterator[str]:
         """Give the granted paths that cover the use, credentials aside."""

@@ -11,7 +11,7 @@ from permgate.policy.context import Context
 from permgate.policy.guarded import Guarded
 from permgate.policy.inspection import Hit, Relation, Target
 from permgate.policy.names import folded, is_key_file
-from permgate.results import Kind
+from permgate.results import Access, Kind
 from permgate.values import NAME
 
 # Relative to a home directory. A client's token is known by these names wherever it is copied to.
@@ -61,13 +61,26 @@ class Credentials:
         for guard in [self._own] if in_project else self._guards_for(pattern):
             named = guard.named(target)
             hits += [hit for hit in named if hit.relation is Relation.IS_IN or context.may_have(hit.guarded)]
-            hits += guard.held(target)
+            if not (access.reach.only and _only_searches_names(access)):
+                hits += guard.held(target)
         if not in_project:
             return hits
         if access.reach.opens and access.kind is not Kind.WRITE and is_key_file(pattern):
             hits.append(Hit(pattern, Relation.IS_IN))
         # A user who starts a session inside such a folder, as in `~/.aws/tools`, means the agent to use it.
         return [hit for hit in hits if not within(hit.guarded, context.root)]
+
+
+def are_at_stake(hits: list[Hit], access: Access) -> bool:
+    """Say whether an access does more than come across the names of these credentials in a wider tree."""
+    is_aimed = any(hit.relation in (Relation.IS_IN, Relation.MAY_BE_IN) for hit in hits)
+    return is_aimed or not _only_searches_names(access)
+
+
+def _only_searches_names(access: Access) -> bool:
+    """Say whether it learns only the names in a tree, and isn't looking for a key by its name."""
+    is_for_keys = any(re.search(_KNOWN_BY_NAME, f"/{name}") for name in access.reach.only)
+    return access.kind is Kind.READ and not (access.reach.opens or is_for_keys)
 
 
 def credential_paths(context: Context) -> list[str]:

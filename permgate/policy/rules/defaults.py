@@ -13,6 +13,7 @@ from permgate.policy.catch_alls import is_catch_all
 from permgate.policy.context import Context
 from permgate.policy.decision import ANY_USE, READING, RUNNING, WRITING, Extent, Grant, Need
 from permgate.policy.names import FRESH_TEMP_NAME
+from permgate.policy.settings.entries import PathPattern
 from permgate.policy.settings.merge import Settings
 from permgate.results import Access, Kind
 from permgate.values import INSTALLED
@@ -22,7 +23,7 @@ _ONLY_RUNNING = frozenset({Kind.EXEC})
 
 
 def temp_directories(context: Context) -> list[str]:
-    paths = known.TEMP_FOLDERS + context.named_by("TMPDIR")
+    paths = known.SHARED_TEMP_FOLDERS + context.named_by("TMPDIR")
     return [spelling for path in paths for spelling in context.spellings(path)]
 
 
@@ -61,7 +62,10 @@ def _repository(context: Context) -> Iterator[Grant]:
 def _client_files(context: Context) -> Iterator[Grant]:
     yield Grant(_SHARED_SKILLS, READING)
     home, environment = context.home, context.environment
+    for client in CLIENT_FILES.values():
+        yield from _each(client.locate(client.plugins, home, environment), READING)
     for client in _clients(context):
+        yield from _each((f"{job}/tmp" for job in context.named_by(client.job_variable)), ANY_USE)
         folder = client.user_folder(home, environment) if context.filesystem.has_disk else None
         kept = client.kept_for(Project(context.root, context.main or context.root, folder))
         readable = (*client.readable, *client.runnable, *kept.readable)
@@ -84,7 +88,8 @@ def _usual_tools(context: Context) -> Iterator[Grant]:
     # Whether the rest may also be read is up to their own switches.
     yield from _each([*known.SYSTEM_FOLDERS, *_libraries(context), _SHARED_SKILLS], _ONLY_RUNNING)
     for client in _clients(context):
-        yield from _each(client.locate(client.runnable, context.home, context.environment), _ONLY_RUNNING)
+        folders = client.locate((*client.runnable, *client.plugins), context.home, context.environment)
+        yield from _each(folders, _ONLY_RUNNING)
 
 
 def _tools_in_variables(context: Context) -> Iterator[Grant]:
@@ -116,11 +121,16 @@ _DEFAULTS = (
 
 
 def _built(context: Context, default: _Default) -> Grants:
-    return Grants(
-        grant._replace(path=spelling)
-        for grant in default.grants(context)
-        for spelling in context.locate(grant.path)
-    )
+    paths, patterns = [], []
+    for grant in default.grants(context):
+        for spelling in context.locate(grant.path):
+            # In a client's lists, `*` stands for the folder of any session.
+            base, star, rest = spelling.partition("/*/")
+            if star:
+                patterns.append((PathPattern(base, f"*/{rest}", is_guard=False), grant.kinds))
+            else:
+                paths.append(grant._replace(path=spelling))
+    return Grants(paths, patterns)
 
 
 _built_for_home = lru_cache(maxsize=256)(_built)
@@ -136,7 +146,7 @@ class Defaults:
         self._built: dict[_Default, Grants] = {}
 
     def cover(self, need: Need, access: Access) -> bool:
-        if need.credentials:
+        if need.credentials or self._reaches_service_data(need):
             return False
         if self._settings.is_on("system") and self._reads_a_fact(need.pattern, access):
             return True
@@ -147,9 +157,25 @@ class Defaults:
         is_wiped = need.removes_tree and not path.endswith(FRESH_TEMP_NAME)
         return any(
             not (at_home and within(top, home)) and not (is_wiped and top == path)
-            for default in _DEFAULTS
-            if self._settings.is_on(default.switch)
-            for top in self._grants(default).covering(need)
+            for top in self._covering(need)
+        )
+
+    def _covering(self, need: Need) -> Iterator[str]:
+        for default in _DEFAULTS:
+            if self._settings.is_on(default.switch):
+                yield from self._grants(default).covering(need)
+        temp = known.macos_temp_folder(need.pattern)
+        if temp and self._settings.is_on("temp") and not within(temp, self._context.root):
+            yield temp
+
+    def _reaches_service_data(self, need: Need) -> bool:
+        if need.kind is Kind.EXEC:
+            return False
+        data = f"{need.pattern}/var"
+        return bool(
+            re.match(
+                known.SERVICE_DATA, data if need.opens_tree and self._context.has(data) else need.pattern
+            )
         )
 
     def _grants(self, default: _Default) -> Grants:
@@ -167,4 +193,5 @@ class Defaults:
             is_listing = not looks_inside and re.fullmatch(known.PROCESS_LISTINGS, path)
             return bool(is_listing or re.fullmatch(known.PROCESS_FACTS, path))
         # It learns only that a directory above the root exists, or how full its disk is, as `df /` does.
-        return within(path, self._context.root) and not (looks_inside or access.reach.lists)
+        is_above = within(path, self._context.root) or path == known.MACOS_DATA_VOLUME
+        return is_above and not (looks_inside or access.reach.lists)

@@ -7,7 +7,7 @@ from permgate.policy.context import Context
 from permgate.policy.decision import Action, Grant, Need, Objection, Remedy, Severity, needs_write, stricter
 from permgate.policy.inspection import Hit, Relation, Target
 from permgate.policy.names import is_deep
-from permgate.policy.rules.credentials import credentials_of
+from permgate.policy.rules.credentials import are_at_stake, credentials_of
 from permgate.policy.rules.defaults import Defaults
 from permgate.policy.settings.entries import PathPattern, located
 from permgate.policy.settings.merge import ALLOWANCES, Settings
@@ -42,11 +42,14 @@ class Outside:
         if action is Action.PASS and not hits:
             return None
         need = _need(target, hits, action)
-        if self._allowances.cover(need) or (place.is_outside and self._defaults.cover(need, access)):
+        if self._allowances.cover(need, self._context.filesystem) or (
+            place.is_outside and self._defaults.cover(need, access)
+        ):
             return None
         why, severity = f", outside {boundary}" if boundary else "", target.severity
         if hits:
-            action, severity = stricter(action, Action.ASK), Severity.CREDENTIALS
+            action = stricter(action, Action.ASK)
+            severity = Severity.CREDENTIALS if are_at_stake(hits, access) else severity
             why += _about_credentials(hits[0])
         remedy = Remedy.INSTALL_IT_HERE if place.is_installed and needs_write(access) else Remedy.ALLOW_IT
         return target.objection(action, severity, why, remedy, need)

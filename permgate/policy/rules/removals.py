@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from permgate.paths import within
+from permgate.paths.known import macos_temp_folder
 from permgate.policy.context import Context
 from permgate.policy.decision import Action, Objection, Remedy, Severity
 from permgate.policy.inspection import Inspection, Target
@@ -31,7 +32,7 @@ def objections_to_globs(
 def _to_loss(target: Target, settings: Settings) -> Objection | None:
     place = target.place
     top = known_directory(place.pattern)
-    is_temp = place.is_outside and top in temp_directories(target.context)
+    is_temp = place.is_outside and top in (*temp_directories(target.context), macos_temp_folder(top))
     lost = (
         _tree_lost(top, target.context, is_temp)
         if is_known(place.pattern)
