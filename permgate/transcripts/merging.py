@@ -121,8 +121,11 @@ class _CallContext:
         self.session = transcript.session if parent is None or transcript.parent_file else parent.session
         self._root, self._spawned_by = "", transcript.parent_call
         self._directories: tuple[str, ...] = ()
+        self._start = ""
+        """Where the parent told a subagent to work."""
         if parent is not None:
             self._spawned_by = self._spawned_by or parent.spawned.get(transcript.subagent, "")
+            self._start = parent.subagent_directories.get(self._spawned_by, "")
         if parent is not None and parent.root:
             holding = [root for root in parent.roots if within(root, transcript.root)]
             self._root, self._directories = max(holding, key=len, default=parent.root), parent.directories
@@ -132,7 +135,7 @@ class _CallContext:
         call = recorded.call
         own_root = call.root or self.transcript.root or self._root
         root = self._override or self._root or own_root
-        cwd = directory(call.cwd, own_root or root)
+        cwd = directory(call.cwd, self._start or own_root or root)
         if is_windows_path(own_root) or is_windows_path(cwd):
             return _WINDOWS
         if not root:

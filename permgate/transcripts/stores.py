@@ -29,9 +29,13 @@ class Folder(NamedTuple):
         return [f"{self.path}/{name}" for names in found for name in sorted(names)]
 
 
+def _absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
 def _environment(variable: str) -> dict[str, str]:
     moved = os.environ.get(variable, "")
-    return {**os.environ, variable: os.path.abspath(os.path.expanduser(moved)) if moved else ""}
+    return {**os.environ, variable: _absolute(moved) if moved else ""}
 
 
 def client_folder(client: str) -> str:
@@ -51,9 +55,8 @@ def stores(client: str | None = None) -> dict[str, str]:
         paths = [
             *files.locate(history.stores[:1], home, environment),
             *(path for each in patterns for path in sorted(glob.glob(each))),
+            *map(_absolute, history.moved_stores(home, environment)),
         ]
-        if (named := environment.get(history.store_variable, "")).startswith("/"):
-            paths.append(named)
         found |= dict.fromkeys(paths, name)
     return found
 

@@ -66,11 +66,11 @@ def test_copilot_s_calls_count_once_with_their_subagent_and_added_directories():
 def test_qwen_s_calls_have_their_directory_and_outcome():
     assert outline(RECORDINGS / "qwen/tools", "cwd", "outcome", "exit_code")[2:9] == [
         ("pwd", f"{PROJECT}/sub", "ran", 0),
-        ("pwd", f"{PROJECT}/sub", "refused", None),
+        ("pwd", f"{PROJECT}/sub", "failed", None),
         ("pwd", "/home/dev/outside", "refused", None),
         ("set -e; false; echo after", PROJECT, "failed", 1),
-        ("read_file a.txt", PROJECT, "refused", None),
-        ("read_file /home/ann/outside/a.txt", PROJECT, "refused", None),
+        ("read_file a.txt", PROJECT, "failed", None),
+        ("read_file /home/ann/outside/a.txt", PROJECT, "failed", None),
         ("read_file /home/dev/outside/a.txt", PROJECT, "ran", None),
     ]
 

@@ -38,9 +38,9 @@ _OPEN_TURNS = 64
 _CHAIN_STARTS = ('{"parentUuid":null', '{"parentUuid": null')
 _NOTE = re.compile(r'"(?:customTitle|aiTitle|summary|worktreeSession|relocatedCwd|call-started)"')
 _REFUSAL = re.compile(
-    r"(?:Error: )?(?:<tool_use_error>|The user doesn't want|\[Request interrupted|PreToolUse:|Hook PreToolUse"
-    r"|Permission (?:to use|for this)|User (?:rejected|denied)|Claude requested permission"
-    r"|[^\n]*(?:requires? (?:\w+ )?approval|was blocked|blocked by|has been denied))"
+    r"(?:Error: )?(?:<tool_use_error>)?(?:The user doesn't want|\[Request interrupted|PreToolUse:|Blocked: "
+    r"|Hook PreToolUse|Permission (?:to use|for this)|User (?:rejected|denied)|Claude requested permission"
+    r"|[^\n]*(?:requires? (?:\w+ )?approval|was blocked|blocked by|has been denied|your permission settings))"
 )
 _RESET = re.compile(r"\nShell cwd was reset to (/.*)\s*\Z")
 _EXIT_CODE = re.compile(r"Exit code (\d{1,9})")

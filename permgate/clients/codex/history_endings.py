@@ -8,11 +8,14 @@ from permgate.clients.history.model import Ending, Outcome, RecordedCall
 
 _EXIT_STATUS = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,9})", re.MULTILINE)
 _JSON_EXIT_STATUS = re.compile(r'(?<!\\)"exit_code": ?(-?\d{1,9})')
+# Only the first line counts, since an error may go on to quote a file. Codex also says `Rejected` of a
+# process that couldn't be started.
 _REFUSAL = re.compile(
-    r"blocked by (?:PreToolUse hook|policy)|rejected by user|command rejected|Rejected\(|reject command"
+    r"\s*+.*?(?:blocked by (?:PreToolUse hook|policy)|rejected by user|(?:command|patch) rejected"
+    r"|reject command|Rejected\((?!\W*Failed to ))"
 )
 _FAILURE = re.compile(
-    r"Script failed|aborted|failed |\w+ failed|execution error|command timed out|unable to "
+    r"Script failed|aborted|failed |\w+ (?:verification )?failed|execution error|command timed out|unable to "
 )
 
 
@@ -36,7 +39,7 @@ def direct_ending(output: str) -> Ending:
     heading = output[:2000].partition("\nOutput:")[0]
     if status := _EXIT_STATUS.search(heading):
         return int(status[1])
-    if _REFUSAL.search(heading):
+    if _REFUSAL.match(heading):
         return Outcome.REFUSED
     return Outcome.FAILED if _FAILURE.match(heading) else Outcome.RAN
 
@@ -48,7 +51,7 @@ def without_bulk(output: str) -> str:
 
 
 def _thrown(output: str) -> Outcome:
-    return Outcome.REFUSED if _REFUSAL.search(output.partition("Script error:")[2]) else Outcome.FAILED
+    return Outcome.REFUSED if _REFUSAL.match(output.partition("Script error:")[2]) else Outcome.FAILED
 
 
 def file_call_ending(script: PendingScript) -> Outcome:

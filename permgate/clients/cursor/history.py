@@ -5,13 +5,15 @@ import re
 
 from permgate.clients.cursor.tools import TOOLS
 from permgate.clients.history.chat import ChatReader
-from permgate.clients.history.layout import History
+from permgate.clients.history.layout import History, moved_by
 from permgate.clients.history.lenient import (
     Record,
     directory_in,
+    first_text,
     moment,
     table,
 )
+from permgate.clients.history.model import RecordedCall
 from permgate.clients.history.side_files import side_record
 
 _FILE_PATH = re.compile(r"(.*)/agent-transcripts/([^/.]+)(?:/subagents/([^/.]+))?")
@@ -30,6 +32,16 @@ class CursorReader(ChatReader):
         super().take_user_text(
             [query[1] if (query := _QUERY.search(passage)) else passage for passage in passages]
         )
+
+    def take_tool_call(
+        self, call_id: str, tool: str, arguments: object, time: float | None, stamp: str = ""
+    ) -> RecordedCall | None:
+        """The shell keeps its directory from one call to the next. File tools start in the root."""
+        recorded = super().take_tool_call(call_id, tool, arguments, time, stamp)
+        if recorded and recorded.is_shell and type(arguments) is dict:
+            recorded.terminal = "main"
+            recorded.cwd_is_recorded = bool(first_text(arguments, "cwd", "working_directory"))
+        return recorded
 
     def feed(self, record: Record) -> None:
         if not self.transcript.session:
@@ -51,6 +63,7 @@ class CursorReader(ChatReader):
 HISTORY = History(
     (CursorReader,),
     stores=("projects",),
+    moved_stores=moved_by("CURSOR_DATA_DIR", "projects"),
     in_project="agent-transcripts",
     # Older transcripts are prose. They are listed too, so that lint reports them as unread.
     sessions=("**/*.jsonl", "*.txt"),

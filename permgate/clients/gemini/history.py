@@ -30,7 +30,9 @@ _WORKSPACE = re.compile(
 )
 EXIT_NOTICE = re.compile(r"^Exit Code: (-?\d{1,9})", re.MULTILINE)
 _REFUSAL = re.compile(
-    r"blocked|denied by|not in workspace|workspace director|allowed director|cancelled", re.IGNORECASE
+    r"Tool execution (?:blocked|denied|for )|Agent execution stopped|\[Operation Cancelled\]"
+    r"|Command (?:rejected|substitution|is not allowed|.* is blocked|.* not in the (?:list of )?allowed)"
+    r"|Path not in workspace|.* (?:workspace|allowed) director"
 )
 # Paths may hold blanks, so each is taken up to the end of its line, and cut back word by word.
 _PATH = re.compile(r"""(?<![\w.])(?=(/[^/\s][^\n"'`]{0,250}))""")
@@ -158,9 +160,11 @@ def _ending(status: str, output: str, *, is_shell: bool) -> Ending:
         return Outcome.RAN if code is None else code
     if status not in ("error", "cancelled"):
         return Outcome.UNKNOWN
-    if is_shell:
-        return Outcome.FAILED if code is not None or "before it could complete" in output else Outcome.REFUSED
-    return Outcome.REFUSED if status == "cancelled" or _REFUSAL.search(output[:400]) else Outcome.FAILED
+    if code is not None or "before it could complete" in output:
+        return Outcome.FAILED
+    # A command that started has the status "success". So if no cause is recorded, it was most likely stopped.
+    is_stopped = status == "cancelled" or (is_shell and not re.search(r"\w", output))
+    return Outcome.REFUSED if is_stopped or _REFUSAL.match(output[:400]) else Outcome.FAILED
 
 
 HISTORY = History(

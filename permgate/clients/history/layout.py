@@ -1,6 +1,6 @@
 """The description of one client's or harness's history: how to read it, and where it lies."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from permgate.clients.history.format_reader import FormatReader
@@ -9,6 +9,15 @@ from permgate.clients.history.lenient import Record, moment
 LONGEST_LINE = 64 << 20
 LONGEST_DOCUMENT = 128 << 20
 """In characters. It holds for a member of an archive and for a row of a database too."""
+
+
+MovedStores = Callable[[str, Mapping[str, str]], list[str]]
+"""Takes the home directory and the environment, and gives the stores that the user has set up elsewhere."""
+
+
+def moved_by(variable: str, below: str) -> MovedStores:
+    """For a store that lies at `below` in the directory that a variable names."""
+    return lambda home, environment: [f"{environment[variable]}/{below}"] if environment.get(variable) else []
 
 
 class TooLong(OSError):
@@ -43,7 +52,6 @@ class History(NamedTuple):
     side_files: tuple[str, ...] = ()
     """Patterns for the names of the files and folders among its sessions that hold no calls."""
     container: Container | None = None
-    store_variable: str = ""
-    """The environment variable that may name another store."""
+    moved_stores: MovedStores = lambda home, environment: []
     time_of: Callable[[Record], float | None] = moment
     """Gives the time at which a record was written."""

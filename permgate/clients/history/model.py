@@ -19,8 +19,8 @@ SOME_HOME = "/~"
 
 class Outcome(StrEnum):
     RAN = "ran"
-    FAILED = "failed"
-    REFUSED = "refused"  # by a hook, the client or the user, so it never started
+    FAILED = "failed"  # with an error, also if its arguments were invalid
+    REFUSED = "refused"  # by a hook, the client's rules or the user, so it never started
     UNKNOWN = "unknown"  # no result was recorded
 
 
@@ -144,6 +144,8 @@ class Transcript:
     forked_from: str = ""
     spawned: dict[str, str] = field(default_factory=dict)
     """For each subagent, the call that started it."""
+    subagent_directories: dict[str, str] = field(default_factory=dict)
+    """By the call that started a subagent, the directory that it was told to work in."""
     roots: list[str] = field(default_factory=list)
     """The first recorded directory, then each one that the session moved to."""
     root_hash: str = ""

@@ -1,4 +1,4 @@
-"""Learn from what a command printed."""
+"""Learn from what a call printed."""
 
 import re
 
@@ -11,6 +11,21 @@ _PORCELAIN_ROW = (
 )
 _LISTING = re.compile(rf"(?:^(?:{_PLAIN_ROW}|{_PORCELAIN_ROW})\n?)+", re.MULTILINE)
 _WORK_TREE = re.compile(r"^worktree (/.*)|^(/.*?) +(?:[0-9a-f]{7,64} [\[(]|\(bare\))", re.MULTILINE)
+# Each word must stand alone, so that a path such as `/srv/blocked/a` says nothing.
+_BLOCK = re.compile(
+    r"^permgate: |(?<![^\s\[])(?<!permission )(?<!access )(?<!connection )"
+    r"(?:blocked|den(?:y|ied)|declined|refused|rejected|forbidden|not allowed)(?=[\s:;,!\]]|\.?$|\. )"
+    r"|denied by ",
+    re.IGNORECASE,
+)
+
+
+def sounds_blocked(error: str) -> bool:
+    """Say whether an error is a hook's refusal, where the client records only the hook's own words.
+
+    The system's errors, such as "Permission denied", come from a call that ran.
+    """
+    return _BLOCK.search(error[:400].partition("\n")[0]) is not None
 
 
 def work_trees_in(output: str) -> list[list[str]]:

@@ -1,6 +1,7 @@
 """opencode: sessions of messages of parts, in its database or as `opencode export` prints them."""
 
-import re
+import os
+from collections.abc import Mapping
 
 from permgate.clients.history.format_reader import FormatReader
 from permgate.clients.history.layout import Container, History
@@ -16,15 +17,13 @@ from permgate.clients.history.lenient import (
     whole_number,
 )
 from permgate.clients.history.model import Ending, Outcome, TitleRank
+from permgate.clients.history.outputs import sounds_blocked
+from permgate.clients.opencode import FILES
 from permgate.clients.opencode.history_database import database_records
 from permgate.clients.opencode.tools import TOOLS
 
-# The errors of a call that ran. A plugin that blocks a call may say anything, so any other is a refusal.
-_FAILURE = re.compile(
-    r"not ?found|no such|could not find|found multiple|abort|timed out|failed|"
-    r"cannot read|\bE[A-Z]{4,}: |must read",
-    re.IGNORECASE,
-)
+_REFUSALS = ("The user rejected permission", "The user has specified a rule")
+_DATA_FOLDER = "~/.local/share/opencode"
 
 
 class OpencodeReader(FormatReader):
@@ -82,15 +81,21 @@ def _ending(state: Record, details: Record) -> Ending:
         return Outcome.FAILED if "exit" in details else Outcome.RAN  # A killed command's code is null.
     if state.get("status") != "error":
         return Outcome.UNKNOWN
-    error = text(state, "error")[:400]
-    has_run = details or (_FAILURE.search(error) and not error.startswith("permgate"))
-    return Outcome.FAILED if has_run else Outcome.REFUSED
+    error = text(state, "error")
+    is_refused = error.startswith(_REFUSALS) or sounds_blocked(error)
+    return Outcome.REFUSED if is_refused else Outcome.FAILED
+
+
+def _named_databases(home: str, environment: Mapping[str, str]) -> list[str]:
+    """A relative name is in the data folder."""
+    name = environment.get("OPENCODE_DB")
+    return [os.path.join(folder, name) for folder in FILES.locate([_DATA_FOLDER], home, environment) if name]
 
 
 HISTORY = History(
     (OpencodeReader,),
-    stores=("~/.local/share/opencode",),
-    store_variable="OPENCODE_DB",
+    stores=(_DATA_FOLDER,),
+    moved_stores=_named_databases,
     sessions=("opencode*.db",),
     container=Container(b"SQLite format 3\0", database_records),
 )

@@ -18,14 +18,11 @@ from permgate.clients.history.lenient import (
     text,
 )
 from permgate.clients.history.model import Outcome, TitleRank
+from permgate.clients.history.outputs import sounds_blocked
 from permgate.clients.pi.tools import TOOLS
 
 # A command that started and failed ends with one of these. A blocked one has the extension's own words.
-_FAILURE = re.compile(r"Command (?:exited with code|aborted|timed out|failed)|\bE[A-Z]{4,}: |Could not find")
-_REFUSAL = re.compile(
-    r"block|den(?:y|ied)|declin|refus|reject|not allowed|skipped|validation failed|outside|permgate",
-    re.IGNORECASE,
-)
+_FAILURE = re.compile(r"Command (?:exited with code|aborted|timed out|failed|terminated)")
 _NESTED_OUTCOMES = {"ok": Outcome.RAN, "error": Outcome.FAILED}
 
 
@@ -90,7 +87,7 @@ class PiReader(FormatReader):
 
 
 def _error(output: str) -> Outcome:
-    is_refusal = _REFUSAL.search(output[:1000]) and not _FAILURE.search(output[-200:])
+    is_refusal = sounds_blocked(output) and not _FAILURE.search(output[-200:])
     return Outcome.REFUSED if is_refusal else Outcome.FAILED
 
 

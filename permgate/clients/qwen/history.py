@@ -1,6 +1,7 @@
 """Qwen Code: records like Claude Code's, around messages like Gemini's. Each call has a new shell."""
 
 import re
+from collections.abc import Mapping
 
 from permgate.clients.claude.history import parent_call_of
 from permgate.clients.gemini.history import EXIT_NOTICE
@@ -8,6 +9,7 @@ from permgate.clients.history.format_reader import FormatReader
 from permgate.clients.history.layout import History
 from permgate.clients.history.lenient import (
     Record,
+    directory,
     directory_in,
     moment,
     passages,
@@ -17,10 +19,14 @@ from permgate.clients.history.lenient import (
     whole_number,
 )
 from permgate.clients.history.model import Outcome, TitleRank
-from permgate.clients.history.outputs import exit_code_in
+from permgate.clients.history.outputs import exit_code_in, sounds_blocked
+from permgate.clients.qwen import FILES
 from permgate.clients.qwen.tools import TOOLS
+from permgate.clients.settings_files import read_commented_json
 
-_REFUSALS = ("execution_denied", "invalid_tool_params", "tool_not_registered")
+_REFUSAL = re.compile(
+    r"Qwen Code requires permission|.*User did not allow|.* not within any of the registered workspace"
+)
 
 
 class QwenReader(FormatReader):
@@ -37,7 +43,11 @@ class QwenReader(FormatReader):
     def feed(self, record: Record) -> None:
         if not self.transcript.session:
             self._take_opening(record)
-        self.set_cwd(directory_in(record, "cwd"))
+        if self.transcript.subagent:
+            # Its records name the launch directory wherever it works, so its parent gives the `cwd`.
+            self.set_root(self.root or directory_in(record, "cwd"))
+        else:
+            self.set_cwd(directory_in(record, "cwd"))
         message, details = table(record, "message"), table(record, "systemPayload")
         rank = TitleRank.GENERATED if details.get("titleSource") == "auto" else TitleRank.CUSTOM
         self.offer_title(text(details, "customTitle"), rank)
@@ -49,6 +59,8 @@ class QwenReader(FormatReader):
                 stamp = text(record, "uuid") + text(record, "timestamp")
                 if recorded := self.take_tool_call(call_id, tool, request.get("args"), moment(record), stamp):
                     recorded.copied = "forkedFrom" in record
+                elif tool == "agent" and (work_tree := text(table(request, "args"), "working_dir")):
+                    self.transcript.subagent_directories[call_id] = directory(work_tree, self.cwd)
             elif answer := table(part, "functionResponse"):
                 self._take_result(answer, table(record, "toolCallResult"))
 
@@ -63,25 +75,42 @@ class QwenReader(FormatReader):
             transcript.companions.append(f"../subagents/{transcript.session}")
 
     def _take_result(self, answer: Record, result: Record) -> None:
-        recorded = self.find(text(answer, "id") or text(result, "callId"))
+        call_id, response = text(answer, "id") or text(result, "callId"), table(answer, "response")
+        if "error" not in response and (work_tree := self.transcript.subagent_directories.get(call_id)):
+            self.note_work_trees(self.root, work_tree)  # The client has checked that it is one.
+        recorded = self.find(call_id)
         if recorded is None:
             return
-        response = table(answer, "response")
         output = text(response, "output") + text(response, "error")
         code = whole_number(table(result, "resultDisplay"), "exitCode")
         if code is None and recorded.is_shell:
             code = exit_code_in(output[-400:], EXIT_NOTICE)
-        outcome = Outcome.FAILED if "error" in response or result.get("status") == "error" else Outcome.RAN
-        if result.get("executionStatus") == "not_started" or result.get("errorType") in _REFUSALS:
-            outcome = Outcome.REFUSED
-        elif result.get("status") == "cancelled":
-            outcome = Outcome.FAILED if "executionStatus" in result else Outcome.REFUSED
-        self.set_result(recorded, outcome if code is None else code, output.replace("Output: ", "\n", 1))
+        ending = _outcome(response, result) if code is None else code
+        self.set_result(recorded, ending, output.replace("Output: ", "\n", 1))
+
+
+def _outcome(response: Record, result: Record) -> Outcome:
+    status, error = text(result, "status"), text(response, "error")
+    if status == "cancelled":
+        has_started = result.get("executionStatus", "not_started") != "not_started"
+        return Outcome.FAILED if has_started else Outcome.REFUSED
+    if "error" not in response and status != "error":
+        return Outcome.RAN
+    # A subagent's results have no type of error, only its words.
+    is_blocked = result["errorType"] == "execution_denied" if "errorType" in result else sounds_blocked(error)
+    return Outcome.REFUSED if is_blocked or _REFUSAL.match(error[:400]) else Outcome.FAILED
+
+
+def _runtime_stores(home: str, environment: Mapping[str, str]) -> list[str]:
+    settings = read_commented_json(f"{FILES.user_folder(home, environment)}/{FILES.hook_file}")
+    folders = (environment.get("QWEN_RUNTIME_DIR"), text(table(settings, "advanced"), "runtimeOutputDir"))
+    return [f"{folder}/projects" for folder in folders if folder]
 
 
 HISTORY = History(
     (QwenReader,),
     stores=("projects",),
+    moved_stores=_runtime_stores,
     in_project="",
     sessions=("chats/**/*.jsonl", "subagents/*/agent-*.jsonl"),
     names_are_paths=True,

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import sys
 import zlib
 from collections import Counter
@@ -17,6 +18,7 @@ from permgate.clients.history.lenient import (
     table,
     tables,
     text,
+    whole_number,
 )
 from permgate.clients.history.model import Outcome, RecordedCall, TitleRank
 from permgate.transcripts.formats.harness import HarnessReader
@@ -26,7 +28,6 @@ _HEADERS = ("header.json", "_journal/start.json")
 _MEMBER = re.compile(
     r"samples/(.*)_epoch_(\d+)(?:/(messages|events|attachments)/(\d{1,9}))?\.json", re.DOTALL
 )
-_REFUSALS = ("approval", "parsing")
 
 
 class InspectReader(HarnessReader):
@@ -55,9 +56,14 @@ class InspectReader(HarnessReader):
         # Events also hold the calls of subagents and of compacted turns. With Inspect's bridge to
         # another harness there are only messages. So a message's call counts only if no event has it.
         in_events: Counter[str] = Counter()
-        for event in _tool_events(sample):
+        exit_codes = _exit_codes(sample)
+        for event in _events(sample, "tool"):
             in_events[text(event, "id")] += 1
-            self._take_answer(self._take_request(event, attachments), event, prose(event, "result"))
+            recorded = self._take_request(event, attachments)
+            self._take_answer(recorded, event, prose(event, "result"))
+            codes = exit_codes.get(shlex.quote(recorded.call.command or "")) if recorded else None
+            if codes and not event.get("error"):
+                self.set_result(recorded, codes.pop(0))
         for message in messages:
             for request in tables(message, "tool_calls"):
                 in_events[text(request, "id")] -= 1
@@ -71,28 +77,43 @@ class InspectReader(HarnessReader):
                 self.take_user_text(passages(message, "content"))
 
     def _take_request(self, request: Record, attachments: Record) -> RecordedCall | None:
-        arguments = {
-            key: attachments.get(value.removeprefix("attachment://"))
-            if type(value) is str and value.startswith("attachment://")
-            else value
-            for key, value in table(request, "arguments").items()
-        }
+        arguments = _attached(table(request, "arguments"), attachments)
         return self.take_tool_call(text(request, "id"), text(request, "function"), arguments, moment(request))
 
     def _take_answer(self, recorded: RecordedCall | None, result: Record, output: str) -> None:
-        """Inspect records no error for a failing command, so only a file tool is known to have worked."""
+        """A failing command is no error to Inspect, so only a file tool's result shows that it worked."""
         outcome = Outcome.RAN if recorded and not recorded.is_shell else Outcome.UNKNOWN
         if error := table(result, "error"):
-            outcome = Outcome.REFUSED if error.get("type") in _REFUSALS else Outcome.FAILED
-        self.set_result(recorded, outcome, output)
+            outcome = Outcome.REFUSED if error.get("type") == "approval" else Outcome.FAILED
+        self.take_result(recorded, output, outcome)
 
 
-def _tool_events(sample: Record) -> Iterator[Record]:
+def _attached(record: Record, attachments: Record) -> Record:
+    """Put each long text in the place of its reference."""
+    return {
+        key: attachments.get(value.removeprefix("attachment://"))
+        if type(value) is str and value.startswith("attachment://")
+        else value
+        for key, value in record.items()
+    }
+
+
+def _exit_codes(sample: Record) -> dict[str, list[int]]:
+    """Give, by each quoted script that the sandbox ran with `-c`, its exit codes in order."""
+    codes: dict[str, list[int]] = {}
+    for event in _events(sample, "sandbox"):
+        if (code := whole_number(event, "result")) is not None:
+            line = text(_attached(event, table(sample, "attachments")), "cmd")
+            codes.setdefault(line.partition(" -c ")[2], []).append(code)
+    return codes
+
+
+def _events(sample: Record, kind: str) -> Iterator[Record]:
     waiting = tables(sample, "events")[::-1]
     while waiting:
         event = waiting.pop()
         waiting += reversed(tables(event, "events"))
-        if event.get("event") == "tool":
+        if event.get("event") == kind:
             yield event
 
 

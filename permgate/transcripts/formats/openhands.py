@@ -26,7 +26,7 @@ _TOOLS = {
     "edit": "edit",
     "run_ipython": "run_ipython",
 }
-_REFUSALS = ("user_rejected", "UserRejectObservation", "AgentErrorEvent")
+_REFUSALS = ("user_rejected", "UserRejectObservation")
 
 
 def _is_event(record: Record) -> bool:
@@ -112,6 +112,7 @@ class OpenHandsReader(HarnessReader):
             ending = Outcome.UNKNOWN if code == -1 else code  # It was still running.
         elif (
             event.get("observation") == "error"
+            or event.get("kind") == "AgentErrorEvent"
             or details.get("is_error")
             or text(event, "content").startswith("ERROR:")
         ):
