@@ -6,25 +6,24 @@ from collections.abc import Callable
 
 from permgate.programs.code.computed import COMPUTED, is_literal
 from permgate.programs.code.evaluator import containers, strings
+from permgate.programs.code.evaluator.containers import member
 from permgate.programs.code.evaluator.effects import CodeEffects
 from permgate.programs.code.evaluator.objects import (
     UNSEEN,
     Argument,
+    Dictionary,
     Function,
     FunctionCall,
     Items,
     String,
     Value,
     Values,
-    directory_of,
     either,
-    joined_paths,
-    matched_by,
-    normalized,
     of_texts,
     texts,
-    unordered,
+    union,
 )
+from permgate.programs.code.evaluator.strings import directory_of, joined_paths, normalized
 from permgate.programs.code.file_functions import (
     LISTS,
     MAKES,
@@ -43,7 +42,7 @@ from permgate.programs.code.file_functions import (
 )
 from permgate.programs.code.tables import by_name
 from permgate.programs.pathnames import last_name, upwards
-from permgate.values import INSTALLED, TOKEN
+from permgate.values import INSTALLED
 
 FILE_URL = "file://"
 _ALIASES = by_name(
@@ -62,7 +61,6 @@ _ALIASES = by_name(
         "child_process.spawn": "execa.execa execa.execaSync cross-spawn cross-spawn.sync",
         "fs.rm": "rimraf rimraf.sync rimraf.rimraf rimraf.rimrafSync",
         "fs.mkdir": "mkdirp mkdirp.sync mkdirp.mkdirp",
-        "fs.glob": "glob.sync glob.glob glob.globSync fast-glob fast-glob.sync",
     }
 )
 # The roles of the first arguments of each function of `fs`. A name may also end in `Sync`.
@@ -95,13 +93,7 @@ _OTHER_ROLES: dict[str, tuple[Role, ...]] = by_name(
     }
 )
 _SHELLS = ("child_process.exec", "$")
-_LAUNCHERS = (
-    "child_process.spawn",
-    "child_process.execFile",
-    "child_process.fork",
-    "Bun.spawn",
-    "fs.Command",
-)
+_LAUNCHERS = ("child_process.spawn", "child_process.execFile", "Bun.spawn", "fs.Command")
 # The functions that make a string from one string. `str` stands for those that change nothing.
 _CONVERSIONS: dict[str, Callable[[str], str]] = by_name(
     {
@@ -128,15 +120,8 @@ def qualified(owner: str, name: str) -> str:
     return _ALIASES.get(f"{owner}.{name}") or canonical(f"{canonical(owner)}.{name}")
 
 
-def member(values: Values, name: str) -> Values:
-    """Give what an object of options may hold under `name`, which is nothing if it doesn't."""
-    return tuple(
-        value for keys, entry in containers.entries(values) if String(name) in keys for value in entry
-    )
-
-
 def invoke(function_call: FunctionCall, effects: CodeEffects) -> Values:
-    """Record what the function does, and give its result."""
+    """Record what the function does, and give its result. Give nothing if it isn't known."""
     owner, _, function = function_call.name.rpartition(".")
     # A name such as `writeFileSync` says what it does, even if where it comes from is unknown.
     if owner in ("", "str") and function.endswith(("Sync", "File")):
@@ -146,26 +131,22 @@ def invoke(function_call: FunctionCall, effects: CodeEffects) -> Values:
     name = f"{owner}.{function}".lstrip(".")
     if (first := function_call.at(0)) is None:
         return _without_arguments(name, effects)
-    effects.apply(
-        _FILE_FUNCTIONS.get(function, ()) if owner == "fs" else _OTHER_ROLES.get(name, ()), function_call
-    )
+    roles = _FILE_FUNCTIONS.get(function, ()) if owner == "fs" else _OTHER_ROLES.get(name, ())
+    effects.apply(roles, function_call)
+    second = function_call.values(1)
     if name in _SHELLS or name in _LAUNCHERS:
         _launch(name, function_call, first, effects)
     elif name == "process.chdir":
-        effects.directories = effects.moved(first.values, first.node)
+        effects.directories = effects.moved(*first)
     elif name == "fs.symlink":
-        effects.link(first.values, function_call.values(1), first.node)
+        effects.link(first.values, second, first.node)
+    elif name == "fs.rm" and isinstance(first.values[0], Items):  # `rimraf` takes a list.
+        effects.touch(containers.any_element(first.values), first.node, REMOVES_TREE)
     elif name == "fs.open":
-        effects.touch(first.values, first.node, _role_of_opening(function_call.values(1)))
-    elif name in ("fs.mkdtemp", "fs.glob"):
-        is_glob = name == "fs.glob"
-        patterns = joined_paths(
-            part for part in (member(function_call.values(1), "cwd"), first.values) if part
-        )
-        found = of_texts(matched_by(each) if is_glob else each + TOKEN for each in patterns)
-        effects.touch(found, first.node, LISTS if is_glob else MAKES)
-        return (unordered(found),) if is_glob else found
-    return _path(name, function_call, first.values, effects)
+        effects.touch(*first, _role_of_opening(second))
+    else:
+        return _path(name, function_call, first.values, effects) or (UNSEEN if roles else ())
+    return UNSEEN
 
 
 def _role_of_opening(flags: Values) -> ArgumentUse:
@@ -174,44 +155,43 @@ def _role_of_opening(flags: Values) -> ArgumentUse:
 
 
 def _launch(name: str, function_call: FunctionCall, first: Argument, effects: CodeEffects) -> None:
-    options = tuple(
-        value for argument in function_call.arguments for value in argument.values if _is_object(value)
-    )
+    options = union(function_call.positional())
     listed = member(options, "args") or tuple(
-        each for each in function_call.values(1) if not _is_object(each)
+        each for each in function_call.values(1) if not isinstance(each, Dictionary)
     )
-    words = containers.in_order(listed).elements if any(isinstance(each, Items) for each in listed) else []
+    words = [
+        first.values,
+        *(containers.in_order(listed) if any(isinstance(each, Items) for each in listed) else []),
+    ]
     is_shell = name in _SHELLS or member(options, "shell") not in ((), ("false",))
     if name == "Bun.spawn":
         commands = member(options, "cmd") or first.values
     elif is_shell:
-        commands = strings.joined([" "], Items([first.values, *words]))
+        commands = strings.joined(" ", words)
     else:
-        commands = (Items([*([(String("node"),)] if name.endswith("fork") else []), first.values, *words]),)
-    effects.run(commands, first.node, shell=is_shell, cwd=member(options, "cwd"), env=member(options, "env"))
-
-
-def _is_object(value: Value) -> bool:
-    return isinstance(value, Items) and value.keys is not None
+        commands = (Items(words),)
+    effects.run(
+        Argument(commands, first.node), shell=is_shell, cwd=member(options, "cwd"), env=member(options, "env")
+    )
 
 
 def _without_arguments(name: str, effects: CodeEffects) -> Values:
     if name in ("process.cwd", "path.resolve"):
-        return of_texts(effects.absolute("."))
+        return of_texts(effects.directories)
     if name == "os.homedir":
         return (effects.variable("HOME"),)
     if name == "os.tmpdir":
         return of_texts([effects.temporary_directory()])
-    return ("os.userInfo",) if name == "os.userInfo" else UNSEEN
+    return ("os.userInfo()",) if name == "os.userInfo" else ()
 
 
 def _path(name: str, function_call: FunctionCall, first: Values, effects: CodeEffects) -> Values:
     """Give what a function of the `path` module returns."""
-    parts, paths = [argument.values for argument in function_call.arguments], texts(first)
+    parts, paths = function_call.positional(), texts(first)
     match name:
         case "path.join":
             parts = [part for part in parts if part != (String(""),)]
-            return of_texts(map(_normal, texts(strings.joined(["/"], Items(parts))))) if parts else UNSEEN
+            return of_texts(map(_normal, texts(strings.joined("/", parts))))
         case "path.resolve":
             return of_texts(
                 normalized(whole) for path in joined_paths(parts) for whole in effects.absolute(path)
@@ -221,7 +201,7 @@ def _path(name: str, function_call: FunctionCall, first: Values, effects: CodeEf
         case "path.relative" if paths in (["."], effects.absolute(".")):
             return of_texts(texts(function_call.values(1)))
         case "path.parse":
-            return (containers.dictionary([((String("dir"),), of_texts(map(directory_of, paths)))]),)
+            return (Dictionary([((String("dir"),), of_texts(map(directory_of, paths)))]),)
         case "path.format":
             return of_texts(joined_paths([either(member(first, "dir")), either(member(first, "base"))]))
     return _result(name, function_call, paths, effects)
@@ -231,13 +211,15 @@ def _result(name: str, function_call: FunctionCall, paths: list[str], effects: C
     match name:
         case "fs.realpath":
             return of_texts(real for path in paths for real in effects.real(path))
+        case "fs.createWriteStream":
+            return ("open()",)
         case "url.pathToFileURL" | "Bun.file":
             return of_texts(paths, is_path=True)
         case "URL":
             return either(_url(path, base) for path in paths for base in function_call.values(1) or UNSEEN)
         case "process.env.get":
             return either(map(effects.variable, paths))
-    return of_texts(map(_CONVERSIONS[name], paths)) if name in _CONVERSIONS else UNSEEN
+    return of_texts(map(_CONVERSIONS[name], paths)) if name in _CONVERSIONS else ()
 
 
 def _normal(path: str) -> str:

@@ -23,7 +23,6 @@ _NAMES = (
     "shorthand_property_identifier",
     "shorthand_property_identifier_pattern",
     "this",
-    "super",
     "false",
 )
 _WRAPPERS = ("parenthesized_expression", "await_expression", "computed_property_name", "else_clause")
@@ -114,7 +113,7 @@ class _Translator:
             self.functions.append(self._function(node, self._name(node.children[0].text)))
             return []
         if kind in _CLASSES:
-            return [self._class(node)]
+            return self._class(node)
         match kind:
             case "expression_statement":
                 return [ast.Expr(self._expression(child)) for child in node.children]
@@ -176,22 +175,22 @@ class _Translator:
                 yield self._assign(names[0], module)
 
     def _switch(self, node: Construct) -> list[ast.stmt]:
-        subject = ast.Name(self._fresh())
-        chain: list[ast.stmt] = []
-        onwards: list[ast.stmt] = []
-        tests = []
-        for case in reversed(node.children[-1].children):
-            value = case.field("value")
-            parts = case.children[value is not None :]
-            last = [*parts[-1:], *(parts[-1].children[-1:] if parts else ())]
-            onwards = self._block(parts) + ([] if any(each.kind in _JUMPS for each in last) else onwards[:64])
-            if value is None:
-                chain = onwards
-            else:
-                tests.append((ast.Compare(subject, [ast.Eq()], [self._expression(value)]), onwards))
-        for test, body in tests:
-            chain = [ast.If(test, body, chain)]
-        return [ast.Expr(ast.NamedExpr(subject, self._expression(node.field("value")))), *chain]
+        """Make an `if` of each case. It tests the labels that lead there, directly or by falling through."""
+        subject, cases = ast.Name(self._fresh()), node.children[-1].children
+        steps: list[ast.stmt] = [ast.Expr(ast.NamedExpr(subject, self._expression(node.field("value"))))]
+        labels = {case: self._expression(value) for case in cases if (value := case.field("value"))}
+        tests: list[ast.expr] = []
+        for case in cases:
+            tests.append(
+                ast.Compare(subject, [ast.Eq()], [labels[case]])
+                if case in labels
+                else ast.Compare(subject, [ast.NotIn()], [ast.Tuple(list(labels.values()))])
+            )
+            if parts := case.children[case in labels :]:
+                steps.append(ast.If(ast.BoolOp(ast.Or(), tests[-64:]), self._block(parts), []))
+                if any(each.kind in _JUMPS for each in [parts[-1], *parts[-1].children[-1:]]):
+                    tests = []
+        return steps
 
     def _for_each(self, node: Construct) -> ast.stmt:
         items, item = self._expression(node.field("right")), ast.Name(self._fresh())
@@ -201,32 +200,28 @@ class _Translator:
             body = [ast.Expr(self._assign(node.field("left"), item)), *self.statements([node.field("body")])]
         return ast.For(item, items, body, [])
 
-    def _class(self, node: Construct) -> ast.stmt:
-        body: list[ast.stmt] = []
-        for member in node.children[-1].children:
-            key = member.field("name") or member.field("property")
-            if key and member.kind == "method_definition":
-                name = "__init__" if key.text == "constructor" else key.text
-                method = self._function(member, name, "this")
-                marks = {"static": "classmethod", "get": "property"}
-                method.decorator_list += [ast.Name(marks[word]) for word in member.keywords if word in marks]
-                body.append(method)
-            elif key:
-                body.append(ast.Assign([ast.Name(key.text)], self._expression(member.field("value"))))
-        bases = [self._expression(part) for part in node.children if part.kind == "class_heritage"]
+    def _class(self, node: Construct) -> list[ast.stmt]:
         name = self._name(next(_declared_by(node), ""))
-        return ast.ClassDef(name, bases, [], body, [], col_offset=node.start, end_col_offset=node.end)
+        bases = [self._expression(part) for part in node.children if part.kind == "class_heritage"]
+        # A class and its instances are one dictionary, so `this` is another name for the class.
+        self._names = self._names.new_child({"this": name})
+        body: list[ast.stmt] = [
+            ast.Assign(
+                [ast.Name("__init__" if key.text == "constructor" else key.text)],
+                self._expression(member if member.kind == "method_definition" else member.field("value")),
+            )
+            for member in node.children[-1].children
+            if (key := member.field("name") or member.field("property"))
+        ]
+        self._names = self._names.parents
+        return [ast.ClassDef(name, bases, [], body, [])]
 
-    def _function(self, node: Construct, name: str, *receiver: str) -> ast.FunctionDef:
+    def _function(self, node: Construct, name: str) -> ast.FunctionDef:
         listed, single, body = node.field("parameters"), node.field("parameter"), node.field("body")
         parameters = listed.children if listed else [single] if single else []
         variables = [part for part in (body.children if body else ()) if part.kind == "variable_declaration"]
-        with self._scope(
-            [*receiver, *(name for part in parameters + variables for name in _declared_by(part))]
-        ):
-            signature = ast.arguments(
-                [], [ast.arg(self._name(each)) for each in receiver], None, [], [], None, []
-            )
+        with self._scope(name for part in parameters + variables for name in _declared_by(part)):
+            signature = ast.arguments([], [], None, [], [], None, [])
             steps: list[ast.stmt] = []
             for parameter in parameters:
                 pattern = parameter.field("pattern") or parameter.field("left") or parameter
@@ -241,7 +236,9 @@ class _Translator:
                 steps.append(ast.Expr(self._assign(pattern, passed)))
             is_block = body and body.kind == "statement_block"
             steps += self.statements([body]) if is_block else [ast.Return(self._expression(body))]
-        return ast.FunctionDef(name, signature, steps, [])
+        return ast.FunctionDef(
+            name, signature, steps, [ast.Name("property")] if "get" in node.keywords else []
+        )
 
     def _assign(self, target: Construct | None, value: ast.expr) -> ast.expr:
         kind, parts = (target.kind, target.children) if target else ("", [])
@@ -349,10 +346,8 @@ class _Translator:
         )
 
     def _application(self, node: Construct) -> ast.expr:
-        callee, arguments = node.field("function") or node.field("constructor"), node.field("arguments")
-        function = self._expression(callee)
-        if callee and callee.kind == "super":
-            function = ast.Attribute(function, "__init__")
+        function = self._expression(node.field("function") or node.field("constructor"))
+        arguments = node.field("arguments")
         if arguments and arguments.kind == "template_string":
             return _call(function, _spanning(self._string(arguments, raw=True), arguments))
         return _call(function, *map(self._expression, arguments.children if arguments else ()))

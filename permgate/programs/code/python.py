@@ -1,4 +1,4 @@
-"""Python: follows literal paths, and the names bound to them, into the file functions."""
+"""Python: follows literal paths, and the names bound to them, into the functions that use them."""
 
 import ast
 import posixpath
@@ -10,49 +10,37 @@ from functools import partial
 from permgate.programs.code import literals, python_library
 from permgate.programs.code.evaluator import containers
 from permgate.programs.code.evaluator.effects import CodeEffects
+from permgate.programs.code.evaluator.expressions import LETTERS_FOR_HOLES
 from permgate.programs.code.evaluator.objects import (
-    AS_LETTERS,
     UNSEEN,
-    Argument,
     FunctionCall,
-    Items,
-    Namespace,
-    Partial,
     String,
     Value,
     Values,
-    any_element,
-    either,
-    texts,
+    union,
     unordered,
 )
 from permgate.programs.code.evaluator.statements import Statements
 from permgate.programs.code.sources import Findings
 from permgate.programs.host import Host
-from permgate.values import ANY, Arg
+from permgate.values import ANY, HOLES, Arg
 
 _FILE_NAME = "<permgate inline code>"
 _parsing = threading.Lock()
 """Python 3.11 keeps the parser's depth in state that threads share."""
 
-# An executor or a pool is an object of unknown type, which counts as a `str`.
-_MAPS = ("map", "str.map", "str.imap", "str.imap_unordered")
-_FORWARDERS = ("str.submit", "asyncio.to_thread", "atexit.register")
-_WORKERS = ("threading.Thread", "multiprocessing.Process")
-_NAMESPACES = ("types.SimpleNamespace", "argparse.Namespace")
-
 
 def follow_python(code: Arg, argv: list[str], host: Host, *, is_file: bool = False) -> Findings:
     """Tell `host` what the code does to files. A file's own name is the first of `argv`."""
     host.spend(sum(map(code.value.count, "\n,;=.")) + 4 * sum(map(code.value.count, "([")))
-    source = code.value.translate(AS_LETTERS)
+    source = code.value.translate(str.maketrans(HOLES, LETTERS_FOR_HOLES))
     if (module := _parse(source)) is None:
         literals.follow("python", code, host)
         return Findings()
     line_starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", source))]
     evaluator = _Python(CodeEffects(code, host, partial(_span, source, line_starts)), argv)
     if is_file and ANY not in (file := evaluator.effects.absolute(argv[0])[0]):
-        evaluator.scopes.assign("__file__", (String(file),))
+        evaluator.names["__file__"] = (String(file),)
     return evaluator.run(module.body, code)
 
 
@@ -84,7 +72,7 @@ class _Python(Statements):
             return (String(python_library.parent(value.value), is_path=True),)
         if isinstance(value, String) and value.is_path and name == "name":
             return (String(posixpath.basename(value.value)),)
-        return UNSEEN
+        return (value,) if name == "value" else UNSEEN  # As in an enum.
 
     def subscript(self, node: ast.Subscript) -> Values:
         """Follow `path.parents[2]`. A loop over `parents` is a search upwards, and is out of sight."""
@@ -95,49 +83,14 @@ class _Python(Statements):
                 return self.evaluate(path)
         return super().subscript(node)
 
-    def container_method(
-        self, container: Items, function_call: FunctionCall, node: ast.expr, *, is_certain: bool
-    ) -> Values:
-        return containers.method(container, function_call, is_certain=is_certain)
-
     def library_call(self, function_call: FunctionCall, node: ast.expr) -> Values:
-        if function_call.name.startswith("pathlib.Path.") and function_call.arguments:
-            function_call = function_call._replace(name=function_call.name.removeprefix("pathlib."))
-        name, arguments, keywords = function_call
-        own = arguments[1:] if name.startswith("str.") else arguments
-        if name in ("__import__", "importlib.import_module"):
-            return either(
-                each.partition(".")[0] if name == "__import__" else each
-                for each in texts(function_call.values(0))
-            )
-        if name == "print" and len(arguments) == 1 and not keywords:
-            return self.print(arguments[0].values)
-        if name in _NAMESPACES:
-            return (self.instance(Namespace([], is_class=True), [], keywords, node),)
-        return (
-            self._with_callback(function_call, own, node)
-            or containers.built(function_call)
-            or python_library.invoke(function_call, self.effects)
-        )
-
-    def _with_callback(
-        self, function_call: FunctionCall, arguments: list[Argument], node: ast.expr
-    ) -> Values:
-        """Follow the function that a library function is passed to call. Give the result, if it is known."""
-        name, _, keywords = function_call
-        first, rest = arguments[0].values if arguments else (), arguments[1:]
-        if name in _MAPS and rest:
-            return self.map(first, rest, node)
-        if name == "filter" and rest:
-            self.map(first, rest, node)
-            return (unordered(any_element(rest[0].values)),)
-        if name in _FORWARDERS:
-            self.call_each(first, rest, keywords, node)
-        elif name in _WORKERS and "target" in keywords:
-            passed = (
-                containers.in_order(function_call.values(3, "args")).elements if "args" in keywords else []
-            )
-            self.call_each(keywords["target"].values, [Argument(each, node) for each in passed], {}, node)
-        elif name == "functools.partial":
-            return (Partial(first, rest, keywords),)
-        return ()
+        match function_call.name, function_call.positional():
+            case "print", [values] if not function_call.keywords:
+                return self.print(values)
+            case "map" | "filter" as name, [functions, *lists]:
+                elements = list(map(containers.any_element, lists))
+                results = self.call_each(functions, elements, node)
+                return unordered(results if name == "map" else union(elements))
+            case name, [_, *_] if name.startswith("pathlib.Path."):
+                function_call = function_call._replace(name=name.removeprefix("pathlib."))
+        return containers.built(function_call) or python_library.invoke(function_call, self.effects)

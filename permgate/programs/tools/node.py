@@ -55,6 +55,9 @@ def node(invocation: Invocation, host: Host) -> Stream | None:
         run_scripts(package, [task], {task.value: operands}, host)
     if invocation.has("--run", "--test"):
         guess(operands, host)
+        for file in operands if invocation.has("--test") else ():
+            if _SCRIPT.search(file.value):
+                _script(file, [], invocation, host)
         return None
     for module in invocation.all("-r", "--require", "--import"):
         if module.value.startswith((".", "/")):

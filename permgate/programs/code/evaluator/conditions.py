@@ -50,7 +50,7 @@ def compared(node: ast.Compare, left: Values, right: Values) -> bool | None:
 
 def contains(containers: Values, wanted: Values) -> bool | None:
     match containers, wanted:
-        case (Items(keys=None, is_ordered=True) as items,), (value,) if items.is_argv or _is_preset(value):
+        case (Items() as items,), (value,) if items.is_argv or _is_preset(value):
             matches = {_agreed(_same(value, each) for each in element) for element in items.elements}
             return True if True in matches else None if None in matches else False
     return None

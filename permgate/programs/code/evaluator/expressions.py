@@ -2,35 +2,36 @@
 
 import ast
 from abc import ABC, abstractmethod
-from functools import reduce
+from itertools import chain
 
 from permgate.programs.code.evaluator import conditions, containers, strings
+from permgate.programs.code.evaluator.containers import any_element, in_order
 from permgate.programs.code.evaluator.effects import CodeEffects
 from permgate.programs.code.evaluator.objects import (
-    AS_HOLES,
     UNSEEN,
     Argument,
+    Dictionary,
     Function,
     FunctionCall,
     Items,
-    Namespace,
     Preset,
     String,
-    Super,
     Value,
     Values,
-    added,
-    any_element,
     either,
-    joined_paths,
     of_texts,
     texts,
     union,
     unordered,
+    weight,
 )
 from permgate.programs.code.evaluator.scopes import Scopes
-from permgate.values import is_known
+from permgate.programs.code.evaluator.unknown_functions import UnknownFunctions
+from permgate.values import HOLES, is_known
 
+# A hole outside a string would be a syntax error, so Python is parsed with rare letters in their stead.
+LETTERS_FOR_HOLES = "".join(chr(0xA000 + index) for index in range(len(HOLES)))
+_AS_HOLES = str.maketrans(LETTERS_FOR_HOLES, HOLES)
 _LONGEST_NAME = 64
 _MOST_LISTS = 8
 
@@ -38,103 +39,104 @@ _MOST_LISTS = 8
 class Expressions(ABC):
     def __init__(self, effects: CodeEffects, argv: list[str]) -> None:
         self.effects = effects
-        self.scopes = Scopes(effects)
+        self.names = Scopes()
+        self.unknown_functions = UnknownFunctions(effects, argv)
         self.open_branches = 0
-        """How many branches and loops are under way."""
+        """How many branches, loops and callbacks are under way."""
         self.mentioned: set[str] = set()
         """The names and attributes that have been evaluated. A function with such a name may be called."""
-        self.spelled = {word.replace("-", "_") for word in argv}
-        """The arguments and string literals, from which `getattr` may make a function's name."""
+        self.uncalled: dict[Function, None] = {}
+        self.returned: list[Value] = []
+        """What the function that is under way may return."""
         is_argv = all(map(is_known, argv))
-        self.argv = Items([(Preset(word) if is_argv else String(word),) for word in argv], is_argv=is_argv)
+        self.argv = Items([(Preset(word) if is_argv else String(word),) for word in argv], is_argv)
 
     @abstractmethod
     def library_attribute(self, value: Value, name: str) -> Values: ...
 
     @abstractmethod
     def library_call(self, function_call: FunctionCall, node: ast.expr) -> Values:
-        """A method of a string, or of an object of unknown type, is `str.NAME` or `Path.NAME`."""
+        """Follow a function that the code doesn't define. Give nothing if it isn't known.
+
+        A method of a string, or of an object of unknown type, is named `str.NAME` or `Path.NAME`, and
+        has that object as its first argument.
+        """
 
     @abstractmethod
     def bind(self, target: ast.expr, values: Values) -> None: ...
 
     @abstractmethod
-    def enter(self, function: Function, function_call: FunctionCall, parent: Super | None) -> Values: ...
+    def enter(self, function: Function, function_call: FunctionCall) -> Values: ...
 
-    @abstractmethod
-    def emit(self, values: Values) -> None: ...
-
-    @abstractmethod
-    def evaluate_call(self, node: ast.Call) -> Values: ...
-
-    @abstractmethod
-    def member(self, value: Namespace | Super, name: str, node: ast.expr) -> Values: ...
-
-    def is_certain(self, targets: Values) -> bool:
-        """Tell whether a change to one of `targets` happens, and happens once."""
-        return len(targets) == 1 and not self.open_branches
+    def list_method(self, container: Items, function_call: FunctionCall, node: ast.expr) -> Values:
+        return containers.list_method(container, function_call)
 
     def evaluate(self, node: ast.expr) -> Values:
         values = self._evaluate(node)
         self.effects.spend(sum(map(weight, values)))
         return values
 
+    def owners(self, node: ast.expr) -> Values:
+        """Evaluate what stands before a dot. Taking one member costs the same, however many there are."""
+        values = self._evaluate(node)
+        self.effects.spend(len(values))
+        return values
+
     def _evaluate(self, node: ast.expr) -> Values:
         match node:
-            case ast.Constant(value=str(text)):
-                self.spelled.add(text)
-                return of_texts([text.translate(AS_HOLES)])
-            case ast.Constant(value=data):
-                return of_texts([data.decode(errors="replace")]) if isinstance(data, bytes) else UNSEEN
-            case ast.Name():
-                self.mentioned.add(node.id)
-                return self.scopes.look_up(node.id)
-            case ast.Attribute():
-                owners = self.evaluate(node.value)
-                return union(self.attribute(owner, node.attr, node) for owner in owners)
+            case ast.Constant(text):
+                text = text.decode(errors="replace") if isinstance(text, bytes) else text
+                return of_texts([text.translate(_AS_HOLES)]) if isinstance(text, str) else UNSEEN
+            case ast.Name(name):
+                self.mentioned.add(name)
+                return self.names[name]
+            case ast.Attribute(subject, name):
+                return union(self.attribute(owner, name, node) for owner in self.owners(subject))
             case ast.Subscript():
                 return self.subscript(node)
             case ast.Call():
-                return self.evaluate_call(node)
-            case ast.BinOp():
-                return _operation(node, self.evaluate(node.left), self.evaluate(node.right))
-            case ast.JoinedStr():
-                return of_texts(reduce(added, map(texts, map(self.evaluate, node.values)), [""]))
-            case ast.FormattedValue() | ast.Await():
-                return self.evaluate(node.value)
+                return self._function_call(node)
+            case ast.BinOp(left, operator, right):
+                return _operation(self.evaluate(left), operator, self.evaluate(right))
+            case ast.JoinedStr(parts):
+                return strings.joined("", map(self.evaluate, parts)) if parts else of_texts([""])
+            case ast.FormattedValue(inner) | ast.Await(inner):
+                return self.evaluate(inner)
         return self._container(node) or self._test(node) or self._with_effect(node)
 
     def _container(self, node: ast.expr) -> Values:
         """Evaluate a list, a dictionary or a comprehension. Give nothing for any other node."""
         match node:
-            case ast.List() | ast.Tuple() | ast.Set():
-                return (Items([argument.values for argument in self.spread(node.elts)]),)
+            case ast.List(parts) | ast.Tuple(parts) | ast.Set(parts):
+                return (Items([argument.values for argument in self._spread(parts)]),)
             case ast.Dict():
-                pairs: list[tuple[Values, Values]] = []
-                for key, entry in zip(node.keys, node.values, strict=True):
-                    if key:
-                        pairs.append((self.evaluate(key), self.evaluate(entry)))
-                    else:
-                        pairs += self.entries(self.evaluate(entry))
-                return (containers.dictionary(pairs),)
-            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
-                return (unordered(*self._generate(node.generators, node.elt)),)
-            case ast.DictComp():
-                keys, values = self._generate(node.generators, node.key, node.value)
-                return (Items([values], [keys], is_ordered=False),)
+                pairs = (
+                    [(self.evaluate(key), self.evaluate(entry))]
+                    if key
+                    else containers.entries(self.evaluate(entry))
+                    for key, entry in zip(node.keys, node.values, strict=True)
+                )
+                return (Dictionary(chain(*pairs)),)
+            case ast.ListComp(result, loops) | ast.SetComp(result, loops) | ast.GeneratorExp(result, loops):
+                return unordered(self._generate(loops, result))
+            case ast.DictComp(key, entry, loops):
+                return (
+                    Dictionary(containers.entries(unordered(self._generate(loops, ast.Tuple([key, entry]))))),
+                )
         return ()
 
     def _test(self, node: ast.expr) -> Values:
         """Evaluate a test, or a choice that one makes. Give nothing for any other node."""
         match node:
-            case ast.IfExp():
-                truth = conditions.truth(self.evaluate(node.test))
-                taken = [node.body, node.orelse] if truth is None else [node.body if truth else node.orelse]
-                return union(self.evaluate(branch) for branch in taken)
+            case ast.IfExp(test, body, other):
+                truth = conditions.truth(self.evaluate(test))
+                return union(
+                    map(self.evaluate, [body, other] if truth is None else [body if truth else other])
+                )
             case ast.BoolOp():
                 return self._short_circuit(node)
-            case ast.UnaryOp(op=ast.Not()):
-                truth = conditions.truth(self.evaluate(node.operand))
+            case ast.UnaryOp(ast.Not(), operand):
+                truth = conditions.truth(self.evaluate(operand))
                 return conditions.answer(None if truth is None else not truth)
             case ast.Compare(comparators=[other]):
                 left, right = self.evaluate(node.left), self.evaluate(other)
@@ -145,18 +147,16 @@ class Expressions(ABC):
     def _with_effect(self, node: ast.expr) -> Values:
         """Evaluate a node that binds, defines or yields something. Of any other, evaluate the parts."""
         match node:
-            case ast.NamedExpr():
-                self.bind(node.target, values := self.evaluate(node.value))
+            case ast.NamedExpr(target, source):
+                self.bind(target, values := self.evaluate(source))
                 return values
             case ast.Lambda():
-                self.open_branches += 1  # It may never be called.
-                self.enter(node, FunctionCall("", [], {}), None)
-                self.open_branches -= 1
+                self.uncalled[node] = None
                 return (node,)
-            case ast.Yield(value=ast.expr() as yielded):
-                self.emit(self.evaluate(yielded))
-            case ast.YieldFrom():
-                self.emit(any_element(self.evaluate(node.value)))
+            case ast.Yield(ast.expr() as source) | ast.YieldFrom(source):
+                # A generator gives a list of these. A context manager gives them as they are.
+                values = self.evaluate(source)
+                self.returned += values + unordered(values)
             case _:
                 self.evaluate_parts(node)
         return UNSEEN
@@ -176,88 +176,177 @@ class Expressions(ABC):
             if isinstance(child, ast.expr):
                 self.evaluate(child)
 
-    def _generate(self, generators: list[ast.comprehension], *results: ast.expr) -> list[Values]:
+    def _generate(self, loops: list[ast.comprehension], result: ast.expr) -> Values:
         self.open_branches += 1
-        for generator in generators:
-            self.bind(generator.target, any_element(self.evaluate(generator.iter)))
-            for condition in generator.ifs:
-                self.evaluate(condition)
-        values = [self.evaluate(result) for result in results]
+        for loop in loops:
+            self.bind(loop.target, any_element(self.evaluate(loop.iter)))
+            self.evaluate(ast.Tuple(loop.ifs))
+        values = self.evaluate(result)
         self.open_branches -= 1
         return values
 
-    def entries(self, values: Values) -> list[tuple[Values, Values]]:
-        pairs = containers.entries(values)
-        self.effects.spend(sum(len(keys) + len(entry) for keys, entry in pairs))
-        return pairs
+    def _spread(self, nodes: list[ast.expr]) -> list[Argument]:
+        return [
+            Argument(values, node)
+            for node in nodes
+            for values in (
+                in_order(self.evaluate(node.value))
+                if isinstance(node, ast.Starred)
+                else [self.evaluate(node)]
+            )
+        ]
 
-    def spread(self, nodes: list[ast.expr]) -> list[Argument]:
-        arguments = []
-        for node in nodes:
-            if not isinstance(node, ast.Starred):
-                arguments.append(Argument(self.evaluate(node), node))
-                continue
-            elements = containers.in_order(self.evaluate(node.value)).elements
-            arguments += [Argument(element, node) for element in elements]
-        return arguments
-
-    def attribute(self, value: Value, name: str, node: ast.expr) -> Values:
+    def attribute(self, owner: Value, name: str, node: ast.expr) -> Values:
         self.mentioned.add(name)
-        if isinstance(value, Namespace | Super):
-            return self.member(value, name, node)
+        if isinstance(owner, Dictionary):
+            return union(
+                self.call_each((value,), [], node)
+                if is_decorated(value, "property", "cached_property")
+                else (value,)
+                for value in containers.member((owner,), name)
+            )
         return (
             UNSEEN
-            if isinstance(value, str) and len(value) > _LONGEST_NAME
-            else self.library_attribute(value, name)
+            if isinstance(owner, str) and len(owner) > _LONGEST_NAME
+            else self.library_attribute(owner, name)
         )
 
     def subscript(self, node: ast.Subscript) -> Values:
-        owners, index = self.evaluate(node.value), Argument(self.evaluate(node.slice), node.slice)
+        owners, index = self.evaluate(node.value), self.evaluate(node.slice)
+        self.effects.spend(len(owners) * len(index))
         found: list[Value] = []
         for owner in owners:
-            self.effects.spend(len(index.values))
             if isinstance(owner, str):
-                found += self.library_call(FunctionCall(f"{owner}.__getitem__", [index], {}), node)
+                found += (
+                    self.library_call(FunctionCall(f"{owner}.__getitem__", [Argument(index, node)], {}), node)
+                    or UNSEEN
+                )
             elif isinstance(owner, Items):
-                found += containers.element(owner, index)
+                found += containers.element(owner, node.slice)
+            elif isinstance(owner, Dictionary):
+                found += owner.get(index)
             else:
                 found += of_texts(strings.sliced(text, node.slice) for text in texts((owner,)))
         return either(found)
 
+    def _function_call(self, node: ast.Call) -> Values:
+        callee = node.func
+        targets = self.owners(callee.value if isinstance(callee, ast.Attribute) else callee)
+        # A function that is known only as a variable goes by that name, less the number that JavaScript adds.
+        name = getattr(callee, "attr", getattr(callee, "id", "")).partition("#")[0]
+        function_call = FunctionCall(name, self._spread(node.args), self._keywords(node.keywords))
+        if not isinstance(callee, ast.Attribute):
+            return union(self._call(target, function_call, node) for target in targets)
+        self.mentioned.add(name)
+        results = [
+            self._method(owner, function_call, callee) for owner in targets if not isinstance(owner, String)
+        ]
+        for kind, is_path in (("str", False), ("Path", True)):
+            if own := tuple(each for each in targets if isinstance(each, String) and each.is_path is is_path):
+                arguments = [Argument(own, callee.value), *function_call.arguments]
+                results.append(
+                    self._call(f"{kind}.{name}", function_call._replace(arguments=arguments), node)
+                )
+        return union(results)
 
-def weight(value: Value) -> int:
-    """Give a measure of the work that it may take to use `value`."""
-    if isinstance(value, Items):
-        return 1 + sum(map(len, value.elements)) + sum(map(len, value.keys or ()))
-    return 1 + len(value.value) // 64 if isinstance(value, String) else 1
+    def _keywords(self, words: list[ast.keyword]) -> dict[str, Argument]:
+        keywords = {}
+        for word in words:
+            values = self.evaluate(word.value)
+            for keys, entry in [(of_texts([word.arg]), values)] if word.arg else containers.entries(values):
+                keywords[texts(keys)[0]] = Argument(entry, word.value)
+        return keywords
+
+    def _method(self, owner: Value, function_call: FunctionCall, node: ast.expr) -> Values:
+        name = function_call.name
+        if not isinstance(owner, Items | Dictionary) or containers.member((owner,), name):
+            return union(
+                self._call(function, function_call, node) for function in self.attribute(owner, name, node)
+            )
+        self.effects.spend(weight(owner) // 4 + _size(function_call))
+        if isinstance(owner, Dictionary) and name == "forEach":
+            owner = Items(list(owner.entries.values()))
+        if isinstance(owner, Items):
+            return self.list_method(owner, function_call, node)
+        # The dictionary may be a class that inherits the method from a library.
+        return containers.dictionary_method(owner, function_call) or self._unknown(
+            function_call._replace(name=f"str.{name}"), node
+        )
+
+    def _call(self, function: Value, function_call: FunctionCall, node: ast.expr) -> Values:
+        self.effects.spend(1 + len(function_call.arguments) + _size(function_call) // 8)
+        if isinstance(function, Function):
+            return self.enter(function, function_call)
+        if isinstance(function, Dictionary):
+            return self._instantiate(function, function_call, node)
+        if not isinstance(function, str):
+            return self._unknown(function_call, node)
+        function_call = function_call._replace(name=function)
+        if (results := self.library_call(function_call, node)) == UNSEEN:
+            self.effects.printed.append(UNSEEN)  # It may print anything.
+        is_method = function.startswith(("str.", "Path."))
+        return results or self._unknown(
+            function_call._replace(arguments=function_call.arguments[is_method:]), node
+        )
+
+    def _instantiate(self, members: Dictionary, function_call: FunctionCall, node: ast.expr) -> Values:
+        """Call a class or an instance of it, which can't be told apart."""
+        if not (initializers := containers.member((members,), "__init__")):
+            # It may be a dataclass, or inherit from a library.
+            fields = zip(zip(members.entries), function_call.positional(), strict=False)
+            for keys, values in [*fields, *containers.named(function_call)]:
+                members.put(keys, values)
+        for function in (initializers or UNSEEN) + containers.member((members,), "__call__"):
+            self._call(function, function_call, node)
+        return (members,)
+
+    def _unknown(self, function_call: FunctionCall, node: ast.expr) -> Values:
+        """A function that isn't known may use its arguments as paths, call them, and print anything."""
+        self.unknown_functions.record(function_call)
+        self.effects.printed.append(UNSEEN)
+        passed = chain(*function_call.positional())
+        self.call_each(tuple(each for each in passed if isinstance(each, Function)), [], node)
+        return UNSEEN
+
+    def call_each(self, functions: Values, passed: list[Values], node: ast.expr) -> Values:
+        """Follow callbacks, which may run any number of times."""
+        function_call = FunctionCall("", [Argument(values, node) for values in passed], {})
+        self.open_branches += 1
+        results = union(self._call(function, function_call, node) for function in functions)
+        self.open_branches -= 1
+        return results
+
+    def print(self, values: Values) -> Values:
+        self.effects.printed.append(UNSEEN if self.open_branches else values)
+        return ("None",)
 
 
-def _operation(node: ast.BinOp, left: Values, right: Values) -> Values:
-    match node.op:
+def is_decorated(function: Value, *names: str) -> bool:
+    # Python's own decorators come first, and the limit keeps each call cheap.
+    decorators = getattr(function, "decorator_list", [])[:8]
+    return any(getattr(each, "id", getattr(each, "attr", "")) in names for each in decorators)
+
+
+def _size(function_call: FunctionCall) -> int:
+    arguments = [*function_call.arguments, *function_call.keywords.values()]
+    return sum(weight(value) for argument in arguments for value in argument.values)
+
+
+def _operation(left: Values, operator: ast.operator, right: Values) -> Values:
+    match operator:
         case ast.Div() if any(isinstance(value, String) and value.is_path for value in left + right):
-            return of_texts(joined_paths([left, right]), is_path=True)
+            return of_texts(strings.joined_paths([left, right]), is_path=True)
+        case ast.Add() if any(isinstance(value, Items) for value in left + right):
+            starts = zip(left) if len(left) <= _MOST_LISTS else [left]
+            return tuple(Items(in_order(start) + in_order(right)) for start in starts)
         case ast.Add():
-            return _sum(left, right)
+            return strings.joined("", [left, right])
         case ast.Mod():
             values = right[0].elements if isinstance(right[0], Items) else [right]
-            return strings.formatted(texts(left), r"%()[-#0 +.\d]{0,9}[a-z]", values, {})
-        case ast.Mult():
-            subject, count = (right, node.left) if left == UNSEEN else (left, node.right)
-            if isinstance(subject[0], Items):
-                return (unordered(any_element(subject)),)
-            return of_texts(strings.repeated(text, containers.integer(count)) for text in texts(subject))
-        case ast.BitOr() if isinstance(left[0], Items):
-            if left[0].keys is None:
-                return (unordered(any_element(left + right)),)
-            return (containers.dictionary(containers.entries(left + right)),)
+            return strings.formatted(texts(left), r"%()[-#0 +.\d]{0,9}[a-z]", values, Dictionary())
+        case ast.Mult() | ast.BitOr():  # As in `"../" * 2` and `defaults | options`.
+            return either(
+                String(strings.with_unknown_end(each.value)) if isinstance(each, String) else each
+                for each in left + right
+            )
     return UNSEEN
-
-
-def _sum(left: Values, right: Values) -> Values:
-    if not any(isinstance(value, Items) for value in left):
-        return of_texts(added(texts(left), texts(right)))
-    starts = map(containers.in_order, zip(left) if len(left) <= _MOST_LISTS else [left])
-    end = containers.in_order(right)
-    return tuple(
-        Items(start.elements + end.elements, None, start.is_ordered and end.is_ordered) for start in starts
-    )

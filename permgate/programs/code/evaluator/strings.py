@@ -1,113 +1,127 @@
-"""What slicing, repeating, formatting and the methods of `str` make of a string."""
+"""Joining, slicing and formatting strings and paths, any part of which may be computed."""
 
 import ast
+import posixpath
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import reduce
 
-from permgate.programs.code.computed import COMPUTED, LONGEST_TEXT
-from permgate.programs.code.evaluator.containers import integer, literal_slice
+from permgate.programs.code.computed import COMPUTED, LONGEST_TEXT, is_literal
+from permgate.programs.code.evaluator.containers import in_order, integer, named
 from permgate.programs.code.evaluator.objects import (
+    MOST_VALUES,
     UNSEEN,
+    Dictionary,
     FunctionCall,
     Items,
     String,
+    Value,
     Values,
-    added,
     either,
     of_texts,
     texts,
     union,
 )
-from permgate.values import HOLES
+from permgate.values import ANY, BELOW, NAME
 
-_MOST_TO_SPLIT = 16 * LONGEST_TEXT
+# Python's own methods work these out, if their arguments are known and short.
+_RUN_AS_THEY_ARE = r"[lr]?strip|r?split|splitlines|r?partition|remove(pre|suf)fix|replace|lower|upper"
+_LONGEST_ARGUMENT = 256
+_MOST_TEXT = 16 * LONGEST_TEXT
 
 
-def listed(words: Iterable[str]) -> Items:
-    return Items([(String(word),) for word in words])
+def added(left: list[str], right: list[str]) -> list[str]:
+    if len(left) * len(right) > MOST_VALUES:
+        return [ANY]
+    return [one + other if len(one + other) <= LONGEST_TEXT else COMPUTED for one in left for other in right]
+
+
+def joined(separator: str, parts: Iterable[Values]) -> Values:
+    choices = list(map(texts, parts)) or [[COMPUTED]]
+    return of_texts(reduce(lambda left, right: added(added(left, [separator]), right), choices))
+
+
+def joined_paths(parts: Iterable[Values]) -> list[str]:
+    """Do as `os.path.join` does. A part with no values is left out."""
+    paths = [""]
+    for names in filter(None, map(texts, parts)):
+        absolute = [name for name in names if name.startswith("/")]
+        directories = [posixpath.join(path, "") for path in paths]
+        paths = added(directories, [name for name in names if not name.startswith("/")]) + absolute
+    return paths
+
+
+def normalized(path: str) -> str:
+    """A `..` after a part that may be any number of names has to stay."""
+    return path if re.search(f"[{COMPUTED}{ANY}{BELOW}]", path) else posixpath.normpath(path)
+
+
+def directory_of(path: str) -> str:
+    return posixpath.dirname(path) or (COMPUTED if COMPUTED in path else "")
+
+
+def matched_by(pattern: str) -> str:
+    """Put a hole in the place of each name that has a wildcard."""
+    return "/".join(
+        BELOW if name == "**" else NAME if ANY not in name and set(name) & set("*?[") else name
+        for name in pattern.split("/")
+    )
+
+
+def with_unknown_end(path: str) -> str:
+    """Give `path` after a change to its end, which is taken to leave its directory alone."""
+    return path if ANY in path else path[: path.rfind("/") + 1] + COMPUTED
 
 
 def sliced(text: str, index: ast.expr) -> str:
-    if not isinstance(index, ast.Slice):
+    if not isinstance(index, ast.Slice) or index.step:
         return COMPUTED
-    has_hole = any(hole in text for hole in HOLES)
-    if (bounds := literal_slice(index)) and not has_hole and COMPUTED not in text:
-        return text[bounds]
-    if index.step or (index.lower and integer(index.lower) != 0):
-        return COMPUTED
-    # A slice whose end is unknown is taken to shorten only the last name, as when it drops a suffix.
-    return text if has_hole else text[: text.rfind("/") + 1] + COMPUTED
+    if is_literal(text) and all(integer(bound) is not None for bound in (index.lower, index.upper) if bound):
+        return text[integer(index.lower) : integer(index.upper)]
+    return COMPUTED if index.lower and integer(index.lower) != 0 else with_unknown_end(text)
 
 
-def repeated(text: str, count: int | None) -> str:
-    if count is None or not 0 <= count * max(len(text), 1) <= LONGEST_TEXT:
-        return text + COMPUTED if text.endswith("/") else COMPUTED
-    return text * count
+def as_value(result: str | Iterable[str], *, is_path: bool = False) -> Value:
+    """Give what a Python function returned: a string, or a list of them."""
+    if isinstance(result, str):
+        return of_texts([result], is_path=is_path)[0]
+    return Items([(String(word),) for word in result])
 
 
-def method(function_call: FunctionCall, strings: Values) -> Values:
-    name, subjects = function_call.name.removeprefix("str."), texts(strings)
+def method(name: str, function_call: FunctionCall) -> Values:
+    """Follow a method of the first argument, by Python's name for it. Give nothing if it isn't known."""
+    subject, *passed = function_call.positional() or [UNSEEN]
+    subjects = texts(subject)
     if name == "format":
-        named = {name: argument.values for name, argument in function_call.keywords.items()}
-        values = [argument.values for argument in function_call.arguments[1:]]
-        return formatted(subjects, r"\{(\w*+)[^{}]*+\}", values, named)
-    if name == "join" and len(subjects) == 1:
-        lists = [
-            items for items in function_call.values(1, "") if isinstance(items, Items) and items.elements
-        ]
-        return union(joined(subjects, items) for items in lists)
-    if "split" in name and sum(map(len, subjects)) > _MOST_TO_SPLIT:
-        return UNSEEN
-    if name in ("split", "rsplit"):
-        return _split(name, subjects, function_call)
-    choices = [texts(argument.values) for argument in function_call.arguments[1:]]
-    if any(len(each) != 1 or COMPUTED in each[0] for each in choices):
-        return UNSEEN
-    return _with_constants(name, subjects, [each[0] for each in choices])
-
-
-def _with_constants(name: str, subjects: list[str], constants: list[str]) -> Values:
-    """Run a method whose arguments are all known."""
-    match name, constants:
-        case ("strip" | "rstrip" | "lstrip" | "removeprefix" | "removesuffix", [_]) | (
-            "strip" | "rstrip" | "lstrip" | "lower" | "upper",
-            [],
+        return formatted(subjects, r"\{(\w*+)[^{}]*+\}", passed, Dictionary(named(function_call)))
+    if name == "join" and passed:
+        return union(joined(subjects[0], in_order((items,))) for items in passed[0])
+    constants = [integer(each.node) or texts(each.values)[0] for each in function_call.arguments[1:]]
+    if re.fullmatch(_RUN_AS_THEY_ARE, name):
+        spelled = "".join(map(str, constants))
+        if (
+            COMPUTED not in spelled
+            and len(spelled) < _LONGEST_ARGUMENT
+            and sum(map(len, subjects)) < _MOST_TEXT
         ):
-            return of_texts(getattr(subject, name)(*constants) for subject in subjects)
-        case "replace", [old, new] if len(new) < 256:
-            return of_texts(subject.replace(old, new) for subject in subjects)
-        case "partition" | "rpartition", [separator] if separator:
-            return either(listed(getattr(subject, name)(separator)) for subject in subjects)
-        case "splitlines", _:
-            return either(listed(subject.split("\n")) for subject in subjects)
-    return UNSEEN
-
-
-def _split(name: str, subjects: list[str], function_call: FunctionCall) -> Values:
-    separators, limit = texts(function_call.values(1, "sep")), function_call.at(2, "maxsplit")
-    count = integer(limit.node) if limit else -1
-    if count is None or len(separators) > 1 or any(not each or COMPUTED in each for each in separators):
+            with suppress(TypeError, ValueError, OverflowError):
+                return either(as_value(getattr(text, name)(*constants)) for text in subjects)
         return UNSEEN
-    separator, count = next(iter(separators), None), max(-1, min(count, LONGEST_TEXT))
-    return either(listed(getattr(subject, name)(separator, count)) for subject in subjects)
+    return ()
 
 
-def joined(separator: list[str], items: Items) -> Values:
-    result = texts(items.elements[0])
-    for element in items.elements[1:]:
-        result = added(added(result, separator), texts(element))
-    return of_texts(result)
-
-
-def formatted(layouts: list[str], field: str, values: list[Values], named: dict[str, Values]) -> Values:
+def formatted(layouts: list[str], field: str, values: list[Values], keywords: Dictionary) -> Values:
     """Fill in `layouts`. The pattern `field` captures a field's name or number, if it has one."""
+    numbered = {str(position): value for position, value in enumerate(values)}
     results = []
     for layout in layouts:
-        pieces = re.split(field, layout)
-        filled = pieces[:1]
-        for count, (key, literal) in enumerate(zip(pieces[1::2], pieces[2::2], strict=True)):
-            position = int(key) if key in tuple("0123456789") else count
-            value = named.get(key, UNSEEN) if key.isidentifier() else [*values[position:][:1], UNSEEN][0]
-            filled = added(added(filled, texts(value)), [literal])
-        results += filled
-    return of_texts(results)
+        start, *pieces = re.split(field, layout)
+        parts = [of_texts([start])]
+        for count, (key, literal) in enumerate(zip(pieces[::2], pieces[1::2], strict=True)):
+            parts += [
+                numbered.get(key or str(count)) or either(keywords.get((String(key),))),
+                of_texts([literal]),
+            ]
+        results.append(joined("", parts))
+    return union(results)
