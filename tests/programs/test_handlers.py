@@ -18,6 +18,8 @@ READERS = {
     "node -e": "\nfs.writeFileSync('../x', '')",
     "perl -e": ";\nunlink '../x'",
     "ruby -e": "\nFile.write('../x', '')",
+    "pwsh -c": "\nRemove-Item ../x",
+    "psql -c": "\ncopy t to '../x'",
     "sqlite3 a.db": "\n.output ../x",
     "apply_patch": "\n*** Add File: ../x",
 }
@@ -52,6 +54,8 @@ def test_a_finding_points_into_the_script(command, word):
         ("node -e", 'console.log("a");\n'),
         ("perl -e", "s/a/b/;\n"),
         ("ruby -e", 'puts "a"\n'),
+        ("pwsh -c", "Write-Host a\n"),
+        ("psql -c", "insert into t values ('a/b');\n"),
         ("sqlite3 a.db", "select 1;\n"),
         ("apply_patch", "+a line\n"),
     ],

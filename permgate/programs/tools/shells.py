@@ -17,7 +17,6 @@ _UNLIKE_BASH: Mapping[str, Mapping[str, bool]] = {
     "ash": {"globskipdots": False},
     "ksh": {"lastpipe": True},
 }
-_COMMAND_OPTIONS = ("-c", "--command", "--commands", "-command", "-encodedcommand")
 
 
 def shell(invocation: Invocation, host: Host) -> Stream | None:
@@ -74,19 +73,4 @@ def _options(args: Sequence[Arg], host: Host) -> tuple[dict[str, bool], list[Arg
     return options, list(args[index:])
 
 
-def foreign_shell(invocation: Invocation, host: Host) -> None:
-    """A shell with a grammar of its own."""
-    operands = [arg for arg in invocation.operands if not arg.value.startswith("-")]
-    is_inline = any(word.lower().partition("=")[0] in _COMMAND_OPTIONS for word in invocation.words())
-    reason = f"runs {invocation.entry.name} code, and only bash and zsh are understood"
-    if is_inline:
-        host.doubt(invocation.program, reason)
-    elif not operands:
-        follow_stdin(invocation, host, lambda code: host.doubt(code, reason))
-    else:
-        host.touch(operands[0], Kind.READ)
-        unfamiliar([invocation.program, *operands[1:]], host)
-        follow_file(operands[0], host, lambda code: host.doubt(code, reason))
-
-
-TOOLS = {"bash": Tool(shell), "fish": Tool(foreign_shell)}
+TOOLS = {"bash": Tool(shell)}

@@ -4,6 +4,7 @@ import re
 
 from permgate.programs.arguments import Invocation
 from permgate.programs.catalog.forms import file_url
+from permgate.programs.code import unread
 from permgate.programs.code.sources import text_on_stdin
 from permgate.programs.host import Host
 from permgate.programs.tool import Tool
@@ -18,6 +19,7 @@ _DOT_COMMANDS = {
 _SQL_FUNCTIONS = r"attach(?: database)?|vacuum into|(?:readfile|writefile|read_[a-z_]{1,20}) ?\("
 # Every string is matched, so that a keyword inside one isn't taken for code.
 _SQL_FILE = rf"(?i)(?:\b({_SQL_FUNCTIONS})\s*+)?'([^']*+)'?"
+_ALREADY_READ = rf"^\..*|\b(?:{_SQL_FUNCTIONS})\s*+'[^']*+'"
 
 
 def sqlite(invocation: Invocation, host: Host) -> None:
@@ -35,6 +37,8 @@ def sqlite(invocation: Invocation, host: Host) -> None:
                 keyword = found[1].lower()
                 kind = Kind.USE if "attach" in keyword else Kind.READ if "read" in keyword else Kind.WRITE
                 host.touch(host.within(script, *found.span(2), found[2]), kind)
+        if invocation.entry.name == "duckdb":  # Almost any of its strings may name a file.
+            unread.scan(f"{_ALREADY_READ}|{unread.SQL}", script, host)
 
 
 def _dot_command(command: re.Match[str], script: Arg, host: Host) -> None:
