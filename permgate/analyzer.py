@@ -8,6 +8,7 @@ from permgate.paths import FileSystem, Resolver
 from permgate.programs import Catalog, builtin_catalog
 from permgate.results import SHALLOW, WHOLE, Analysis, Kind, PathUse
 from permgate.shell.command_line import follow_command, why_stopped
+from permgate.shell.files.operands import path_in
 from permgate.shell.record.ledger import Ledger
 from permgate.shell.record.sources import SourceTexts
 from permgate.shell.record.summary import summarise
@@ -118,7 +119,10 @@ def analyze_in(
 
 
 def analyze_uses(uses: Sequence[PathUse], root: str, cwd: str, filesystem: Resolver) -> Analysis:
-    """Analyse a file tool's call. The result's `command` is the paths, one on each line."""
+    """Analyse a file tool's call. The result's `command` is the paths, one on each line.
+
+    A `use` is a guess, and counts only if it looks like a path, as an unfamiliar program's operand does.
+    """
     top = filesystem.resolve(root)
     world = first_worlds(top, cwd, (), Dialect.BASH, filesystem)[0]
     ledger = Ledger(SourceTexts("\n".join(use.path for use in uses)), top, filesystem)
@@ -127,7 +131,8 @@ def analyze_uses(uses: Sequence[PathUse], root: str, cwd: str, filesystem: Resol
         for path, kind, removes, reach in uses:
             span = (span[1] + 1, span[1] + 1 + len(path))
             word = Arg(HOLE.sub(ANY, path).replace("\0", ANY), span)
-            ledger.touch(world, word, kind, follow=not removes, removes=removes, reach=reach)
+            if kind is not Kind.USE or path_in(ledger, world, word):
+                ledger.touch(world, word, kind, follow=not removes, removes=removes, reach=reach)
     except Exception as error:
         ledger.doubt_always(span, *why_stopped(error))
     return summarise(ledger, world, [world])

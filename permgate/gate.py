@@ -7,7 +7,7 @@ from permgate.analyzer import analyze_in, analyze_uses
 from permgate.clients.call import Call
 from permgate.paths import Resolver
 from permgate.policy import Action, Decision, Grant, Policy
-from permgate.results import Analysis
+from permgate.results import Access, Analysis, Span
 from permgate.shell.record.summary import judged
 
 if TYPE_CHECKING:
@@ -54,6 +54,10 @@ def check_call(
             catalog=policy.catalog,
             written=scripts,
         )
+    if call.command is not None and call.uses:
+        # These paths are in other arguments than the command, so they have no span in it.
+        beside = analyze_uses(call.uses, call.root, call.cwd, resolver).accesses
+        analysis = _with(analysis, (*analysis.accesses, *(each._replace(span=Span(0, 0)) for each in beside)))
     for script in scripts or ():
         analysis = _without_reading(script, analysis)
 
@@ -70,5 +74,9 @@ def check_call(
 def _without_reading(script: str, analysis: Analysis) -> Analysis:
     """The user asked what the script does, so it doesn't count that the script itself may lie outside."""
     kept = tuple(access for access in analysis.accesses if access.via or access.paths != (script,))
-    verdict, external_paths = judged(kept)
-    return analysis._replace(verdict=verdict, accesses=kept, external_paths=external_paths)
+    return _with(analysis, kept)
+
+
+def _with(analysis: Analysis, accesses: tuple[Access, ...]) -> Analysis:
+    verdict, external_paths = judged(accesses)
+    return analysis._replace(verdict=verdict, accesses=accesses, external_paths=external_paths)

@@ -5,11 +5,11 @@ import os
 from typing import Protocol
 
 from permgate.cli.output import say, say_json, warn
+from permgate.clients.call import ToolEntry
 from permgate.errors import PermgateError
 from permgate.paths.git import project_root
 from permgate.policy import Policy
 from permgate.policy.settings.programs import catalog_of
-from permgate.policy.settings.tables import ToolEntry
 
 EXAMPLES = """\
 permgate policy

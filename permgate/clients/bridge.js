@@ -5,7 +5,7 @@ const COMMAND = "";
 const MATCHER = "";
 const TIMEOUT_MS = 30_000;
 
-const isWatched = (tool) => MATCHER.split("|").includes(tool);
+const isWatched = (tool) => new RegExp(`^(?:${MATCHER})$`).test(tool);
 
 // Gives the hook's answer, or nothing if the call may go on. Throws if the hook fails.
 async function askPermgate(payload) {

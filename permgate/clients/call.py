@@ -1,4 +1,4 @@
-"""A tool call, in the same form for every client."""
+"""A tool call, in the same form for every client, and the settings' description of a tool."""
 
 from typing import NamedTuple
 
@@ -20,3 +20,19 @@ class Call(NamedTuple):
     """Empty if the client gives none."""
     errexit_applies: bool = True
     """Whether `set -e` is known to end the command, given how the client runs it."""
+    is_approvable: bool = True
+    """Whether these fields say all that the call does and asks for, so that it may be auto-approved."""
+
+
+class ToolEntry(NamedTuple):
+    """One `[tools."PATTERN"]` table. `read`, `write`, `command` and `cwd` are names of arguments."""
+
+    pattern: str
+    source: str
+    replaces_built_in: bool
+    """If not, the tool is also judged as it would be without this entry, so the entry can hide nothing."""
+    read: tuple[str, ...] = ()
+    write: tuple[str, ...] = ()
+    command: str | None = None
+    cwd: str | None = None
+    ignore: bool = False

@@ -63,7 +63,10 @@ class Client:
         return payload
 
     def read(self, payload: Json) -> Call | None:
-        """Give the coming call, if it names a path. Raises `PermgateError` if it is malformed."""
+        """Give the coming call, if it may name a path. Raises `PermgateError` if it is malformed.
+
+        The call of a tool that isn't the client's own is left blank, since the settings may describe it.
+        """
         if payload.get("hook_event_name", self.event) not in (self.event, *_PRE_TOOL_EVENTS):
             text(payload, "hook_event_name")
             return None
@@ -73,7 +76,12 @@ class Client:
                 raise PermgateError(
                     f"{tool!r} is not {self.title}'s shell tool: this hook is for another client"
                 )
-            return None
+            if not self.tools.is_mcp(tool) and "cwd" not in payload:
+                return None
+            root, cwd = self.root_and_cwd(payload)
+            return Call(
+                tool, None, root, cwd, (), self.shell(root), self.call_id(payload), errexit_applies=False
+            )
         root, cwd = self.root_and_cwd(payload)
         call = self.tools.call(tool, payload.get("tool_input"), root=root, cwd=cwd, home=home_directory())
         if call and call.command is not None:
@@ -142,7 +150,9 @@ class Client:
 
     @property
     def matcher(self) -> str:
-        return "|".join(self.tools.names)
+        if self.files.hook_file.endswith(".js"):
+            return ".*"  # other extensions add tools under any name, which the settings may describe
+        return "|".join((*self.tools.names, self.tools.mcp))
 
     def hook_entries(self, command: str) -> dict[str, Json]:
         """Give what to register for each event."""
@@ -158,7 +168,7 @@ class Client:
         """Give the tools whose calls reach `hook`."""
         return [
             tool
-            for tool in self.tools.current
+            for tool in self.tools.watched
             if hook.matcher in ("", "*") or self.selects(hook.matcher, tool)
         ]
 

@@ -1,5 +1,6 @@
 """Take fields from a client's JSON: strictly from a payload, and leniently from a file that is a hint."""
 
+import json
 from typing import Any
 
 from permgate.errors import PermgateError
@@ -41,6 +42,17 @@ def directory(payload: Json, key: str) -> str:
     if not path.startswith("/") or "\0" in path:
         raise malformed(f"{key!r} must be an absolute path")
     return path
+
+
+def decoded_arguments(payload: Json, key: str) -> object:
+    """The arguments under `key` are an object, its JSON, or a patch."""
+    arguments = payload.get(key)
+    if not isinstance(arguments, str) or not arguments.lstrip().startswith("{"):
+        return arguments
+    try:
+        return json.loads(arguments)
+    except json.JSONDecodeError as error:
+        raise malformed(f"{key!r} is not JSON: {error}") from None
 
 
 def strings_at(document: object, *keys: str) -> list[str]:

@@ -4,6 +4,7 @@ Nothing here looks at the disk or the environment, so that a recorded call is re
 """
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
@@ -16,6 +17,11 @@ FileTool = Callable[[Json], Iterable[PathUse]]
 """From a tool's input to what it does, with the paths as the model wrote them."""
 
 _ONE_FILE = Reach(descends=False)
+_PLAIN_FIELDS = frozenset(
+    {"command", "description", "timeout", "timeout_ms", "initial_wait", "block_until_ms"}
+    | {"run_in_background", "is_background", "persistent", "mode", "shellId"}
+)
+"""Any other field of a shell call may ask for more, as `dangerouslyDisableSandbox` does."""
 
 
 class Shell(NamedTuple):
@@ -32,11 +38,25 @@ class Toolbox:
         *,
         aliases: Mapping[str, Shell | FileTool] = {},
         spelling: Spelling = lambda path, cwd, home: both_readings(path),
+        mcp: str = "mcp__.*",
+        doing_more: tuple[str, ...] = (),
     ) -> None:
-        """The first tool is the usual shell. `aliases` are the tools of older versions, and other names."""
+        """The first tool is the usual shell. `aliases` are the tools of older versions, and other names.
+
+        `mcp` is a pattern for the names of MCP tools. The tools in `doing_more` do more than use their paths.
+        """
+        self.mcp, self._doing_more = mcp, doing_more
         self._tools, self._spelling = {**tools, **aliases}, spelling
         self.current, self.names = tuple(tools), tuple(self._tools)
         self.shell = self.current[0]
+
+    @property
+    def watched(self) -> tuple[str, ...]:
+        """The tools that a hook should see. The last is a made-up one, which stands for all MCP tools."""
+        return (*self.current, self.mcp.replace(".*", "server__tool"))
+
+    def is_mcp(self, name: str) -> bool:
+        return name not in self._tools and re.fullmatch(self.mcp, name[:500]) is not None
 
     def is_shell(self, name: str) -> bool:
         return isinstance(self._tools.get(name), Shell)
@@ -64,11 +84,15 @@ class Toolbox:
                 return None
             for below in texts(fields, *tool.directories)[:1]:
                 cwd = os.path.normpath(os.path.join(cwd, below))
-            return Call(name, text(fields, "command"), root, cwd, (), shell, id)
+            is_plain = all(
+                key in tool.directories or not fields[key] for key in fields.keys() - _PLAIN_FIELDS
+            )
+            return Call(name, text(fields, "command"), root, cwd, (), shell, id, is_approvable=is_plain)
         uses = [
             use._replace(path=path) for use in tool(fields) for path in self._spelling(use.path, cwd, home)
         ]
-        return Call(name, None, root, cwd, tuple(dict.fromkeys(uses)), shell, id) if uses else None
+        call = Call(name, None, root, cwd, tuple(dict.fromkeys(uses)), shell, id)
+        return call._replace(is_approvable=name not in self._doing_more) if uses else None
 
 
 def _required(arguments: Json, fields: tuple[str, ...]) -> list[str]:

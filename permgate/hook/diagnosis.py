@@ -86,6 +86,8 @@ def _gaps(hooks: list[Hook], seen: set[str], client: Client) -> Iterator[str]:
         yield "it sees only the shell, not the file tools"
     elif unseen:
         yield f"its matcher leaves out {', '.join(unseen)}"
+    if client.tools.watched[-1] not in seen:
+        yield "it doesn't see MCP tools"
     if not {hook.event for hook in hooks}.issuperset(client.post_events):
         yield "it can't learn of your approvals, so it asks again"
     if not all("exit 2" in hook.command for hook in hooks):

@@ -12,7 +12,9 @@ from permgate.errors import PermgateError
 from permgate.hook.deadline import Overdue
 from permgate.paths import Disk
 from permgate.policy import Action, Decision, Policy, PolicyMode
+from permgate.policy.settings.tables import entries_for_tool
 from permgate.printable import printable
+from permgate.storage import home_directory
 
 if TYPE_CHECKING:
     from permgate.policy.approvals.store import Approvals
@@ -48,7 +50,10 @@ class Event:
             if self._approvals and (call_id := sender.call_id(payload)):
                 self._approvals.note_ran(call_id)
             return Reply()
+        disk = Disk()
         self._call = call = sender.read(payload)
+        if call and call.tool not in sender.tools.names:
+            self._call = call = self._other_call(call, payload, disk)
         if call is None:
             return Reply()
         if sender.reuses_call_ids and self._approvals:
@@ -57,8 +62,7 @@ class Event:
         # Imported here, so that a broken installation stops the call like any other fault.
         from permgate.gate import check_call
 
-        disk = Disk()
-        self._policy = Policy.load(call.root, client=sender.name, filesystem=disk)
+        self._policy = self._policy or Policy.load(call.root, client=sender.name, filesystem=disk)
         decision = check_call(
             call,
             self._policy,
@@ -98,6 +102,19 @@ class Event:
             with contextlib.suppress(Exception):
                 return (self._policy or Policy.load(root)).mode is PolicyMode.AUDIT
         return False
+
+    def _other_call(self, blank: Call, payload: Json, disk: Disk) -> Call | None:
+        from permgate.clients.other_tools import other_call
+
+        is_mcp = self._sender.tools.is_mcp(blank.tool)
+        try:
+            self._policy = Policy.load(blank.root, client=self._sender.name, filesystem=disk)
+        except PermgateError:
+            if is_mcp:
+                raise
+            return None  # the agent needs tools such as its questions, to tell the user of the fault
+        entries = entries_for_tool(blank.tool, self._policy.settings.tools)
+        return other_call(blank, payload.get("tool_input"), entries, is_mcp=is_mcp, home=home_directory())
 
     def _ask_or_refuse(self, call: Call, decision: Decision, *, can_ask: bool) -> Reply:
         asks = can_ask and decision.action is Action.ASK

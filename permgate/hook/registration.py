@@ -50,7 +50,7 @@ class HookList:
             index, inner = found[0].position if found else (0, 0)
             if found and len(_handlers(entries[index])) == 1:
                 entries[index] = wanted
-            elif found and len(self._client.seen_by(found[0])) == len(self._client.tools.current):
+            elif found and len(self._client.seen_by(found[0])) == len(self._client.tools.watched):
                 entries[index]["hooks"][inner] = _handlers(wanted)[0]
             else:
                 # A wider matcher on a shared entry would send other people's hooks more tools.

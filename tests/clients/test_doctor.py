@@ -131,6 +131,11 @@ def test_a_released_entry_works_and_is_said_to_see_only_the_shell(user, client):
     assert warning.endswith(f"run: permgate install {client}")
 
 
+def test_an_entry_that_leaves_out_mcp_tools_is_reported(user):
+    file = register(user, hook_command("claude"), matcher="|".join(client_named("claude").tools.names))
+    assert untried(user, "claude") == [f"{file}: it doesn't see MCP tools; run: permgate install claude"]
+
+
 @pytest.mark.parametrize(
     ("client", "matcher", "seen"),
     [

@@ -75,13 +75,14 @@ def test_each_clients_entry_has_its_own_event_matcher_and_unit_of_time(user):
     }
     assert all(each["matcher"].startswith("Bash|Monitor|Read|Write|Edit|") for each in claude.values())
     assert list(events("qwen")) == list(claude)
-    assert events("codex") == {"PreToolUse": {"matcher": "Bash|apply_patch|view_image", "hooks": [handler]}}
+    tools = "Bash|apply_patch|view_image|mcp__.*"
+    assert events("codex") == {"PreToolUse": {"matcher": tools, "hooks": [handler]}}
     assert events("gemini")["BeforeTool"]["hooks"] == [{**handler, "name": "permgate", "timeout": 30_000}]
     assert events("cursor") == {
         "beforeShellExecution": {"command": "C", "timeout": 30},
-        "preToolUse": {"command": "C", "timeout": 30, "matcher": "Read|Write|Delete|Grep"},
+        "preToolUse": {"command": "C", "timeout": 30, "matcher": "Read|Write|Delete|Grep|MCP:.*"},
     }
-    tools = "bash|view|create|edit|apply_patch|grep|rg|glob|str_replace_editor"
+    tools = "bash|view|create|edit|apply_patch|grep|rg|glob|str_replace_editor|.*-.*"
     copilot = [{"type": "command", "matcher": tools, "bash": "C", "timeoutSec": 30}]
     hooks = dict.fromkeys(("preToolUse", "postToolUse", "postToolUseFailure"), copilot)
     assert entry("copilot") == {"version": 1, "hooks": hooks}
@@ -96,7 +97,7 @@ def test_a_released_entry_is_upgraded_in_place(user, client):
     hooks = open_hook_file(protocol, str(file)).hooks()
     assert [hook.position for hook in hooks if hook.event == old.event] == [old.position]
     assert {hook.command for hook in hooks} == {hook_command(client)}
-    assert {tool for hook in hooks for tool in protocol.seen_by(hook)} == set(protocol.tools.current)
+    assert {tool for hook in hooks for tool in protocol.seen_by(hook)} == set(protocol.tools.watched)
 
 
 @pytest.mark.parametrize("client", ["gemini", "qwen"])

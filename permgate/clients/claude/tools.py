@@ -23,4 +23,5 @@ TOOLS = Toolbox(
     },
     aliases={"MultiEdit": writes("file_path"), "NotebookRead": reads("notebook_path"), "LS": lists("path")},
     spelling=lambda path, cwd, home: [os.path.normpath(with_home(path.strip(), home))],
+    doing_more=("LSP", "EnterWorktree", "Workflow"),
 )

@@ -7,7 +7,7 @@ import re
 from permgate.clients.client import TIMEOUT_SECONDS, Client, Hook, is_found
 from permgate.clients.copilot import FILES
 from permgate.clients.copilot.tools import CLAUDES_NAMES, TOOLS
-from permgate.clients.payload import Json, directory, malformed, strings_at, text, value_at
+from permgate.clients.payload import Json, decoded_arguments, directory, strings_at, text, value_at
 from permgate.clients.session_records import records_with
 from permgate.clients.settings_files import nearest_rule, read_commented_json
 from permgate.paths.git import project_root
@@ -33,7 +33,7 @@ class Copilot(Client):
                 "hook_event_name": "postToolUse" if is_over else self.event,
                 "session_id": payload.get("parentAgentId") or payload.get("sessionId"),
                 "tool_name": text(payload, "toolName"),
-                "tool_input": _decoded(payload.get("toolArgs")),
+                "tool_input": decoded_arguments(payload, "toolArgs"),
             }
         elif isinstance(tool := payload.get("tool_name"), str):
             is_patch = tool == "Edit" and value_at(payload, "tool_input", "path") is None
@@ -98,16 +98,6 @@ class Copilot(Client):
     def _trusts(self, project: str) -> bool:
         trusted = strings_at(read_commented_json(f"{self.folder()}/config.json"), "trustedFolders")
         return bool(nearest_rule(dict.fromkeys(trusted, True), project))
-
-
-def _decoded(arguments: object) -> object:
-    """The arguments are an object, its JSON, or a patch."""
-    if not isinstance(arguments, str) or not arguments.lstrip().startswith("{"):
-        return arguments
-    try:
-        return json.loads(arguments)
-    except json.JSONDecodeError as error:
-        raise malformed(f"'toolArgs' is not JSON: {error}") from None
 
 
 CLIENT = Copilot()

@@ -17,6 +17,7 @@ TOOLS = Toolbox(
         "glob": _GLOB,
     },
     aliases={"str_replace_editor": views_or_edits},
+    mcp=".*-.*",  # SERVER-TOOL
 )
 CLAUDES_NAMES = {
     "Bash": "bash",

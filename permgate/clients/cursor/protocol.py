@@ -6,7 +6,7 @@ from permgate.clients.call import Call
 from permgate.clients.client import TIMEOUT_SECONDS, Client, Hook, dialect_of, is_found
 from permgate.clients.cursor import FILES
 from permgate.clients.cursor.tools import TOOLS
-from permgate.clients.payload import Json, malformed, strings_at, texts
+from permgate.clients.payload import Json, decoded_arguments, malformed, strings_at, texts
 from permgate.paths import within
 
 
@@ -24,7 +24,7 @@ class Cursor(Client):
         payload = {"session_id": payload.get("conversation_id"), **payload}
         if payload.get("hook_event_name", None if "tool_name" in payload else self.event) == self.event:
             return payload | {"tool_name": "Shell", "tool_input": {"command": payload.get("command")}}
-        return payload
+        return payload | {"tool_input": decoded_arguments(payload, "tool_input")}
 
     def read(self, payload: Json) -> Call | None:
         if (call := super().read(payload)) is None:
@@ -56,7 +56,7 @@ class Cursor(Client):
     def hook_entries(self, command: str) -> dict[str, Json]:
         # Not `failClosed`: Cursor may count silence as a failure then, and silence is how a call passes.
         entry = {"command": command, "timeout": TIMEOUT_SECONDS}
-        file_tools = "|".join(tool for tool in TOOLS.current if not TOOLS.is_shell(tool))
+        file_tools = "|".join(tool for tool in (*TOOLS.current, TOOLS.mcp) if not TOOLS.is_shell(tool))
         return {self.event: entry, "preToolUse": {**entry, "matcher": file_tools}}
 
     def seen_by(self, hook: Hook) -> list[str]:

@@ -25,4 +25,5 @@ TOOLS = Toolbox(
         "Glob": finds("target_directory", "path"),
     },
     spelling=lambda path, cwd, home: both_readings(with_home(path, home)),
+    mcp="MCP:.*",
 )

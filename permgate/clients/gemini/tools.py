@@ -31,4 +31,5 @@ TOOLS = Toolbox(
         "read_many_files": globs(patterns=("include", "paths"), opens=True),
     },
     spelling=_spelled,
+    mcp="mcp_.*",
 )

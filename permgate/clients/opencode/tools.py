@@ -23,4 +23,6 @@ TOOLS = Toolbox(
     spelling=lambda path, cwd, home: (
         both_readings(path) if path.startswith("/") else [os.path.normpath(path)]
     ),
+    mcp=".*_.*",  # SERVER_TOOL
+    doing_more=("lsp",),
 )

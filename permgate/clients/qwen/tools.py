@@ -36,4 +36,5 @@ TOOLS = Toolbox(
         "read_many_files": globs(patterns=("paths", "include"), opens=True),
     },
     spelling=_spelled,
+    doing_more=("lsp",),
 )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from permgate.clients.call import ToolEntry
 from permgate.errors import PermgateError
 from permgate.policy.context import Context
 from permgate.policy.decision import ANY_USE, READING, RUNNING, Action, PolicyMode, stricter
@@ -12,7 +13,7 @@ from permgate.policy.settings.cache import read_settings, validated_settings
 from permgate.policy.settings.entries import GUARDS, PathEntry, is_exception, located, with_variables
 from permgate.policy.settings.programs import catalog_of, read_programs
 from permgate.policy.settings.project import ProjectSettings, trust_file
-from permgate.policy.settings.tables import AutoApprove, CommandRule, CommandRules, ToolEntry
+from permgate.policy.settings.tables import AutoApprove, CommandRule, CommandRules
 from permgate.results import Kind
 from permgate.storage import floor_file, settings_file
 from permgate.text import decoded

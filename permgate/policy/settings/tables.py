@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from permgate.clients.call import ToolEntry
+
 
 class AutoApprove(StrEnum):
     """Which calls skip the client's own prompt. Each level includes the one before it."""
@@ -32,20 +34,6 @@ class CommandRules(NamedTuple):
     allow: list[CommandRule]
     ask: list[CommandRule]
     deny: list[CommandRule]
-
-
-class ToolEntry(NamedTuple):
-    """One `[tools."PATTERN"]` table. `read`, `write`, `command` and `cwd` are names of arguments."""
-
-    pattern: str
-    source: str
-    replaces_built_in: bool
-    """If not, the tool is also judged as it would be without this entry, so the entry can hide nothing."""
-    read: tuple[str, ...] = ()
-    write: tuple[str, ...] = ()
-    command: str | None = None
-    cwd: str | None = None
-    ignore: bool = False
 
 
 def entries_for_tool(name: str, entries: list[ToolEntry]) -> list[ToolEntry]:
