@@ -21,20 +21,20 @@ _THE_SHELLS_OWN = ("PWD", "OLDPWD", "_")
 _USUAL_PATHS = """
     GOPATH=~/go GOMODCACHE=~/go/pkg/mod GOBIN=~/go/bin GOCACHE=~/.cache/go-build
     GOLANGCI_LINT_CACHE=~/.cache/golangci-lint CARGO_HOME=~/.cargo RUSTUP_HOME=~/.rustup
-    NVM_DIR=~/.nvm FNM_DIR=~/.local/share/fnm VOLTA_HOME=~/.volta BUN_INSTALL=~/.bun
-    PNPM_HOME=~/.local/share/pnpm PNPM_HOME=~/Library/pnpm npm_config_cache=~/.npm NPM_CONFIG_CACHE=~/.npm
-    YARN_CACHE_FOLDER=~/.cache/yarn YARN_CACHE_FOLDER=~/Library/Caches/Yarn
-    DENO_INSTALL=~/.deno DENO_DIR=~/.cache/deno PLAYWRIGHT_BROWSERS_PATH=~/.cache/ms-playwright
-    PYENV_ROOT=~/.pyenv PIP_CACHE_DIR=~/.cache/pip PIPX_HOME=~/.local/pipx PIPX_HOME=~/.local/share/pipx
-    UV_CACHE_DIR=~/.cache/uv UV_TOOL_DIR=~/.local/share/uv/tools
-    UV_PYTHON_INSTALL_DIR=~/.local/share/uv/python GEM_HOME=~/.gem
-    POETRY_CACHE_DIR=~/.cache/pypoetry PRE_COMMIT_HOME=~/.cache/pre-commit MAMBA_ROOT_PREFIX=~/micromamba
-    GRADLE_USER_HOME=~/.gradle SDKMAN_DIR=~/.sdkman ANDROID_HOME=~/Android/Sdk DOTNET_ROOT=~/.dotnet
-    NUGET_PACKAGES=~/.nuget/packages PUB_CACHE=~/.pub-cache MIX_HOME=~/.mix RBENV_ROOT=~/.rbenv
-    ASDF_DIR=~/.asdf ASDF_DATA_DIR=~/.asdf MISE_DATA_DIR=~/.local/share/mise
-    XDG_CACHE_HOME=~/.cache XDG_CONFIG_HOME=~/.config XDG_DATA_HOME=~/.local/share
+    npm_config_cache=~/.npm NPM_CONFIG_CACHE=~/.npm YARN_CACHE_FOLDER=~/.cache/yarn
+    YARN_CACHE_FOLDER=~/Library/Caches/Yarn DENO_DIR=~/.cache/deno
+    PLAYWRIGHT_BROWSERS_PATH=~/.cache/ms-playwright PIP_CACHE_DIR=~/.cache/pip PIPX_HOME=~/.local/pipx
+    PIPX_HOME=~/.local/share/pipx UV_CACHE_DIR=~/.cache/uv UV_TOOL_DIR=~/.local/share/uv/tools
+    UV_PYTHON_INSTALL_DIR=~/.local/share/uv/python GEM_HOME=~/.gem POETRY_CACHE_DIR=~/.cache/pypoetry
+    PRE_COMMIT_HOME=~/.cache/pre-commit MAMBA_ROOT_PREFIX=~/micromamba GRADLE_USER_HOME=~/.gradle
+    NUGET_PACKAGES=~/.nuget/packages PUB_CACHE=~/.pub-cache MIX_HOME=~/.mix ASDF_DATA_DIR=~/.asdf
+    MISE_DATA_DIR=~/.local/share/mise XDG_CACHE_HOME=~/.cache XDG_CONFIG_HOME=~/.config
+    XDG_DATA_HOME=~/.local/share
 """
-"""What a tool uses when the variable isn't set. macOS has `~/Library/Caches` for `~/.cache`."""
+"""What a tool uses when the variable isn't set. macOS has `~/Library/Caches` for `~/.cache`.
+
+A variable that is only read needs no entry, since the policy lets installed tools be read.
+"""
 
 
 def meaningful_names(host: Host) -> list[str]:
