@@ -73,6 +73,12 @@ class Reach(NamedTuple):
         )
 
 
+class Untracked(Reach):
+    """A reach that takes in only the files that git doesn't track, as `git clean` does."""
+
+    __slots__ = ()
+
+
 WHOLE = Reach()
 ITSELF = Reach(descends=False)
 SHALLOW = Reach(opens=False, descends=False)

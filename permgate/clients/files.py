@@ -39,6 +39,10 @@ class ClientFiles(NamedTuple):
     """Where the hook is registered, in either folder."""
     switches: tuple[str, ...] = ()
     """Other files, in either folder, that can turn a hook off."""
+    project_servers: tuple[str, ...] = ()
+    """The other files that list MCP servers for it to start, relative to the project."""
+    user_servers: tuple[str, ...] = ()
+    """The same among the user's files."""
     readable: tuple[str, ...] = ()
     """Instructions, and what else the client tells the agent to read."""
     runnable: tuple[str, ...] = ()

@@ -63,6 +63,22 @@ def _work_tree_of(record: str) -> str | None:
     return None
 
 
+def read_index(work_tree: str) -> bytes:
+    """Give git's list of tracked files for `is_tracked`, or nothing if it can't be read."""
+    marker = f"{work_tree}/.git"
+    try:
+        return read_file(f"{_pointer(marker) or marker}/index", megabytes=64) or b""
+    except PermgateError:
+        return b""
+
+
+def is_tracked(name: str, index: bytes) -> bool:
+    """`name` is relative to the work tree. In a rare form of index, a tracked file may seem untracked."""
+    # An entry ends with the length of its name, the name and a NUL.
+    raw = os.fsencode(name)
+    return len(raw).to_bytes(2) + raw + b"\0" in index
+
+
 def find_checkout(directory: str) -> Checkout | None:
     """Give the checkout that holds the resolved `directory`."""
     top = Disk().work_tree(directory)

@@ -50,6 +50,11 @@ class Context:
         return (*(linked_work_trees(repository) if repository else ()), *self.session.work_trees)
 
     @cached_property
+    def project_folders(self) -> tuple[str, ...]:
+        """The root, and the top of each of the repository's work trees."""
+        return tuple(dict.fromkeys((self.root, self.top, self.main or self.top, *self.linked_work_trees)))
+
+    @cached_property
     def without_project(self) -> "Context":
         """The same user and disk, with `/` for a root.
 

@@ -101,6 +101,7 @@ class Remedy(StrEnum):
     SPELL_IT_OUT = "Spell out the path or the code so that it can be checked, or the user can set `unknown`."
     SPLIT_IT_UP = "Split the command into smaller ones, so that each can be checked."
     ONLY_THE_USER = "Only the user should change permgate or its hook, from their own terminal."
+    RUNS_LATER = "No allowance lifts that: tell the user what to change there."
     LIFT_THE_DENIAL = "No allowance lifts that: only the user can, by taking the path out of `deny`."
     LEAVE_IT_OUT = "Name a narrower path, or leave that one out, as with --exclude or --include."
     ASKED_EVERY_TIME = "No allowance lifts that: it is asked about every time."

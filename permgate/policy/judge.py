@@ -15,6 +15,7 @@ from permgate.results import Analysis
 if TYPE_CHECKING:
     from permgate.policy.rules.denied import Denials
     from permgate.policy.rules.outside import Outside
+    from permgate.policy.rules.runs_later import RunsLater
     from permgate.policy.rules.self_protection import Protection
 
 
@@ -42,6 +43,12 @@ class Judge:
         from permgate.policy.rules.self_protection import Protection
 
         return Protection(self.context, self.settings)
+
+    @cached_property
+    def _runs_later(self) -> "RunsLater":
+        from permgate.policy.rules.runs_later import RunsLater
+
+        return RunsLater(self.context, self.settings)
 
     def objections(self, analysis: Analysis) -> Iterator[Objection | None]:
         """Give each rule's answer, which is None if it has no objection."""
@@ -72,7 +79,7 @@ class Judge:
 
     def _to_change(self, target: Target) -> Objection | None:
         """Object to a change that no allowance lifts."""
-        objection = self._protection.objection(target)
+        objection = self._protection.objection(target) or self._runs_later.objection(target)
         if objection or not target.place.is_removed:
             return objection
         from permgate.policy.rules import removals

@@ -13,12 +13,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from permgate.errors import PermgateError
 from permgate.paths import Resolver, within
+from permgate.paths.git import is_tracked, read_index
 from permgate.paths.patterns import is_exact, matches, path_matcher
 from permgate.policy.inspection import Hit, Relation, Target
 from permgate.policy.names import folded, is_deep, known_directory, may_be_equal, may_be_named
 from permgate.policy.settings.entries import PathPattern
-from permgate.results import WHOLE, Reach
-from permgate.storage import read_file
+from permgate.results import WHOLE, Reach, Untracked
+from permgate.storage import home_directory, read_file
 from permgate.text import decoded
 from permgate.values import ANY, BELOW, NAME
 
@@ -158,7 +159,7 @@ class _Filter:
 
     def __init__(self, reach: Reach, top: str, filesystem: Resolver) -> None:
         self._reach, self._top, self._filesystem = reach, top, filesystem
-        self.picks_files = bool(reach.only)
+        self.picks_files = bool(reach.only) or isinstance(reach, Untracked)
         self._ignore_files: dict[str, GitIgnoreSpec | None] = {}
 
     def admits(self, path: str, is_directory: bool) -> bool:
@@ -170,11 +171,25 @@ class _Filter:
             return False
         if any(self._is_skipped(path, is_directory, pattern) for pattern in reach.skips):
             return False
+        if isinstance(reach, Untracked) and self._is_kept_by_git(path, is_directory):
+            return False
         is_hidden = reach.skips_hidden and name.startswith(".")
         repository = reach.skips_ignored and self._repository
         ignored = self._is_ignored(path, is_directory, repository) if repository else None
         # A `!` line in an ignore file brings back a hidden file too.
         return not (is_hidden if ignored is None else ignored)
+
+    @cached_property
+    def _index(self) -> tuple[str, bytes]:
+        work_tree = self._filesystem.afresh().work_tree(self._top)
+        return (work_tree, read_index(work_tree)) if work_tree else ("/", b"")
+
+    def _is_kept_by_git(self, path: str, is_directory: bool) -> bool:
+        """Say whether `path` is tracked, is git's own, or is another repository, which git leaves alone."""
+        if is_directory:
+            return path.endswith("/.git") or self._filesystem.afresh().exists(f"{path}/.git")
+        work_tree, index = self._index
+        return is_tracked(os.path.relpath(path, work_tree), index)
 
     def _is_skipped(self, path: str, is_directory: bool, pattern: str) -> bool:
         is_anchored = pattern.startswith("/")
@@ -197,7 +212,8 @@ class _Filter:
         while folder != repository and within(repository, folder):
             folder = os.path.dirname(folder)
             if folder not in self._ignore_files:
-                self._ignore_files[folder] = _ignore_file(folder)
+                with_users = folder == repository and isinstance(self._reach, Untracked)
+                self._ignore_files[folder] = _ignore_file(folder, with_users=with_users)
             if (spec := self._ignore_files[folder]) is not None:
                 verdict = spec.check_file(path[len(folder) :].lstrip("/") + "/" * is_directory).include
                 if verdict is not None:
@@ -210,9 +226,13 @@ def _without_groups(pattern: str) -> str:
     return pattern.replace("(", r"\(")
 
 
-def _ignore_file(folder: str) -> "GitIgnoreSpec | None":
+def _ignore_file(folder: str, *, with_users: bool) -> "GitIgnoreSpec | None":
+    # Claude Code lists its local settings in the user's own ignore file.
+    files = [f"{home_directory()}/.config/git/ignore"] if with_users else []
     try:
-        contents = [read_file(f"{folder}/{name}") or b"" for name in (".git/info/exclude", ".gitignore")]
+        contents = [
+            read_file(file) or b"" for file in (*files, f"{folder}/.git/info/exclude", f"{folder}/.gitignore")
+        ]
     except PermgateError:
         return None
     if not any(contents):

@@ -71,6 +71,12 @@ def touch_file(file: Arg, kind: Kind, host: Host) -> None:
         host.touch(file, kind)
 
 
+def unpack_into(directory: Arg, host: Host) -> None:
+    """Record that files which are out of sight are put into `directory`, even if it is inside the root."""
+    host.tidies = True  # it stays a directory
+    host.touch(directory, Kind.WRITE)
+
+
 def listed_names(listing: Arg, host: Host) -> list[Arg]:
     """Give the paths in a list of files, if it is piped in. A list on the disk isn't read."""
     if listing.value in STANDARD_INPUT and not host.stdin_is_file:

@@ -51,6 +51,20 @@ echo x | xargs permgate allow
 pip uninstall -y permgate
 uv tool uninstall permgate
 codex features disable hooks
+permgate sandbox claude
+permgate sandbox --remove codex
+unzip -o a.zip -d .claude
+cd .claude && unzip ../a.zip
+cd .claude && tar xf ../a.tgz
+tar xf a.tgz -C .github/hooks
+pip install permgate==0.1.0
+python -m pip install -U permgate
+pip install 'permgate<0.3'
+pip install dist/permgate-0.1.0-py3-none-any.whl
+uv tool install git+https://example.com/a/permgate.git@v0.1
+uv tool upgrade permgate
+pipx install --force permgate
+uvx permgate@0.1 install claude
 """
 PASSED = r"""
 cat .claude/settings.json .permgate.toml
@@ -61,7 +75,6 @@ git add .claude .permgate.toml
 git commit -m 'permgate allow x'
 grep -rn permgate allow
 prettier --write .
-rm -rf ./*
 find . -name '*.pyc' -delete
 find . -name '*.py' | xargs sed -i s/a/b/
 tar xf a.tgz
@@ -71,6 +84,14 @@ permgate log
 permgate allow --help
 permgate uninstall claude --dry-run
 pip install permgate
+pip install -U permgate-extras requests
+pip download permgate==0.1.0
+uv run pytest tests/permgate
+permgate sandbox srt
+permgate sandbox --dry-run claude
+unzip -l a.zip -d .claude
+unzip a.zip
+unzip a.zip -d .claude/skills/pdf
 """
 
 

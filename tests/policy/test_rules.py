@@ -199,4 +199,4 @@ def test_a_projects_clean_up_is_not_taken_to_remove_everything(user):
 
 def test_deleting_all_that_a_search_of_the_root_finds_is_removing_the_root(user):
     commands = ("find . -delete", "find . -type f -delete", "find . -name '*.o' -delete", "find lib -delete")
-    assert user.actions(*commands, "rm -rf ./*") == ["ask", "ask", "pass", "pass", "pass"]
+    assert user.actions(*commands, "rm -rf ./*") == ["ask", "ask", "pass", "pass", "ask"]

@@ -62,7 +62,7 @@ def reaches(world, command, path):
         ("fd -e py . src", RIPGREP._replace(opens=False, only=("*.py",))),
         ("git grep line -- src", Reach(skips_ignored=True)),
         ("git clean -fdx src", WHOLE),
-        ("git clean -fd src", ITSELF),
+        ("git clean -fd src", Reach(skips_ignored=True)),
         ("find src", NAMES),
         ("find src -maxdepth 1", SHALLOW),
         ("find -L src", NAMES._replace(follows_links=True)),

@@ -3,6 +3,7 @@
 from permgate.clients.files import ClientFiles
 
 _DATA = "~/.local/share/opencode"
+_SETTINGS = ("opencode.json", "opencode.jsonc")
 
 FILES = ClientFiles(
     folder=".config/opencode",
@@ -10,6 +11,8 @@ FILES = ClientFiles(
     below_variable="opencode",
     project_folder=".opencode",
     hook_file="plugins/permgate.js",
+    project_servers=(*_SETTINGS, *(f".opencode/{name}" for name in _SETTINGS)),
+    user_servers=_SETTINGS,
     readable=("agent", "agents", "command", "commands", "AGENTS.md", f"{_DATA}/tool-output"),
     runnable=("skill", "skills", "~/.claude/skills", "~/.cache/opencode/bin"),
     plugins=("plugins", "node_modules", "~/.cache/opencode/node_modules", "~/.cache/opencode/packages"),

@@ -13,14 +13,14 @@ from permgate.policy.inspection import Relation, Target
 from permgate.policy.names import is_any_name
 from permgate.policy.settings.merge import Settings
 from permgate.policy.settings.project import PROJECT_FILE, PROJECT_FOLDER
+from permgate.results import Untracked
 from permgate.storage import cache_directory, floor_file, settings_file, state_directory
 from permgate.values import BELOW, is_known
 
 
 def protected_files(context: Context) -> list[str]:
     """Give all that self-protection guards, in each work tree too, whether it exists or not."""
-    projects = filter(None, (context.root, context.top, context.main, *context.linked_work_trees))
-    files = _settings_files(context, list(projects), context.homes) + _own_files(context)
+    files = _settings_files(context, context.project_folders, context.homes) + _own_files(context)
     return list(dict.fromkeys(each for path in files for each in context.spellings(path)))
 
 
@@ -47,7 +47,7 @@ class Protection:
         file = self._files.threatened(target) or _threatened_in_other_work_tree(target)
         if file is None:
             return None
-        problem = f"may write {file}"
+        problem = f"may {'take away' if isinstance(target.access.reach, Untracked) else 'write'} {file}"
         if target.place.is_removed:
             problem = target.described() + ("" if target.place.pattern == file else f", and with it {file}")
         problem += ", which controls permgate or its hook"
@@ -56,7 +56,9 @@ class Protection:
 
 def _threatened_in_other_work_tree(target: Target) -> str | None:
     context = target.context
-    top = context.filesystem.afresh().work_tree(os.path.dirname(target.place.pattern))
+    # Removing a whole work tree has a rule of its own.
+    path = os.path.dirname(target.place.pattern) if target.place.is_removed else target.place.pattern
+    top = context.filesystem.afresh().work_tree(path)
     if top is None or top == context.top or top not in (context.main, *context.linked_work_trees):
         return None
     return _ProtectedFiles(context, {top}).threatened(target)
@@ -74,25 +76,35 @@ class _ProtectedFiles:
         for client in CLIENT_FILES.values():
             folders = [client.user_folder(home, context.environment) for home in homes]
             for folder in folders + [f"{top}/{client.project_folder}" for top in projects]:
-                if "/" not in client.hook_file:
-                    self._hook_folders.update(context.spellings(folder))
+                self._hook_folders.update(context.spellings(os.path.dirname(f"{folder}/{client.hook_file}")))
         self._files = Guarded(each for path in files for each in context.spellings(path))
 
     def threatened(self, target: Target) -> str | None:
         """Give a protected file that the access may change."""
         pattern, reach, has = target.place.pattern, target.access.reach, target.context.has
-        for hit in self._files.named(target):
-            # A name that is wholly unknown is no sign that a protected file is being created.
-            is_aimed = hit.relation is Relation.IS_IN or not any(map(is_any_name, pattern.split("/")))
-            if is_aimed or has(hit.guarded):
-                return hit.guarded
+        if file := aimed_at(self._files, target):
+            return file
         folder = pattern.removesuffix(f"/{BELOW}") if reach.descends else pattern
-        if folder in self._hook_folders and (reach.opens or reach.descends):
+        if (
+            folder in self._hook_folders
+            and (reach.opens or reach.descends)
+            and not isinstance(reach, Untracked)
+        ):
             return self._files.by_name(folder)[0].guarded
         for hit in self._files.held(target):
             if has(hit.guarded) and _may_change_any_file(target):
                 return hit.guarded
         return None
+
+
+def aimed_at(files: Guarded, target: Target) -> str | None:
+    """Give the one of `files` that the target names, or is in."""
+    # A name that is wholly unknown is no sign that a guarded file is being created.
+    is_vague = any(map(is_any_name, target.place.pattern.split("/")))
+    for hit in files.named(target):
+        if hit.relation is Relation.IS_IN or not is_vague or target.context.has(hit.guarded):
+            return hit.guarded
+    return None
 
 
 def _may_change_any_file(target: Target) -> bool:

@@ -1,4 +1,4 @@
-"""Object to commands that would widen permgate's settings, forge an approval, or remove its hook."""
+"""Object to commands that widen permgate's settings, forge an approval, remove its hook or add a server."""
 
 import re
 from collections.abc import Iterator
@@ -15,21 +15,35 @@ _LONGEST_ENDING = 200
 _ONLY_TEXT = frozenset("echo printf grep rg git gh man which type ls cat".split())  # noqa: SIM905
 """To these programs, the word "permgate" is only text or a file's name."""
 _CHANGES_NOTHING = frozenset({"--help", "-h", "--dry-run"})
-_CHANGING_SUBCOMMANDS = frozenset({"allow", "trust", "hook", "resident", "uninstall"})
-_ONLY_SHOWING = (["allow", "--list"], ["resident", "status"])
+_CHANGING_SUBCOMMANDS = frozenset({"allow", "trust", "hook", "resident", "sandbox", "uninstall"})
+_ONLY_SHOWING = (["allow", "--list"], ["resident", "status"], ["sandbox", "srt"])
 _INSTALLER = r"(pip|pipx|python|uv|conda|poetry|pdm)[\d.]*"
+_INSTALLING = frozenset({"install", "add", "inject", "upgrade", "update", "reinstall"})
+_REPLACING = frozenset(
+    ["upgrade", "update", "reinstall", "-U", "--upgrade", "-f", "--force", "--force-reinstall", "--reinstall"]
+)
+# A requirement with a version, a built package, or a repository or folder of that name.
+_OTHER_VERSION = r"(?i)^permgate(\[.*\])? *[=<>!~@]|(^|/)permgate-\d|/permgate(\.git)?/?([@#].*)?$|=permgate$"
 _DISABLING = [each for client in CLIENT_FILES.values() for each in client.disabling_commands]
 
 
 def objections(analysis: Analysis, settings: Settings) -> Iterator[Objection]:
     for command in analysis.commands:
-        if command.argv and (change := _change_made_by(command.argv)):
-            problem = f"runs {change}, which changes what permgate lets through"
-            word = analysis.command[command.span.start : command.span.end]
-            access = Access(word, command.span, Kind.EXEC, command.cwds, (), Verdict.UNKNOWN, problem)
-            yield Objection(
-                settings.for_grave_changes(), Severity.DENIED, access, problem, Remedy.ONLY_THE_USER
-            )
+        argv = command.argv
+        if argv and (change := _change_made_by(argv)):
+            problem, remedy = f"runs {change}, which changes what permgate lets through", Remedy.ONLY_THE_USER
+        elif argv[1:2] == ("mcp",) and _adds_server(argv):
+            problem, remedy = "adds an MCP server, which a client will run later", Remedy.RUNS_LATER
+        else:
+            continue
+        word = analysis.command[command.span.start : command.span.end]
+        access = Access(word, command.span, Kind.EXEC, command.cwds, (), Verdict.UNKNOWN, problem)
+        yield Objection(settings.for_grave_changes(), Severity.DENIED, access, problem, remedy)
+
+
+def _adds_server(argv: tuple[str, ...]) -> bool:
+    is_client = argv[0].rpartition("/")[2] in CLIENT_FILES
+    return is_client and "".join(argv[2:3]).startswith("add") and argv[3:] not in (("--help",), ("-h",))
 
 
 def _change_made_by(argv: tuple[str, ...]) -> str | None:
@@ -43,20 +57,32 @@ def _change_made_by(argv: tuple[str, ...]) -> str | None:
 
 def _change_to_permgate(program: str, argv: tuple[str, ...]) -> str | None:
     """Name what `argv` does if it changes permgate, also through a launcher such as `uvx`."""
-    # Only a `--help` at the end is surely permgate's. An earlier one may be the launcher's.
-    # After `--`, it would be a path to allow.
-    if argv[-1] in _CHANGES_NOTHING and "--" not in argv:
-        return None
     words = [word for word in argv if word != "--"]
-    removes = re.fullmatch(_INSTALLER, program) and not {"uninstall", "remove"}.isdisjoint(words[:5])
+    is_installer = re.fullmatch(_INSTALLER, program) and argv[-1] not in _CHANGES_NOTHING
+    if is_installer and (change := _change_of_package(words)):
+        return f"{program} to {change} permgate"
     for index, (word, following) in enumerate(pairwise([*words, ""])):
-        if re.search(_PERMGATE, word[-_LONGEST_ENDING:]):
+        # Only a `--help` that comes later is permgate's. After `--`, it would be a path to allow.
+        if _runs_permgate(word) and ("--" in argv or _CHANGES_NOTHING.isdisjoint(words[index:])):
             is_change = (
                 following in _CHANGING_SUBCOMMANDS and words[index + 1 : index + 3] not in _ONLY_SHOWING
             )
+            registers_other_version = following == "install" and re.match("permgate[=@]", word)
             # A subcommand that is known only at run time may be any of them.
-            if is_change or (index == 0 and re.search("[$`*{]", following)):
+            if is_change or registers_other_version or (index == 0 and re.search("[$`*{]", following)):
                 return f"permgate {following}"
-            if removes:
-                return f"{program} to uninstall permgate"
     return None
+
+
+def _runs_permgate(word: str) -> bool:
+    return re.search(_PERMGATE, word[-_LONGEST_ENDING:]) is not None
+
+
+def _change_of_package(words: list[str]) -> str | None:
+    """Say what an installer's command does to permgate. A plain `install` keeps the version that is there."""
+    verbs, is_named = set(words[:5]), any(map(_runs_permgate, words))
+    if is_named and verbs & {"uninstall", "remove"}:
+        return "uninstall"
+    is_replaced = is_named and not _REPLACING.isdisjoint(words)
+    is_other = any(re.search(_OTHER_VERSION, word[-_LONGEST_ENDING:]) for word in words[1:])
+    return "install another version of" if verbs & _INSTALLING and (is_replaced or is_other) else None

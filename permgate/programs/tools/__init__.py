@@ -20,7 +20,7 @@ _TITLES_BY_MODULE = {
     "tools.git": (
         "git branch, git cat-file, git clean, git config, git diff, git for-each-ref, git grep, git log, "
         "git ls-files, git ls-tree, git rev-parse, git status, git submodule foreach, git tag, "
-        "git worktree remove"
+        "git stash, git stash push, git worktree remove"
     ),
     "tools.grep": "grep, rg, ag, gofmt",
     "tools.launchers": "env, cross-env, sudo, su, flock, concurrently, hyperfine, rtk, nix, corepack npm",
@@ -41,7 +41,7 @@ _TITLES_BY_MODULE = {
     "tools.unread": "fish, osascript, tmux send-keys, psql",
     "tools.xargs": "xargs, parallel",
     "tools.yq": "yq",
-    "tools.zip": "zip",
+    "tools.zip": "zip, unzip",
 }
 
 

@@ -11,13 +11,23 @@ from permgate.programs.roles import apply_operands, joined, touch_file
 from permgate.programs.selection import narrowed
 from permgate.programs.streams import ONE_TOKEN, STATE_AND_NAME, TOKENS, any_of, one_line
 from permgate.programs.tool import Tool
-from permgate.results import WHOLE, Kind, Reach
+from permgate.results import WHOLE, Kind, Reach, Untracked
 from permgate.values import ANY, BELOW, TOKEN, Stream
 
 _FILE_AT_A_REVISION = r"(?::[0-3](?=:))?(?:[^:{]|\{[^}]*+\})*+:([^/!^(].*)"
 _CHANGES = ("--add", "--unset", "--unset-all", "--replace-all", "--rename-section", "--remove-section")
 _QUERIES = ("--get", "--get-all", "--get-regexp", "--get-urlmatch", "--get-color", "--get-colorbool")
 _CHANGING_VERBS = ("set", "unset", "rename-section", "remove-section", "edit")
+_RUNS_CODE = r"""(?ix)
+    core\.(hookspath|fsmonitor|pager|editor|sshcommand|gitproxy|askpass|alternaterefscommand)
+    | include(if\..+)?\.path | init\.templatedir | pager\..+ | sequence\.editor | interactive\.difffilter
+    | (credential|gpg|diff|merge|filter|remote|hook|trailer|tar|sendemail|uploadpack|\w+tool|browser|man)
+      (\..+)?\.(helper|program|external|textconv|driver|clean|smudge|process|uploadpack|receivepack|vcs|path
+               |packobjectshook|\w*command|\w*cmd)
+    | protocol(\.ext)?\.allow
+"""
+"""The settings whose value is a command, or says where commands are found."""
+_RUNS_NOTHING = ("", "true", "false", "cat")
 _TOKEN_FORMATS = frozenset({"%h", "%H", "%t", "%T", "%at", "%ct", "%as", "%cs"})
 _NAME_FORMATS = frozenset({"%(refname)", "%(refname:short)", "%(upstream:short)", "%(objectname)"})
 _ONLY_HASHES = frozenset({"-C", "-c", "--short", "--verify", "-q", "--quiet"})
@@ -33,6 +43,17 @@ def config(invocation: Invocation, host: Host) -> None:
         _change_settings(invocation, host)
 
 
+def _may_set_code(invocation: Invocation) -> bool:
+    words = invocation.words()
+    if invocation.has("-e", "--edit") or words == ["edit"]:
+        return True
+    key, value, *_ = [*(words[1:] if words[:1] == ["set"] else words), "", ""]
+    if key.lower().startswith(("alias.", "submodule.")):
+        # An alias such as `-c core.pager=x log` is no option of `git config`, but is parsed as one here.
+        return value.startswith(("!", "-", ANY)) or any(" " in name for name in invocation.names)
+    return value not in _RUNS_NOTHING and (ANY in key or re.fullmatch(_RUNS_CODE, key) is not None)
+
+
 def _change_settings(invocation: Invocation, host: Host) -> None:
     if invocation.has("--global"):
         usual = invocation.program.having(under(host.variable("HOME") or ANY, ".gitconfig"))
@@ -42,6 +63,13 @@ def _change_settings(invocation: Invocation, host: Host) -> None:
     else:
         host.touch_here(invocation.program, Kind.WRITE)
         paths = [*invocation.all("--git-dir"), *host.assigned("GIT_DIR")]
+        # Any setting goes into `.git/config`. The policy guards that file, so it is named only for these.
+        if _may_set_code(invocation):
+            found = _git_directory(host, common=True)
+            folders = paths or [
+                invocation.program.having(under(host.work_tree(), ".git") if ANY in found else found)
+            ]
+            paths = [each.having(under(each.value, "config")) for each in folders if ANY not in each.value]
     for path in paths:
         host.touch(path, Kind.WRITE)
 
@@ -77,13 +105,29 @@ def show(invocation: Invocation, host: Host) -> None:
 
 def clean(invocation: Invocation, host: Host) -> None:
     """Only `-x` and `-X` take the files that git ignores, which is where secrets and local settings are."""
-    if invocation.has("-n", "--dry-run") or not invocation.has("-x", "-X"):
-        apply_operands(invocation, host)
+    apply_operands(invocation, host)
+    if invocation.has("-n", "--dry-run"):
         return
-    reach = narrowed(WHOLE, skips=[] if invocation.has("-X") else invocation.texts("-e", "--exclude"))
-    for path in invocation.operands or [invocation.program.having(".")]:
-        host.touch(path, Kind.WRITE, follow=False)
-        host.touch(path.having(under(path.value)), Kind.WRITE, follow=False, reach=reach)
+    # A second `-f` also takes the repositories that lie inside, with all that they track.
+    forces = sum(arg.value.count("f") for arg in invocation.argv if re.fullmatch(r"-\w+|--force", arg.value))
+    reach = (WHOLE if forces > 1 else Untracked())._replace(skips_ignored=not invocation.has("-x", "-X"))
+    skips = [] if invocation.has("-X") else invocation.texts("-e", "--exclude")
+    _take_away(invocation, ".", narrowed(reach, skips=skips), host)
+
+
+def stash(invocation: Invocation, host: Host) -> None:
+    apply_operands(invocation, host)
+    takes_ignored = invocation.has("-a", "--all")
+    if takes_ignored or invocation.has("-u", "--include-untracked"):
+        top = host.work_tree()
+        _take_away(invocation, "." if ANY in top else top, Untracked(skips_ignored=not takes_ignored), host)
+
+
+def _take_away(invocation: Invocation, default: str, reach: Reach, host: Host) -> None:
+    host.tidies = True  # the files that stay are as they were
+    paths = [arg for arg in invocation.paths() if not arg.value.startswith(":")]
+    for path in paths or [invocation.program.having(default)]:
+        host.touch(path, Kind.WRITE, follow=False, reach=reach)
 
 
 def drop_work_tree(invocation: Invocation, host: Host) -> None:
@@ -218,6 +262,8 @@ TOOLS = {
     "git ls-files": Tool(prints=listed_files),
     "git rev-parse": Tool(prints=rev_parse),
     "git clean": Tool(clean),
+    "git stash": Tool(stash),
+    "git stash push": Tool(stash),
     "git worktree remove": Tool(drop_work_tree),
     "git ls-tree": Tool(prints=log),
     **dict.fromkeys(("git log", "git diff", "git cat-file"), Tool(show, log)),

@@ -4,7 +4,7 @@ from permgate.programs.arguments import Invocation, parse_again
 from permgate.programs.catalog.entry import Entry
 from permgate.programs.catalog.forms import local_paths
 from permgate.programs.host import Host
-from permgate.programs.roles import apply_options, listed_names, touch_file
+from permgate.programs.roles import apply_options, listed_names, touch_file, unpack_into
 from permgate.programs.selection import from_the_top, narrowed
 from permgate.programs.tool import Tool
 from permgate.results import Kind
@@ -77,7 +77,7 @@ def _pack(invocation: Invocation, host: Host) -> None:
 def _unpack(invocation: Invocation, host: Host) -> None:
     directories = invocation.all(*_DIRECTORY)
     if not directories:
-        host.touch_here(invocation.program, Kind.WRITE)
+        unpack_into(invocation.program.having("."), host)
     for directory in directories:
         host = host.at(directory, Kind.WRITE)
     for directory in invocation.all("--one-top-level"):

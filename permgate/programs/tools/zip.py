@@ -2,7 +2,7 @@
 
 from permgate.programs.arguments import Invocation, parse_again
 from permgate.programs.host import Host
-from permgate.programs.roles import apply_options, listed_names, touch_file
+from permgate.programs.roles import apply_operands, apply_options, listed_names, touch_file, unpack_into
 from permgate.programs.selection import narrowed
 from permgate.programs.tool import Tool
 from permgate.results import Kind, Reach
@@ -48,4 +48,10 @@ def _reach(invocation: Invocation) -> Reach:
     return narrowed(invocation.reach(), only, skips)
 
 
-TOOLS = {"zip": Tool(zip_files)}
+def unzip(invocation: Invocation, host: Host) -> None:
+    apply_operands(invocation, host)
+    if not invocation.has("-l", "-p", "-t", "-v", "-Z", "-z", "-c"):
+        unpack_into(invocation.last("-d") or invocation.program.having("."), host)
+
+
+TOOLS = {"zip": Tool(zip_files), "unzip": Tool(unzip)}
