@@ -6,8 +6,8 @@ from functools import lru_cache
 from permgate import validation
 from permgate.paths import FileSystem, Resolver
 from permgate.programs import Catalog, builtin_catalog
-from permgate.results import SHALLOW, WHOLE, Analysis, Kind, PathUse
-from permgate.shell.command_line import follow_command, why_stopped
+from permgate.results import SHALLOW, WHOLE, Analysis, Evidence, Kind, PathUse
+from permgate.shell.command_line import analysis_of, follow_command, why_stopped
 from permgate.shell.files.operands import path_in
 from permgate.shell.record.ledger import Ledger
 from permgate.shell.record.sources import SourceTexts
@@ -115,7 +115,7 @@ def analyze_in(
     ledger = Ledger(SourceTexts(command), top, filesystem)
     walk = Walk(HANDLERS, catalog or builtin_catalog(), ledger, worlds[0])
     walk.frame.tested = not errexit_applies
-    return summarise(ledger, worlds[0], follow_command(walk, worlds).final)
+    return analysis_of(walk, worlds[0], follow_command(walk, worlds).final)
 
 
 def analyze_uses(uses: Sequence[PathUse], root: str, cwd: str, filesystem: Resolver) -> Analysis:
@@ -135,7 +135,9 @@ def analyze_uses(uses: Sequence[PathUse], root: str, cwd: str, filesystem: Resol
                 ledger.touch(world, word, kind, follow=not removes, removes=removes, reach=reach)
     except Exception as error:
         ledger.doubt_always(span, *why_stopped(error))
-    return summarise(ledger, world, [world])
+    analysis = summarise(ledger, world, [world])
+    analysis.evidence = Evidence()
+    return analysis
 
 
 def first_worlds(

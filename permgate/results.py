@@ -1,9 +1,11 @@
 """What an analysis returns. Everything here is immutable and can be pickled."""
 
+from collections.abc import Callable
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
-from permgate.values import INSTALLED
+from permgate.values import ANY, INSTALLED
 
 
 class Verdict(StrEnum):
@@ -176,7 +178,37 @@ class Command(NamedTuple):
     cwd_unknown: bool = False
 
 
-class Analysis(NamedTuple):
+class Run(NamedTuple):
+    """A simple command as the policy's rules need it: unlike a `Command`, it keeps what is unknown apart."""
+
+    words: tuple[str, ...]
+    """With their holes (see `permgate.values`)."""
+    spans: tuple[Span, ...]
+    """Of each word."""
+    cwd: str
+    via: tuple[Step, ...] = ()
+    is_from_disk: bool = False
+
+
+class Evidence(NamedTuple):
+    """What command rules and auto-approval need to know of a call, beyond its paths."""
+
+    runs: tuple[Run, ...] = ()
+    doubt: str = ""
+    """The first reason, if any, why the call may do more than `runs` and the accesses show."""
+    assigned: frozenset[str] = frozenset()
+    """The variables that it sets only in the shell."""
+    exported: frozenset[str] = frozenset()
+    """Each `NAME=value` that it may put in a program's environment."""
+    environment_read: frozenset[str] = frozenset()
+    """The names that it expands from the environment that it was given."""
+    search_path: str | None = None
+    """`PATH`, if it was given."""
+    unreached: "Analysis | None" = None
+    """The commands that no way reaches, each analysed as if it stood alone."""
+
+
+class _AnalysisFields(NamedTuple):
     command: str
     root: str
     """Resolved."""
@@ -194,3 +226,21 @@ class Analysis(NamedTuple):
     """The `HOME` that it was given."""
     files: tuple[str, ...] = ()
     """The files that it runs and that were followed."""
+
+
+class Analysis(_AnalysisFields):
+    """A released tuple keeps its length, so `evidence` is only an attribute. `_replace` drops it."""
+
+    gather_evidence: Callable[[], Evidence] | None = None
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """Most calls never need it, so it is worked out on first use."""
+        gather, self.gather_evidence = self.gather_evidence, None
+        if gather:
+            return gather()
+        runs = tuple(Run(command.argv, (command.span,), ANY) for command in self.commands)
+        return Evidence(runs, "the analysis was changed after it was made")
+
+    def __getstate__(self) -> dict[str, Evidence]:
+        return {"evidence": self.evidence}

@@ -7,10 +7,9 @@ from permgate.analyzer import first_worlds
 from permgate.paths import FileSystem, Resolver
 from permgate.programs import Catalog, builtin_catalog
 from permgate.results import Analysis
-from permgate.shell.command_line import Ending, follow_command
+from permgate.shell.command_line import Ending, analysis_of, follow_command
 from permgate.shell.record.ledger import Ledger
 from permgate.shell.record.sources import SourceTexts
-from permgate.shell.record.summary import summarise
 from permgate.shell.semantics import HANDLERS
 from permgate.shell.state.changes import UNCHANGED, SideEffects
 from permgate.shell.state.joining import distinct
@@ -94,7 +93,7 @@ class Session:
             del self._awaited[next(iter(self._awaited))]
         walk, ending = self._awaited[text] = self._follow(text)
         start = next((world for world in self._worlds if is_known(world.cwd)), self._worlds[0])
-        return summarise(walk.ledger, start, ending.final)
+        return analysis_of(walk, start, ending.final)
 
     def ran(self, analysis: Analysis, exit_code: int | None = None) -> None:
         """Go on from where the analysed command left the shell. `exit_code`, if known, picks the ways."""

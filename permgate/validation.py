@@ -16,7 +16,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 NAMES_ALONE = Resolver()
 _DIALECTS = {str(dialect): dialect for dialect in Dialect}
-_INHERITED = frozenset(TOOL_FOLDER_VARIABLES).union(
+INHERITED = frozenset(TOOL_FOLDER_VARIABLES).union(
     """HOME USER TMPDIR CDPATH GRADLE_USER_HOME CLAUDE_JOB_DIR
     XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME""".split()  # noqa: SIM905
 )
@@ -24,7 +24,7 @@ _INHERITED = frozenset(TOOL_FOLDER_VARIABLES).union(
 
 def inherited_variables() -> dict[str, str]:
     """Give the variables of this process that the command's shell is taken to share."""
-    return {name: os.environ[name] for name in os.environ if name in _INHERITED}
+    return {name: os.environ[name] for name in os.environ if name in INHERITED}
 
 
 def command_text(command: str | Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from permgate.limits import SIZE
 from permgate.paths import Disk
 from permgate.paths.git import project_root
 from permgate.policy import Action, Policy
-from permgate.report.check import check_json, check_text
+from permgate.report.check import auto_approval_line, check_json, check_text
 from permgate.report.finding import wants_colour
 from permgate.text import decoded
 from permgate.validation import inherited_variables
@@ -80,7 +80,11 @@ def run(options: argparse.Namespace) -> int:
     if options.format == "json":
         say_json(check_json(analysis, decision))
     else:
-        print(check_text(analysis, decision, colour=wants_colour(sys.stdout)))
+        print(
+            check_text(
+                analysis, decision, auto_approval_line(analysis, policy), colour=wants_colour(sys.stdout)
+            )
+        )
     return int(decision.action != Action.PASS)
 
 

@@ -224,12 +224,19 @@ CREDENTIALS_OF_SYSTEM = """
     /run/secrets /var/run/secrets /Library/Keychains /etc/ssh/ssh_host_rsa_key /etc/ssh/ssh_host_ecdsa_key
     /etc/ssh/ssh_host_ed25519_key /proc/*/environ /proc/*/mem /proc/*/task/*/environ
 """.split()
-_MAY_BE_SECRET = (
-    r"(?i)/(?:\.env(?:\.[^/]*)?|\.?(?:secrets?|credentials?)(?:\.[^/]*)?|[^/]*\.(?:pem|key|p12)|\.\w+_history)(?:/|$)"
-    r"|/etc/(?:sudoers|ssh)|^/proc/"
+_SECRET_NAME = (
+    r"(?i)/(?:\.env(?!\.(?:example|sample|template|dist)$)[^/]*|[^/]*\.(?:env|pem|key|p12|pfx|tfvars|tfstate)"
+    r"|\.?(?:secrets?|credentials?)(?:\.(?:json|ya?ml|toml|ini|txt|xml|csv|properties))?"
+    r"|\.\w+_history|\.npmrc|\.dev\.vars)(?:/|$)"
 )
+_SECRET_OF_SYSTEM = r"/etc/(?:sudoers|ssh)|^/proc/"
 # Whoever may write to these can run code that permgate never sees.
 _RUNS_LATER = r"/\.(?:\w*rc|\w*profile|zshenv|gitconfig)$|/LaunchAgents|^(?:/private)?/(?:etc|dev)/"
+
+
+def has_secret_name(path: str) -> bool:
+    """Say whether a name in `path` is a usual one for a file of passwords, keys or tokens."""
+    return re.search(_SECRET_NAME, path) is not None
 
 
 def is_sensitive(path: str, *, write: bool) -> bool:
@@ -237,7 +244,9 @@ def is_sensitive(path: str, *, write: bool) -> bool:
 
     That is too weak a sign to flag a call for, but enough not to propose an allowance.
     """
-    return bool(re.search(_MAY_BE_SECRET, path) or (write and re.search(_RUNS_LATER, path)))
+    return has_secret_name(path) or bool(
+        re.search(_SECRET_OF_SYSTEM, path) or (write and re.search(_RUNS_LATER, path))
+    )
 
 
 # Catch-alls: directories that hold many unrelated things

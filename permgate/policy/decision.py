@@ -103,6 +103,7 @@ class Remedy(StrEnum):
     ONLY_THE_USER = "Only the user should change permgate or its hook, from their own terminal."
     RUNS_LATER = "No allowance lifts that: tell the user what to change there."
     LIFT_THE_DENIAL = "No allowance lifts that: only the user can, by taking the path out of `deny`."
+    LIFT_THE_RULE = "No allowance lifts that: only the user can, by taking the rule out of `[commands]`."
     LEAVE_IT_OUT = "Name a narrower path, or leave that one out, as with --exclude or --include."
     ASKED_EVERY_TIME = "No allowance lifts that: it is asked about every time."
     REMOVE_LESS = "Remove only what you made, by name; for a work tree, use `git worktree remove`."

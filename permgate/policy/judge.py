@@ -53,6 +53,10 @@ class Judge:
     def objections(self, analysis: Analysis) -> Iterator[Objection | None]:
         """Give each rule's answer, which is None if it has no objection."""
         yield from tampering.objections(analysis, self.settings)
+        if self.settings.commands.ask or self.settings.commands.deny:
+            from permgate.policy.rules import commands
+
+            yield from commands.objections(analysis, self.settings)
         context, inspection = self.context, Inspection(analysis)
         for access in analysis.accesses:
             may_matter = access.outside_paths or access.kind in CHANGING or self._has_guards

@@ -12,8 +12,11 @@ from permgate.policy.context import Context, SessionFacts
 from permgate.policy.decision import ANY_USE, READING, RUNNING, Action, Decision, Grant, Need, PolicyMode
 from permgate.policy.judge import Judge
 from permgate.policy.settings.merge import Settings
+from permgate.policy.settings.tables import AutoApprove
+from permgate.printable import printable
 from permgate.results import Analysis, Verdict
 from permgate.storage import floor_file, home_directory
+from permgate.values import shown
 
 if TYPE_CHECKING:
     from permgate.policy.approvals.grants import Grants
@@ -139,10 +142,7 @@ class Policy:
         return policy
 
     def decide(self, analysis: Analysis) -> Decision:
-        key = analysis.root, analysis.home
-        if key not in self._judges:
-            self._judges[key] = Judge(self._context_for(*key), self.settings)
-        judge = self._judges[key]
+        judge = self._judge_for(analysis)
         objections = [each for each in judge.objections(analysis) if each and each.action is not Action.PASS]
         if objections and (self._allowed or self._approved):
             objections = [
@@ -153,6 +153,39 @@ class Policy:
         from permgate.policy.reasons import decision_for
 
         return decision_for(objections, judge.context, self.settings)
+
+    def auto_approves(self, analysis: Analysis) -> bool:
+        """Say whether the call passes, and is proven harmless at the level of `auto_approve`."""
+        return self.why_not_auto_approved(analysis) is None
+
+    def why_not_auto_approved(self, analysis: Analysis) -> str | None:
+        """Give the first reason, or None if the call is auto-approved."""
+        if self.settings.auto_approve is AutoApprove.OFF:
+            return "`auto_approve` is off"
+        if self.mode is PolicyMode.AUDIT:
+            return "audit mode changes no prompt"
+        level, reason = self.auto_approval_level(analysis)
+        if level is AutoApprove.EDITS and self.settings.auto_approve is AutoApprove.READS:
+            return 'it changes files, which needs `auto_approve = "edits"`'
+        return None if level else reason
+
+    def auto_approval_level(self, analysis: Analysis) -> tuple[AutoApprove | None, str]:
+        """Give the lowest level that would approve the call, whatever the setting is, or else the reason."""
+        from permgate.policy.auto_approval import NotProven, level_needed
+
+        context = self._judge_for(analysis).context
+        try:
+            return level_needed(
+                analysis, context, self.settings, lambda each: self.decide(each).action is Action.PASS
+            ), ""
+        except NotProven as reason:
+            return None, printable(shown(str(reason))[:300])
+
+    def _judge_for(self, analysis: Analysis) -> Judge:
+        key = analysis.root, analysis.home
+        if key not in self._judges:
+            self._judges[key] = Judge(self._context_for(*key), self.settings)
+        return self._judges[key]
 
     def _context_for(self, root: str, home: str | None) -> Context:
         """Give a context that agrees with an analysis of that root and home.

@@ -61,6 +61,10 @@ class TreeScan:
         found = self._look_through(guard, True, lambda folder, name: True)
         return found and found._replace(guarded=guard)
 
+    def find_where(self, is_match: Callable[[str, str], bool]) -> Hit | None:
+        """Give the first file on the disk that is taken in and matches, or is in a folder that does."""
+        return self._look_through(self._top, False, is_match)
+
     def find_match(self, patterns: list[PathPattern]) -> Hit | None:
         """Give the first file that is taken in and matches one of `patterns`, which have the same base."""
         base, top = patterns[0].base, self._top

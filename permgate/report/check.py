@@ -1,6 +1,8 @@
 """The result of `permgate check`, as text and as JSON."""
 
 from permgate.policy import Action, Decision
+from permgate.policy.policy import Policy
+from permgate.policy.settings.tables import AutoApprove
 from permgate.printable import printable
 from permgate.report.finding import access_json, paint, render_finding
 from permgate.results import Analysis, Verdict
@@ -8,7 +10,7 @@ from permgate.results import Analysis, Verdict
 _MOST_FINDINGS = 50
 
 
-def check_text(analysis: Analysis, decision: Decision, *, colour: bool) -> str:
+def check_text(analysis: Analysis, decision: Decision, auto_approval: str, *, colour: bool) -> str:
     findings = [
         each for each in analysis.accesses if each.verdict != Verdict.INSIDE or each in decision.flagged
     ]
@@ -29,7 +31,20 @@ def check_text(analysis: Analysis, decision: Decision, *, colour: bool) -> str:
             "",
             f"{paint('pass', 'inside', colour)}: the policy allows this (--strict drops its allowances)",
         ]
-    return "\n".join(lines)
+    return "\n".join([*lines, auto_approval] if decision.action == Action.PASS else lines)
+
+
+def auto_approval_line(analysis: Analysis, policy: Policy) -> str:
+    """Where it is off, say what turning it on would do."""
+    if policy.settings.auto_approve is not AutoApprove.OFF:
+        reason = policy.why_not_auto_approved(analysis)
+        return f"not auto-approved: {reason}" if reason else "auto-approved: it is proven harmless"
+    level, reason = policy.auto_approval_level(analysis)
+    return (
+        f'would be auto-approved with auto_approve = "{level}"'
+        if level
+        else f"would not be auto-approved: {reason}"
+    )
 
 
 def check_json(analysis: Analysis, decision: Decision) -> dict[str, object]:

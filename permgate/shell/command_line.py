@@ -1,11 +1,11 @@
 """Follow one whole command from the states that its shell may be in."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
-from permgate.limits import AFTER_STEPS, NESTING, SIZE, Budget, LimitReached
-from permgate.results import Doubt, Kind
+from permgate.limits import NESTING, SIZE, LimitReached
+from permgate.results import Analysis, Doubt, Evidence, Kind
+from permgate.shell.record.summary import summarise
 from permgate.shell.state.joining import either
 from permgate.shell.state.world import Flow, World
 from permgate.shell.walk import Walk
@@ -35,7 +35,8 @@ def follow_command(walk: Walk, worlds: list[World]) -> Ending:
     except Exception as error:
         walk.ledger.doubt_always(walk.span, *why_stopped(error))
         anywhere = [worlds[0].with_unknown_cwd().having_written()]
-        _walk_unreached(walk, walk.ledger.unreached(commands), anywhere)
+        # From an unknown directory, only absolute paths can still show an escape.
+        walk.run_each(sorted(walk.ledger.unreached(commands), key=_names_no_absolute_path), anywhere)
         ending = Ending(Flow(anywhere, anywhere), Flow([], []), anywhere)
     walk.ledger.never_ran(commands)
     return ending
@@ -59,19 +60,7 @@ def _read(walk: Walk, worlds: list[World]) -> Script:
     return script
 
 
-def _walk_unreached(walk: Walk, commands: Sequence[Simple], anywhere: list[World]) -> None:
-    """Follow each command by itself, from an unknown directory, for the absolute paths that it names."""
-    reserve = Budget(AFTER_STEPS)
-    for command in sorted(commands, key=_names_no_absolute_path):
-        if reserve.left < 100:
-            return
-        # The result is `unknown` already, and says why.
-        with walk.steps.borrowing(reserve), suppress(Exception):
-            walk.run(command, anywhere)
-
-
 def _names_no_absolute_path(command: Simple) -> bool:
-    """Such a command can show no escape from an unknown directory, so it gets what steps are left."""
     return not (command.words or command.redirects or any(arg.value[:1] == "/" for arg in command.literals))
 
 
@@ -79,3 +68,16 @@ def why_stopped(error: Exception) -> tuple[str, Doubt]:
     if isinstance(error, LimitReached | RecursionError):
         return (error.limit if isinstance(error, LimitReached) else NESTING).reason(), Doubt.LIMIT
     return f"not analysed in full: internal error ({type(error).__name__}: {error})", Doubt.FAULT
+
+
+def analysis_of(walk: Walk, start: World, final: list[World]) -> Analysis:
+    """Give the result of a walk from `start` that ended in `final`."""
+    analysis = summarise(walk.ledger, start, final)
+    analysis.gather_evidence = partial(_evidence, walk, final)
+    return analysis
+
+
+def _evidence(walk: Walk, final: list[World]) -> Evidence:
+    from permgate.shell.record.evidence import evidence_of
+
+    return evidence_of(walk, final)

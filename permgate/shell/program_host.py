@@ -96,6 +96,7 @@ class ProgramHost:
             self._may_write()
             is_listed = self.catalog.find_program(program.value)
             if not is_listed and (words := interpreter_of(self._walk, self._now(), program)):
+                self._ledger.shebang_commands.append([*words, *argv])
                 return self.run([*words, *argv])
         elif not is_known(program.value):
             self.doubt(program, "the command's name is known only at run time")

@@ -16,10 +16,10 @@ Four things keep that finite and quick:
 Substitutions, `eval`, traps, `bash -c` and followed files all re-enter this same walk.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
-from permgate.limits import FILE_STEPS, NESTING, STEPS, TOKENS, Budget, LimitReached
+from permgate.limits import AFTER_STEPS, FILE_STEPS, NESTING, STEPS, TOKENS, Budget, LimitReached
 from permgate.programs import Catalog
 from permgate.results import Doubt
 from permgate.shell.record.ledger import Ledger
@@ -60,7 +60,7 @@ class Walk:
     def __init__(
         self, handlers: Mapping[type, Handler], catalog: Catalog, ledger: Ledger, start: World
     ) -> None:
-        self._handlers = handlers
+        self.handlers = handlers
         self.catalog = catalog
         self.ledger, self.overlay, self.steps = ledger, ledger.overlay, ledger.overlay.steps
         self.start = start
@@ -77,7 +77,7 @@ class Walk:
         """The names that the code parsed so far expands. `$_` is kept up to date only if it is one."""
         self.inputs_forgotten = 0
         """How often `exec <file` made an input unknown. A loop that does so must go round again."""
-        self._scripts: dict[tuple[Arg, Dialect], nodes.Script] = {}
+        self.scripts: dict[tuple[Arg, Dialect], nodes.Script] = {}
 
     # Frames
 
@@ -145,7 +145,7 @@ class Walk:
             self.steps.spend(4 * len(worlds))
             worlds = with_fewer_directories(worlds, self.overlay.filesystem, self.ledger.root)
         try:
-            succeeded, failed = self._handlers[type(node)](self, node, worlds)
+            succeeded, failed = self.handlers[type(node)](self, node, worlds)
         except LimitReached as error:
             if error.limit is STEPS:
                 raise
@@ -156,6 +156,18 @@ class Walk:
             either_way = with_status(succeeded, TOKEN)
             return Flow(either_way, either_way)
         return Flow(with_status(succeeded, "0"), with_status(failed, NONZERO))
+
+    def run_each(self, commands: Sequence[nodes.Simple], worlds: list[World]) -> None:
+        """Follow each command by itself, as far as a budget of its own goes."""
+        reserve = Budget(AFTER_STEPS)
+        for command in commands:
+            try:
+                with self.steps.borrowing(reserve):
+                    self.run(command, worlds)
+            except Exception:
+                self.note_unproven(command.span, "a command that no way reaches could not be analysed")
+                if reserve.left < 100:
+                    return
 
     def test(self, node: Node, worlds: list[World]) -> Flow:
         """Run `node` as a condition."""
@@ -180,11 +192,11 @@ class Walk:
 
     def parse(self, code: Arg, dialect: Dialect) -> nodes.Script:
         """Parse code that stands at `code.span`, and report what can't be read."""
-        script = self._scripts.get((code, dialect))
+        script = self.scripts.get((code, dialect))
         if script is None:
             tokens = Budget(TOKENS)
             placement = self.ledger.sources.placement(code)
-            script = self._scripts[code, dialect] = parse(code.value, tokens, placement, dialect)
+            script = self.scripts[code, dialect] = parse(code.value, tokens, placement, dialect)
             self.parameters |= script.parameters
             for problem in script.problems:
                 self.ledger.unreadable(problem)
@@ -259,6 +271,12 @@ class Walk:
     def doubt(self, span: Span, reason: str) -> None:
         self.ledger.doubt(span, reason)
 
+    def note_unproven(self, span: Span, reason: str) -> None:
+        self.ledger.unproven.append((span, reason))
+
+    def note_read(self, span: Span, name: str) -> None:
+        self.ledger.variables_read.append((span, name))
+
     def is_from_disk(self, span: Span) -> bool:
         return self.ledger.sources.is_from_disk(span)
 
@@ -278,6 +296,7 @@ class Walk:
         self.ledger.list_directory(world, directory)
 
     def interrupt(self, world: World) -> None:
+        self.note_unproven(self.span, "an expansion may be invalid")
         self.frame.interrupted.append(world.with_status(NONZERO))
 
     def abort(self, world: World) -> None:

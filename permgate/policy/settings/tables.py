@@ -1,6 +1,7 @@
 """What the settings say of auto-approval, commands and tools, in the form that the rest of permgate uses."""
 
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from permgate.clients.call import ToolEntry
@@ -23,9 +24,14 @@ class CommandRule(NamedTuple):
     @property
     def words(self) -> list[str]:
         """There is at least one, and the first is no option."""
-        import shlex
+        return _words_in(self.text)
 
-        return shlex.split(self.text)
+
+@lru_cache(maxsize=1024)
+def _words_in(text: str) -> list[str]:
+    import shlex
+
+    return shlex.split(text)
 
 
 class CommandRules(NamedTuple):

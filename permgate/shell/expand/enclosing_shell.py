@@ -13,6 +13,9 @@ class EnclosingShell(Reporter, Protocol):
     overlay: Overlay
     """Where globs look."""
 
+    def note_read(self, span: Span, name: str) -> None:
+        """Note that a variable is expanded."""
+
     def is_from_disk(self, span: Span) -> bool:
         """Say whether `span` is in a file from the disk, of which only definite escapes count."""
 

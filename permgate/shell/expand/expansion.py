@@ -59,11 +59,15 @@ class Expansion:
 
     def variable(self, name: str) -> str | Array | None:
         value = self.world.variables.get(name, ANY)
-        if not isinstance(value, Choice):
-            return value
-        if name not in self._picked:
-            self._picked[name] = self.choose(value.options, ANY)
-        return self._picked[name]
+        if isinstance(value, Choice):
+            if name not in self._picked:
+                self._picked[name] = self.choose(value.options, ANY)
+            value = self._picked[name]
+        self.shell.note_read(self.span, name)
+        # Even a part of such a value, or a test of it, could give a secret away.
+        if ANY in ("".join(value.items) if isinstance(value, Array) else value or ""):
+            self.shell.note_unproven(self.span, f"`${name}` is known only at run time")
+        return value
 
     def assign(self, name: str, value: str | Array) -> None:
         self._picked.pop(name, None)

@@ -178,7 +178,11 @@ class WordExpansion(Expansion):
                 self.world = with_changes(self.world, [self.world, *inner])
                 self.processes[self.span] = output_of(inner) if len(parts) == 1 else UNKNOWN_STREAM
                 pieces.append(Piece(f"/dev/fd/{TOKEN}", Mode.QUOTED))
-        length = sum([len(text) for text, _ in pieces])
+        length = 0
+        for text, _ in pieces:
+            length += len(text)
+            if ANY in text:
+                self.shell.note_unproven(self.span, "a word is known only at run time")
         if length > VALUE_LENGTH.most:
             raise LimitReached(VALUE_LENGTH)
         self.shell.steps.spend(3 + len(pieces) + length // 256)

@@ -61,7 +61,13 @@ class Ledger:
         self.sources, self.root = sources, root
         self.overlay = Overlay(filesystem, Budget(STEPS))
         self.records: dict[tuple[nodes.Span, Kind], Record] = {}
-        self._reached: set[nodes.Span] = set()
+        self.executions: list[tuple[World, list[Arg], nodes.Span]] = []
+        """Each run of a simple command."""
+        self.shebang_commands: list[list[Arg]] = []
+        """Those commands that a script's first line makes of the command that runs it."""
+        self.variables_read: list[tuple[nodes.Span, str]] = []
+        self.unproven: list[tuple[nodes.Span, str]] = []
+        """What leaves the verdict as it is, but rules out auto-approval."""
         self.listings: list[tuple[World, Arg]] = []
         self.commands: dict[tuple[nodes.Span, tuple[str, ...]], dict[str, None]] = {}
 
@@ -246,7 +252,7 @@ class Ledger:
         values = tuple(map(_VALUE, argv))
         if not "".join(values).isascii():  # holes are not ASCII
             values = tuple(map(self._as_shown, argv))
-        self._reached.add(span)
+        self.executions.append((world, argv, span))
         self.commands.setdefault((span, values), {})[world.cwd] = None
 
     def _as_shown(self, arg: Arg) -> str:
@@ -255,7 +261,8 @@ class Ledger:
         return shown(arg.value) if is_known(arg.value) or written.isalnum() else written
 
     def unreached(self, commands: list[nodes.Simple]) -> list[nodes.Simple]:
-        return [command for command in commands if command.span not in self._reached]
+        reached = {span for _, _, span in self.executions}
+        return [command for command in commands if command.span not in reached]
 
     def never_ran(self, commands: list[nodes.Simple]) -> None:
         """List those of `commands` that no way leads to."""

@@ -40,6 +40,9 @@ class Reporter(Protocol):
     def doubt(self, span: Span, reason: str) -> None:
         """Make the result `unknown`, because what the text at `span` does can't be told."""
 
+    def note_unproven(self, span: Span, reason: str) -> None:
+        """Rule out auto-approval, and leave the verdict as it is."""
+
 
 class Keyed(NamedTuple):
     """`[key]=item` in the list of an array."""
@@ -162,13 +165,14 @@ def restore(world: World, values: Mapping[str, Value]) -> World:
 def after_arithmetic(reporter: Reporter, world: World, expression: Arg) -> tuple[World, str]:
     """Give the world after an arithmetic expression, and its value."""
     text = expression.value.strip()
-    if text == TOKEN or re.fullmatch(DECIMAL, text):
+    if re.fullmatch(DECIMAL, text):
         return world, text
     reporter.steps.spend(2 + len(text) // 16)
     if exact := evaluate(world, text):
         for name, number in exact[1].items():
             world = bind(reporter, world, Binding(name, str(number), expression.span))
         return world, str(exact[0])
+    reporter.note_unproven(expression.span, "arithmetic on a value that isn't known can run code")
     # A variable's value is evaluated in turn, and a substitution in a subscript there would run.
     texts = [text]
     names: set[str] = set()

@@ -23,6 +23,9 @@ def open_redirects(walk: Walk, expansion: WordExpansion, redirects: list[nodes.R
         descriptor, operator, target = redirect.descriptor, redirect.operator, redirect.target
         if descriptor.startswith("{"):
             expansion.assign(descriptor[1:-1], TOKEN)
+        # After `1<file`, a write to `/dev/stdout` would change that file.
+        if descriptor not in (("", "0") if operator[0] == "<" else ("", "1", "2")):
+            walk.note_unproven(walk.span, "it redirects an unusual descriptor")
         source: Input | None
         if isinstance(target, nodes.Heredoc) or operator == "<<<":
             word = target.body if isinstance(target, nodes.Heredoc) else target
@@ -76,6 +79,8 @@ def _open(walk: Walk, world: World, opened: Opened, redirect: nodes.Redirect, ta
         is_alone = operator in (">", ">|", ">>") and not opened.diverts and not value.startswith("/dev/")
         opened.diverts, opened.appends = True, operator == ">>"
         opened.output_file = target if is_alone else None
+    if (is_copy and value not in ("1", "2")) or value.startswith(("/dev/tcp/", "/dev/udp/")):
+        walk.note_unproven(target.span, "it redirects to a socket or an unusual descriptor")
     if is_copy:
         opened.files += [] if value in ("0", "1", "2") or (value == "-" and not is_stdout) else [_MAY_FAIL]
     elif value.startswith(("/dev/tcp/", "/dev/udp/")):

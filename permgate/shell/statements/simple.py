@@ -62,6 +62,8 @@ def _run_assignments(expansion: WordExpansion, execution: Execution) -> Flow:
     """With no command, the assignments last, and the status is that of the last substitution."""
     walk, world, opened = execution.walk, execution.world, execution.opened
     walk.steps.spend(10 + len(world.variables) // 64)
+    if world.is_zsh and (opened.files or opened.inputs):
+        walk.note_unproven(walk.span, "for a redirect with no command, zsh runs a program of its choice")
     if stdin := opened.inputs.get("0"):
         world = world.writing(stdin.stream)  # as in `$(< file)`
     if "_" in walk.parameters:
@@ -79,7 +81,7 @@ def _run_command(node: nodes.Simple, execution: Execution) -> Flow:
     walk.steps.spend(10 + len(words) // 4 + len(world.variables) // 64)
     if execution.declared:
         words = sorted([*words, *map(Binding.as_arg, execution.declared)], key=lambda arg: arg.span)
-    walk.ledger.ran(world, words, node.span)
+    walk.ledger.ran(execution.exporting_prefix(), words, node.span)
     if name in world.side_effects.aliases:
         execution.doubt(execution.argv[0], f"`{name}` may be an alias that the command defined")
 

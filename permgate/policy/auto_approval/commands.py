@@ -1,0 +1,141 @@
+"""Check that each command is closed or allowed, that it is the program it seems, and its environment."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from permgate.analyzer import analyze_uses
+from permgate.paths import within
+from permgate.paths.known import is_installed_file, is_system_program
+from permgate.policy.auto_approval.repository import check_repository
+from permgate.policy.context import Context
+from permgate.policy.rules.commands import Match, match
+from permgate.policy.settings.merge import Settings
+from permgate.programs.catalog.closed import NotProven, closed_command
+from permgate.results import Analysis, Evidence, Kind, PathUse, Run, Span
+from permgate.validation import INHERITED
+from permgate.values import is_known
+
+_HARMLESS_EXPORT = (
+    r"(LC_[A-Z]+|LANG)=(C|POSIX|\w*\.?(?i:UTF-?8)|)|TZ=[\w+-]+(/[\w+-]+)?|(GIT_|GH_)?PAGER=(cat)?"
+    r"|(NO_COLOR|FORCE_COLOR|CLICOLOR(_FORCE)?|TERM|CI|GIT_OPTIONAL_LOCKS|(NODE|MIX|RAILS)_ENV|CGO_ENABLED"
+    r"|RUST_(BACKTRACE|LOG)|PYTHON(UNBUFFERED|DONTWRITEBYTECODE))=[\w-]*"
+)
+# Many names in capitals steer the shell, or are exported already in the user's. These are what scripts use.
+_SCRIPTS_OWN = (
+    r"[a-z_][a-zA-Z0-9_]*|IFS|REPLY|FILE_PATH|([A-Z]+_)*([A-Z]|BASE|BRANCH|COMMIT|DEST|DIR|DST|END|FILE|ID|NAME|NUM"
+    r"|NUMBER|OUT|PATTERN|PKG|PR|REF|REPO|ROOT|SHA|SRC|START|TARGET)S?[0-9]?"
+)
+_STEERS = (
+    r"(GIT|GH|GITHUB|XDG|LD|DYLD|BASH|ZSH|SSL|npm)_.*|(f|cd|man|mail|module_)?path|.*_proxy"
+    r"|.*(aliases|functions)|argv|commands|histchars|nameddirs|options|watch|PS[0-9]"
+)
+_HARMLESS_TO_SHOW = INHERITED | {"PWD", "OLDPWD", "PATH", "SHELL", "LANG"}
+
+
+class CheckedRuns(NamedTuple):
+    changes_files: bool
+    allowed_arguments: set[Span] | None
+    """The arguments of the commands that `commands.allow` covers. None if it covers none."""
+
+
+def check_runs(
+    analysis: Analysis, context: Context, settings: Settings, passes: Callable[[Analysis], bool]
+) -> CheckedRuns:
+    check = _RunCheck(analysis, context, settings, passes)
+    # Only an allowed command can run a file from the disk, and allowing it covers that file.
+    allowed = [
+        run for run in analysis.evidence.runs if not run.is_from_disk and check.is_allowed(run.words, run)
+    ]
+    # In code that came from a variable, all words have one span, so it can't tell whose a path is.
+    arguments = {span for run in allowed for span in run.spans if span != run.spans[0]}
+    return CheckedRuns(check.changes_files, arguments if allowed else None)
+
+
+class _RunCheck:
+    def __init__(
+        self, analysis: Analysis, context: Context, settings: Settings, passes: Callable[[Analysis], bool]
+    ) -> None:
+        self._analysis, self._context, self._settings, self._passes = analysis, context, settings, passes
+        self._launched: list[Sequence[str]] = []
+        """What allowed commands launch by name, as the rule `uv run pytest` names `pytest`."""
+        self.changes_files = False
+
+    def is_allowed(self, words: Sequence[str], run: Run) -> bool:
+        """Say whether a rule covers the command. If none does, it must be closed, or this raises."""
+        if self._is_covered(words):
+            self._check_program(words, run, is_allowed=True)
+            return True
+        closed = closed_command(words[0].rpartition("/")[2], words[1:])
+        self._check_program(words, run, is_allowed=False)
+        self.changes_files |= closed.changes_files
+        # The walk has found these too, unless it reads the options in another way.
+        for nested in closed.nested:
+            self.is_allowed(tuple(nested), run)
+        return False
+
+    def _is_covered(self, words: Sequence[str]) -> bool:
+        if not is_known("".join(words)):
+            return False
+        for rule in self._settings.commands.allow:
+            if match(rule.words, words, self._settings.catalog) is Match.SURE:
+                self._launched += [words[at:] for at in range(1, len(words)) if words[at] in rule.words[1:]]
+                return True
+        return words in self._launched
+
+    def _check_program(self, words: Sequence[str], run: Run, *, is_allowed: bool) -> None:
+        """An allowed command may also come from the project's environment, such as `.venv/bin`."""
+        context, program, name = self._context, words[0], words[0].rpartition("/")[2]
+        if name in ("git", "gh"):
+            check_repository(list(words[1:]) if name == "git" else [], run.cwd, context)
+        if (
+            is_allowed
+            and "/" in program
+            and any(rule.words[0] == program for rule in self._settings.commands.allow)
+        ):
+            return  # the rule names this very file, as `./gradlew test` does
+        paths = [os.path.join(run.cwd, program)] if "/" in program else self._searched(name, run)
+        for path in paths + (self._searched("git", run) if name == "gh" else []):
+            for spelling in context.spellings(path):
+                is_exempt = is_allowed and is_installed_file(spelling, context.filesystem)
+                is_local = "/" in program and not is_system_program(os.path.normpath(path))
+                if not is_exempt and (is_local or self._is_writable(spelling)):
+                    raise NotProven(f"`{program}` may be {spelling}, which is not the system's program")
+
+    def _searched(self, name: str, run: Run) -> list[str]:
+        """Give the files that `PATH` may find for `name`, counting those that this call may write."""
+        context, analysis = self._context, self._analysis
+        search_path = analysis.evidence.search_path or context.environment.get("PATH")
+        written = {path for access in analysis.accesses if access.kind is Kind.WRITE for path in access.paths}
+        found = []
+        for folder in search_path.split(":") if search_path else ():
+            path = context.spellings(os.path.join(run.cwd, folder, name))[-1]
+            if not context.filesystem.has_disk or any(within(top, path) for top in written):
+                found.append(path)
+            elif context.has(path):
+                found.append(path)
+                if context.filesystem.permits(path, os.X_OK) and not context.is_directory(path):
+                    break
+        return found
+
+    def _is_writable(self, path: str) -> bool:
+        """Say whether the agent could have put a program there without a prompt."""
+        context = self._context
+        if within(context.root, path):
+            return True
+        write = [PathUse(path, Kind.WRITE)]
+        return not is_system_program(path) and self._passes(
+            analyze_uses(write, context.root, context.root, context.filesystem)
+        )
+
+
+def check_variables(evidence: Evidence, context: Context) -> None:
+    for name in sorted(evidence.environment_read - _HARMLESS_TO_SHOW):
+        raise NotProven(f"`${name}` comes from the environment, and may be a secret")
+    for assignment in sorted(evidence.exported):
+        if not re.fullmatch(_HARMLESS_EXPORT, assignment):
+            raise NotProven(f"it sets `{assignment.partition('=')[0]}`, which may change what a program does")
+    for name in sorted(evidence.assigned):
+        if not re.fullmatch(_SCRIPTS_OWN, name) or re.fullmatch(_STEERS, name) or name in context.environment:
+            raise NotProven(f"it sets `{name}`, which may change what a program does")

@@ -1,0 +1,99 @@
+"""Check what a call does with files: it shows no secret, and changes only files that it names."""
+
+import os
+import re
+from functools import lru_cache
+
+from permgate.paths import within
+from permgate.paths.known import has_secret_name
+from permgate.policy.auto_approval.repository import config_with_token
+from permgate.policy.context import Context
+from permgate.policy.inspection import Hit, Inspection, Target
+from permgate.policy.names import is_key_file
+from permgate.policy.rules.credentials import credentials_of
+from permgate.policy.tree_scan import TreeScan
+from permgate.programs.catalog.closed import NotProven
+from permgate.results import Analysis, Kind, Span
+from permgate.values import is_known, shown
+
+_ONLY_STREAMS = ("/dev/null", "/dev/stdout", "/dev/stderr")
+# `xargs` and the shell split such a name, and a program takes the first for an option.
+_ODD_NAME = re.compile(r"""^-|[\s'"\\*?[]""")
+# Together with others, these make a repository, whose settings git would then obey.
+_OF_A_REPOSITORY = r"(?i)/\.git(/|$)|/HEAD$"
+
+
+def check_accesses(analysis: Analysis, context: Context, allowed_arguments: set[Span]) -> bool:
+    """Say whether the call changes files, other than by the commands that a rule allows."""
+    inspection, secrets = Inspection(analysis), _Secrets(context)
+    changes_files = has_found_names = False
+    for access in analysis.accesses:
+        is_allowed = access.span in allowed_arguments
+        for place in () if access.via else access.places:
+            if place.path.startswith("/dev/fd/") and access.kind is Kind.READ:
+                continue  # the output of another command
+            target = Target(context, inspection, access, place)
+            if access.kind is Kind.WRITE and not is_allowed and place.path not in _ONLY_STREAMS:
+                _check_change(target)
+                changes_files = True
+            has_found_names |= not is_known(place.pattern)
+            if access.reach.opens or access.kind is Kind.WRITE:
+                secrets.check(target, looks_inside=not is_allowed)
+    if changes_files and has_found_names and context.filesystem.has_disk:
+        raise NotProven(
+            "it finds files at run time and also changes some, so the disk can't say which it finds"
+        )
+    return changes_files
+
+
+def _check_change(target: Target) -> None:
+    place, access, context = target.place, target.access, target.context
+    if not is_known(place.pattern) or (access.globs and place.is_removed):
+        raise NotProven(f"it {target.described()}, and not files that it names")
+    if place.path.startswith("/dev/") or re.search(_OF_A_REPOSITORY, place.path):
+        raise NotProven(f"it {target.described()}, which is no ordinary file")
+    if place.is_removed and access.reach.descends and context.seems_directory(place.path):
+        raise NotProven(f"it {target.described()}, a whole directory")
+
+
+class _Secrets:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._filesystem = context.filesystem.afresh()
+        self._entries = lru_cache(maxsize=1)(self._filesystem.entries)
+        self._config = config_with_token(context)
+
+    def check(self, target: Target, *, looks_inside: bool) -> None:
+        place = target.place
+        named = [shown(place.pattern), *target.access.links]
+        secret = next(filter(self._is_secret, named), None)
+        if not secret and place.is_outside:
+            secret = next((hit.guarded for hit in credentials_of(self._context).reached(target)), None)
+        if secret:
+            raise NotProven(f"{secret} may hold a secret")
+        if looks_inside and not target.is_one_path and (hit := self._in_tree(target)):
+            raise NotProven(f"it may open {shown(hit.guarded)}, which is not known to be harmless to show")
+
+    def _is_secret(self, path: str) -> bool:
+        # The names of the folders above the root say nothing of the project's files.
+        below = path.removeprefix(self._context.root)
+        return path == self._config or has_secret_name(below) or is_key_file(path)
+
+    def _in_tree(self, target: Target) -> Hit | None:
+        """Look among the files that a search takes in, or that are found at run time."""
+        # A run-time name may be a hidden one, as from `ls -A`. The scan allows for that in a removal.
+        scan = TreeScan(target._replace(place=target.place._replace(is_removed=True)))
+        if not self._filesystem.has_disk:
+            return scan.find(f"{self._context.root}/.env")
+        has_found_names = not is_known(target.place.pattern)
+        follows_links = has_found_names or target.access.reach.follows_links
+
+        def is_doubtful(folder: str, name: str) -> bool:
+            path = os.path.join(folder, name)
+            if follows_links and self._entries(folder).get(name) == "link":
+                resolved = self._filesystem.resolve(path)
+                if self._is_secret(resolved) or not within(self._context.root, resolved):
+                    return True
+            return self._is_secret(path) or (has_found_names and _ODD_NAME.search(name) is not None)
+
+        return scan.find_where(is_doubtful)
