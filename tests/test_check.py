@@ -51,13 +51,29 @@ def test_a_long_line_keeps_what_is_near_the_marks(run):
     assert marks.index("^") == text.index("../x")
 
 
-def test_a_harmless_command_gets_one_line_and_status_0(run):
-    assert run("check", "cd src && cat ../README.md") == (0, "inside: no path leaves ~/proj\n", "")
+HARMLESS = 'inside: no path leaves ~/proj\nwould be auto-approved with auto_approve = "reads"\n'
+
+
+def test_a_harmless_command_gets_status_0(run):
+    assert run("check", "cd src && cat ../README.md") == (0, HARMLESS, "")
+
+
+@pytest.mark.parametrize(
+    ("command", "line"),
+    [
+        ("ls", "auto-approved: it is proven harmless"),
+        ("ls > a", 'not auto-approved: it changes files, which needs `auto_approve = "edits"`'),
+        ("'st\x1bep'", "not auto-approved: `st\\x1bep` is not a program that is known to be harmless"),
+    ],
+)
+def test_it_says_whether_the_given_settings_auto_approve_the_command(command, line, run, tmp_path):
+    (tmp_path / "team.toml").write_text('auto_approve = "reads"')
+    assert run("check", "--config", str(tmp_path / "team.toml"), command)[1].splitlines()[-1] == line
 
 
 def test_an_allowed_escape_passes_unless_strict(run):
     status, out, _ = run("check", "cat /usr/share/x")
-    assert (status, out.splitlines()[-1][:5]) == (0, "pass:")
+    assert (status, out.splitlines()[-2][:5]) == (0, "pass:")
     assert run("check", "--strict", "cat /usr/share/x")[0] == 1
 
 
@@ -78,7 +94,7 @@ def test_json_has_the_contract_s_fields(run):
 
 def test_the_root_is_the_enclosing_work_tree_and_the_start_is_here(run, world, monkeypatch):
     monkeypatch.chdir(world.root / "src")
-    assert run("check", "cat ../README.md")[:2] == (0, "inside: no path leaves ~/proj\n")
+    assert run("check", "cat ../README.md")[:2] == (0, HARMLESS)
     assert run("check", "--root", ".", "touch ../README.md")[0] == 1
     assert run("check", "--root", "..", "--cwd", "lib", "cat ../../README.md")[0] == 0
 

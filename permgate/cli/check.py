@@ -56,6 +56,7 @@ def _add_options(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     )
     parser.add_argument("--shell", choices=("bash", "zsh"), default="bash")
     parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument("--config", metavar="FILE", help="settings to use in place of yours")
     parser.add_argument("--strict", action="store_true", help="drop every allowance")
     return parser
 
@@ -66,7 +67,7 @@ def run(options: argparse.Namespace) -> int:
     cwd = (root or _here()) if options.cwd is None else _directory("--cwd", options.cwd)
     root = root or project_root(_here())
     env = inherited_variables() | dict(map(_variable, options.env))
-    policy = Policy.load(root, strict=options.strict)
+    policy = Policy.load(root, strict=options.strict, config=options.config)
     warn(*policy.warnings)
     call = Call(
         "check", script.command if script else _command(options.words), root, cwd, shell=options.shell
@@ -80,11 +81,9 @@ def run(options: argparse.Namespace) -> int:
     if options.format == "json":
         say_json(check_json(analysis, decision))
     else:
-        print(
-            check_text(
-                analysis, decision, auto_approval_line(analysis, policy), colour=wants_colour(sys.stdout)
-            )
-        )
+        print(check_text(analysis, decision, colour=wants_colour(sys.stdout)))
+        if decision.action == Action.PASS and not script:
+            print(auto_approval_line(analysis, policy))
     return int(decision.action != Action.PASS)
 
 

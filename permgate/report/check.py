@@ -10,7 +10,7 @@ from permgate.results import Analysis, Verdict
 _MOST_FINDINGS = 50
 
 
-def check_text(analysis: Analysis, decision: Decision, auto_approval: str, *, colour: bool) -> str:
+def check_text(analysis: Analysis, decision: Decision, *, colour: bool) -> str:
     findings = [
         each for each in analysis.accesses if each.verdict != Verdict.INSIDE or each in decision.flagged
     ]
@@ -31,7 +31,7 @@ def check_text(analysis: Analysis, decision: Decision, auto_approval: str, *, co
             "",
             f"{paint('pass', 'inside', colour)}: the policy allows this (--strict drops its allowances)",
         ]
-    return "\n".join([*lines, auto_approval] if decision.action == Action.PASS else lines)
+    return "\n".join(lines)
 
 
 def auto_approval_line(analysis: Analysis, policy: Policy) -> str:
