@@ -31,8 +31,14 @@ def align(code: str, source: str, span: Span, outer: Placement = unmoved) -> Pla
 
     offsets = []
     position = first
+    # Where each line has its counterpart, a value that was filled in mustn't shift the lines after it.
+    keeps_lines = 0 < code.count("\n") == source.count("\n", first, last)
     for character in code[:_LONGEST_ALIGNED]:
-        position = source.find(character, position, last) + 1
+        found = source.find(character, position, last)
+        if keeps_lines and (found < 0 or source.find("\n", position, found) >= 0):
+            offsets.append(min(position, last - 1))
+            continue
+        position = found + 1
         if not position:
             break
         offsets.append(position - 1)
