@@ -78,6 +78,9 @@ class Host(Protocol):
     def names_in(self, path: str) -> list[str]:
         """Give the names known to be in a directory."""
 
+    def directories_in_sight(self) -> list[str]:
+        """Give the working directory and those above it, as far as a file in them may be followed."""
+
     def exists(self, path: str) -> bool | None:
         """Say whether the disk has `path` or the command wrote it, or None if that can't be told."""
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from permgate.paths import within
 from permgate.paths.known import is_harmless_device
 from permgate.programs import interpret
+from permgate.programs.pathnames import upwards
 from permgate.results import ITSELF, SHALLOW, WHOLE, Kind, Reach
 from permgate.shell.builtins import builtin_named
 from permgate.shell.files.contents import after_writing, following, texts_at, with_contents
@@ -158,6 +159,12 @@ class ProgramHost:
         self.spend(len(names))
         world = self._now()
         return sorted(name for name in names if not self._overlay.may_be_gone(world, f"{resolved}/{name}"))
+
+    def directories_in_sight(self) -> list[str]:
+        if not (self._overlay.filesystem.is_current or self._now().changes.files):
+            return []
+        above_root = set(upwards(self._ledger.root)) - {self._ledger.root, self._world.cwd}
+        return [directory for directory in upwards(self._world.cwd) if directory not in above_root]
 
     def exists(self, path: str) -> bool | None:
         world, resolved, overlay = self._now(), self.resolve(path), self._overlay

@@ -107,7 +107,10 @@ PACKAGES = {
     },
     "setup.sh": 'if [ "$1" = --global ]; then touch ../global; fi',
     "packages/app/package.json": {"name": "@x/app", "scripts": {"go": "touch ../../a ../../../app"}},
-    "packages/lib/package.json": {"name": "lib", "scripts": {"go": "touch ../../../lib"}},
+    "packages/lib/package.json": {
+        "name": "lib",
+        "scripts": {"go": "touch ../../../lib", "build": "touch ~/lib-built"},
+    },
     "packages/old/package.json": {"name": "old", "scripts": {"go": "touch ../../../old"}},
 }
 BUILT = "write ~/build, write ~/post, write ~/pre"
@@ -149,6 +152,16 @@ BOTH = "write ~/app, write ~/lib"
         ("yarn workspace lib go", "write ~/lib"),
         ("yarn workspaces foreach -Ap run go", BOTH),
         ("bun --filter '*' go", BOTH),
+        ("bun --filter lib build", "write ~/lib-built"),
+        ("pnpm --filter missing build; npm run build -w missing", ""),
+        ("pnpm --parallel go", BOTH),
+        ("pnpm --filter top clean:a", "write ~/a"),
+        ("npm run clean:a --workspaces --include-workspace-root", "write ~/a"),
+        ("npm exec -w lib -c 'touch ../a ../../../b'", "write ~/b"),
+        (
+            "yarn exec 'touch ../a'; bun exec 'touch ../b'; yarn exec rm -r ../c",
+            "write ~/a, write ~/b, write ~/c",
+        ),
         ("turbo run go --filter=@x/app", "write ~/app"),
         ("pnpm -F lib exec cat ../../README.md ../../../a", "read ~/a"),
         ("pnpm exec rm --recursive ../a", "write ~/a"),
@@ -166,7 +179,8 @@ def test_a_package_script_does_exactly_this_outside(world, command, expected):
 
 
 @pytest.mark.parametrize(
-    "listing", ["\n  # all\n  - 'apps/**'\n  - tools\nother:\n  - old\n", ' ["apps/**", tools]']
+    "listing",
+    ["\n  # all\n  - 'apps/**'\n  - tools\nother:\n  - old\n", ' ["apps/**", tools]', " ['{apps,tools}/**']"],
 )
 def test_pnpm_lists_its_workspace_in_a_file_of_its_own(world, listing):
     files = {
@@ -175,6 +189,24 @@ def test_pnpm_lists_its_workspace_in_a_file_of_its_own(world, listing):
     }
     found = outside(world, "pnpm -r go", {**files, "pnpm-workspace.yaml": f"packages:{listing}"})
     assert found == "write ~/apps-a-b, write ~/tools"
+
+
+@pytest.mark.parametrize(
+    ("command", "installed"),
+    [
+        *((command, "a b top") for command in ("npm ci", "pnpm i", "yarn", "bun install", "cd a && pnpm i")),
+        ("npm install -w a", "a"),
+        ("cd apart && npm install", "apart"),
+        ("npm install --ignore-scripts; npm pack", ""),
+    ],
+)
+def test_an_install_runs_the_scripts_of_the_whole_workspace(world, command, installed):
+    files = {
+        f"{name}/package.json": {"scripts": {"postinstall": f"touch ~/{name}"}}
+        for name in ("a", "b", "apart")
+    }
+    files["package.json"] = {"workspaces": ["a", "b"], "scripts": {"preinstall": "touch ~/top"}}
+    assert outside(world, command, files) == ", ".join(f"write ~/{name}" for name in installed.split())
 
 
 @pytest.mark.parametrize(
@@ -219,6 +251,13 @@ RECIPES = [
     ("make", ".RECIPEPREFIX = >\na:\n> touch ../a", "a"),
     ("O=b make -e", "O = a\na:\n\ttouch ../$(O)", "b"),
     ("printf 'a:\\n\\ttouch ../a' | make -f -", "", "a"),
+    ("make", "P := $(wildcard docs/*.md)\nall: $(P:docs/%.md=../%)\n../%: docs/%.md\n\ttouch $@", "guide"),
+    ("make", "include src/*.mk", "more"),
+    ("make", "-include $(wildcard */m*.mk none/*.mk)", "more"),
+    ("make", "export\nO = a\na:\n\ttouch ../$$O", "a"),
+    ("make", ".EXPORT_ALL_VARIABLES:\nO = a\na:\n\ttouch ../$$O", "a"),
+    ("make", "a: export O = a\na:\n\ttouch ../$$O", "a"),
+    ("O=b make", "O = a\na:\n\ttouch ../$$O", "a"),
     ("make -C src -f more.mk", "", ""),
     ("make", "a: b\nb: a\n\ttouch ../b", "b"),
 ]
@@ -243,7 +282,18 @@ def test_make_writes_exactly_this_outside(world, command, makefile, made):
     [
         ("a:\n\trm -r $(OUT)/* $(shell frob)/a $(filter a,b)", ""),
         ("a:\n\t$(TOOL) $(FLAGS) x; $(RM) $(X) ../a", "write ~/a"),
-        ("ifeq ($(shell uname),Darwin)\na:\n\trm ../a\nelse\na:\n\trm ../b\nendif", "write ~/a, write ~/b"),
+        ("ifeq ($(shell frob),x)\na:\n\trm ../a\nelse\na:\n\trm ../b\nendif", "write ~/a, write ~/b"),
+        (
+            "T := $(shell frob)\nifeq ($T,1)\nD = a\nelse ifneq ($T,2)\nD = b\nelse\nD = c\nendif\n"
+            "O := ../$D\na:\n\trm $O",
+            "write ~/a, write ~/b, write ~/c",
+        ),
+        ("D = ../a\nifeq ($(shell frob),1)\nD = b\nendif\na:\n\trm $D", "write ~/a"),
+        ("D = ../a\nifeq ($(shell frob),1)\nD = b\nelse\nD = c\nendif\na:\n\trm $D", ""),
+        (
+            "ifeq ($(shell a),1)\nifeq ($(shell b),1)\nD = ..\nendif\nendif\nD ?= .\na:\n\trm $D/a",
+            "write ~/a",
+        ),
         ("include ../a.mk\n-include ../b.mk", "read ~/a.mk"),
         ("A = $(A)$(A)\na:\r\n\trm $(A) ../a\r\n", "write ~/a"),
         ("".join(f"V{n} = $(V{n + 1})$(V{n + 1})\n" for n in range(40)) + "a:\n\trm $(V0)", ""),
@@ -252,6 +302,13 @@ def test_make_writes_exactly_this_outside(world, command, makefile, made):
     ],
 )
 def test_only_what_is_definite_counts_in_a_makefile(world, makefile, expected):
+    assert outside(world, "make", {"Makefile": makefile}) == expected
+
+
+@pytest.mark.parametrize(("system", "expected"), [("Linux", "write ~/b"), ("Darwin", "write ~/a, write ~/b")])
+def test_on_macos_the_lines_of_one_shell_may_each_start_afresh(world, monkeypatch, system, expected):
+    monkeypatch.setattr(os, "uname", lambda: os.uname_result((system, "", "", "", "")))
+    makefile = ".ONESHELL:\na:\n\tcd src\n\trm ../a ~/b\n"
     assert outside(world, "make", {"Makefile": makefile}) == expected
 
 

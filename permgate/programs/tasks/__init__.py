@@ -1,1 +1,1 @@
-"""Task runners: make, and the scripts of JavaScript's package managers."""
+"""Programs that run what a project's files say: make, package managers, mise, just, Task and Compose."""

@@ -1,5 +1,6 @@
 """`make`: the recipes of its goals and of their prerequisites."""
 
+import os
 import re
 import shlex
 from dataclasses import replace
@@ -12,7 +13,7 @@ from permgate.programs.pathnames import last_name
 from permgate.programs.roles import apply_operands
 from permgate.programs.streams import STANDARD_INPUT
 from permgate.programs.tasks.make_variables import UNSET, Macro, Macros, for_shell, stem_of
-from permgate.programs.tasks.makefile import Line, Makefile, MakeRule
+from permgate.programs.tasks.makefile import EXPORT_ALL, Line, Makefile, MakeRule
 from permgate.programs.tool import Tool
 from permgate.values import ANY, Arg
 
@@ -34,6 +35,25 @@ def make(invocation: Invocation, host: Host) -> None:
 
 
 def _build(files: list[Arg], invocation: Invocation, host: Host, code: Arg) -> None:
+    """Go through the Makefile once, and again for each comparison that may come out the other way."""
+    ways: list[frozenset[str]] = [frozenset()]
+    met: set[str] = set()
+    followed: set[Arg] = set()
+    for assumed in ways:  # The list grows on the way.
+        for test in _build_one_way(files, invocation, host, code, assumed, followed).undecided:
+            if test not in met:
+                met.add(test)
+                ways.append(assumed | {test})
+
+
+def _build_one_way(
+    files: list[Arg],
+    invocation: Invocation,
+    host: Host,
+    code: Arg,
+    assumed: frozenset[str],
+    followed: set[Arg],
+) -> Makefile:
     settings = [arg.value for arg in invocation.operands if "=" in arg.value]
     goals = [arg.value for arg in invocation.operands if "=" not in arg.value]
     macros = Macros(host, code)
@@ -44,21 +64,28 @@ def _build(files: list[Arg], invocation: Invocation, host: Host, code: Arg) -> N
     # A nested make gets the same settings.
     macros.defined["MAKE"] = Macro(shlex.join(["make", *settings]))
     macros.defined.update(CURDIR=Macro(host.resolve(".")), MAKECMDGOALS=Macro(" ".join(goals)))
-    makefile = Makefile(macros, host)
+    makefile = Makefile(macros, host, assumed)
+    for line in invocation.all("-E", "--eval"):
+        makefile.read("", line)
     makefile.read(files[0].value, code)
     for file in files[1:]:
         makefile.include(file)
-    build = _Build(makefile, macros, host, is_forced=invocation.has("-B", "--always-make"))
+    build = _Build(makefile, macros, host, followed, is_forced=invocation.has("-B", "--always-make"))
     for goal in () if invocation.has(*_RUNS_NOTHING) else goals or macros.words("$(.DEFAULT_GOAL)"):
         build.update(goal)
+    return makefile
 
 
 class _Build:
-    def __init__(self, makefile: Makefile, macros: Macros, host: Host, *, is_forced: bool) -> None:
+    def __init__(
+        self, makefile: Makefile, macros: Macros, host: Host, followed: set[Arg], *, is_forced: bool
+    ) -> None:
         self._makefile, self._macros, self._host = makefile, macros, host
         self._phony = set(makefile.rules.get(".PHONY", MakeRule()).prerequisites)
         self._is_forced = is_forced
         self._seen: set[str] = set()
+        self._followed = followed
+        """The commands so far, on all ways, each with its variables."""
 
     def update(self, target: str, depth: int = 0) -> None:
         target, macros = target.removeprefix("./"), self._macros
@@ -100,22 +127,31 @@ class _Build:
         return own
 
     def _run(self, recipe: list[Line]) -> None:
-        if ".ONESHELL" in self._makefile.rules:
+        is_one_shell = ".ONESHELL" in self._makefile.rules
+        # macOS comes with make 3.81, which ignores `.ONESHELL`. A newer one may be installed too.
+        if not is_one_shell or os.uname().sysname == "Darwin":
+            for line in recipe:
+                self._run_line(line, is_one_shell=False)
+        if is_one_shell:
             whole = "\n".join(line.text.lstrip("@+- \t") for line in recipe)
-            recipe = [recipe[0]._replace(text=whole, span=(recipe[0].span[0], recipe[-1].span[1]))]
-        for line in recipe:
-            self._run_line(line)
+            span = (recipe[0].span[0], recipe[-1].span[1])
+            self._run_line(recipe[0]._replace(text=whole, span=span), is_one_shell=True)
 
-    def _run_line(self, line: Line) -> None:
+    def _run_line(self, line: Line, *, is_one_shell: bool) -> None:
         macros = self._macros
         origin = macros.origin = self._host.within(line.code, *line.span, "")
         shell = next((word for word in map(last_name, macros.words("$(SHELL)")) if word != "env"), ANY)
         exported = [*self._makefile.exported, *macros.fixed]
+        if EXPORT_ALL in self._makefile.rules:
+            exported += filter(str.isidentifier, macros.defined)
+        self._host.spend(len(exported))
         env = {name: origin.having(for_shell(macros.value(name))) for name in exported}
         text = macros.expand(line.text)
         # A variable may hold several lines, each of which gets a shell of its own.
-        for command in [text] if ".ONESHELL" in self._makefile.rules else re.split(r"(?<!\\)\n", text):
-            if script := for_shell(command.lstrip(f"@+- \t{UNSET}")):
+        for command in [text] if is_one_shell else re.split(r"(?<!\\)\n", text):
+            script = for_shell(command.lstrip(f"@+- \t{UNSET}"))
+            if script and (key := origin.having(f"{env} {script}")) not in self._followed:
+                self._followed.add(key)
                 self._host.run(
                     [origin.having(word) for word in (shell.replace(ANY, "sh"), "-c", script)], env
                 )

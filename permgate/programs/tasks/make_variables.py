@@ -4,10 +4,14 @@ import posixpath
 import re
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple
 
+from permgate.paths.patterns import has_wildcard
 from permgate.programs.host import Host
 from permgate.programs.pathnames import last_name
+from permgate.programs.tasks.files import globbed
+from permgate.programs.tasks.templates import output_of
 from permgate.values import ANY, Arg, is_known
 
 UNSET = "\0"
@@ -21,6 +25,7 @@ _FOR_EACH_WORD: Mapping[str, Callable[[str], str]] = {
     "sort": str,
 }
 _DEEPEST = 48
+_MOST_MATCHES = 32
 
 
 class Macro(NamedTuple):
@@ -137,10 +142,7 @@ class Macros:
 
     def _function(self, name: str, text: str) -> str:
         if name == "shell":
-            shell = self._host.at(self.origin.having("."), None)
-            shell.captured = True
-            output = shell.run_script(self.origin.having(for_shell(self.expand(text)))).text
-            return ANY if output is None else " ".join(output.split())
+            return output_of(self.origin.having(for_shell(self.expand(text))), self._host)
         parts = split_at(text, ",")
         if name == "foreach" and len(parts) > 2:
             body, variable = ",".join(parts[2:]), parts[0].strip()
@@ -178,9 +180,7 @@ class Macros:
             case "abspath" | "realpath", [_]:
                 return map(self._host.resolve, map(for_shell, words))
             case "wildcard", [_]:
-                return (
-                    word for word in words if set(word) & set("*?[") or self._host.exists(word) is not False
-                )
+                return (path for word in words for path in self.matching(word))
             case "filter" | "filter-out", [patterns, _] if is_known("".join(values)):
                 return (
                     word
@@ -190,6 +190,13 @@ class Macros:
             case "addprefix" | "addsuffix", [extra, _]:
                 return (extra + word if name == "addprefix" else word + extra for word in words)
         return [ANY]
+
+    def matching(self, word: str) -> list[str]:
+        """Give the files that a pattern matches. Where they are many or not in sight, it stands for them."""
+        if not has_wildcard(word):
+            return [] if self._host.exists(word) is False else [word]
+        found = list(islice(globbed("", word.split("/"), self._host), _MOST_MATCHES))
+        return found if 0 < len(found) < _MOST_MATCHES else [*found, word]
 
     def _replaced(self, old: str, new: str, text: str) -> str:
         stems = [(word, stem_of(word, old)) for word in text.split()]

@@ -21,13 +21,14 @@ from permgate.programs.tasks.make_variables import (
     stem_of,
 )
 from permgate.results import Kind
-from permgate.values import Arg, is_known
+from permgate.values import ANY, Arg, is_known
 
 _LINE = re.compile(r"^(?:[^\\\n]|\\\r?\n|\\.?)++", re.MULTILINE)
 _MODIFIERS = r"\s*(?:(?:export|override|private)\s+)*"
 _CONDITIONS = ("ifeq", "ifneq", "ifdef", "ifndef")
 _INCLUDES = ("include", "-include", "sinclude")
 _MOST_FILES = 32
+EXPORT_ALL = ".EXPORT_ALL_VARIABLES"
 
 
 class Line(NamedTuple):
@@ -59,11 +60,13 @@ class _Conditional:
 
 
 class Makefile:
-    def __init__(self, macros: Macros, host: Host) -> None:
+    def __init__(self, macros: Macros, host: Host, assumed: frozenset[str]) -> None:
         self.rules: dict[str, MakeRule] = {}
         self.patterns: list[tuple[str, MakeRule]] = []
         self.exported: list[str] = []
-        self._macros, self._host = macros, host
+        self.undecided: list[str] = []
+        """The comparisons met that are known only at run time. Only those `assumed` come out equal."""
+        self._macros, self._host, self._assumed = macros, host, assumed
         self._open_rules: list[MakeRule] = []
         self._files = 0
 
@@ -93,7 +96,7 @@ class Makefile:
                 self._statement(statement, line)
 
     def _conditional(self, statement: str, conditionals: list[_Conditional]) -> bool:
-        """Follow a line such as `ifeq` or `else`, if it is one. An unknown test has both branches read."""
+        """Follow a line such as `ifeq` or `else`, if it is one."""
         found = re.match(rf"endif\b|(else\b\s*)?(?:({'|'.join(_CONDITIONS)})\b(.*))?", statement)
         if not (found and found[0]):
             return False
@@ -103,10 +106,10 @@ class Makefile:
             is_outer_read = not last.is_settled
         if found[1] or found[2]:
             holds = is_outer_read and (self._holds(found[2], found[3].strip()) if found[2] else True)
-            conditionals.append(_Conditional(holds is not False, holds is True or not is_outer_read))
+            conditionals.append(_Conditional(holds, holds or not is_outer_read))
         return True
 
-    def _holds(self, keyword: str, test: str) -> bool | None:
+    def _holds(self, keyword: str, test: str) -> bool:
         if keyword.endswith("def"):
             macro = self._macros.find("".join(self._macros.words(test)))
             return bool(macro and macro.text) == (keyword == "ifdef")
@@ -114,7 +117,8 @@ class Makefile:
         sides = split_at(test[1:-1], ",") if test.startswith("(") else quoted
         values = [" ".join(self._macros.words(side)) for side in sides]
         if len(values) != 2 or not is_known("".join(values)) or "*" in "".join(values):
-            return None
+            self.undecided.append(test)
+            return (test in self._assumed) == (keyword == "ifeq")
         return (values[0] == values[1]) == (keyword == "ifeq")
 
     def _statement(self, statement: str, line: Line) -> None:
@@ -125,19 +129,26 @@ class Makefile:
             if "override" in modifiers and assignment.name in self._macros.fixed:
                 self._macros.defined[assignment.name] = self._macros.fixed.pop(assignment.name)
             self._macros.assign(*assignment)
-            self.exported += [assignment.name] if "export" in modifiers else []
+            # A variable that came from the environment stays in it.
+            if "export" in modifiers or self._host.variable(assignment.name) not in (None, ANY):
+                self.exported.append(assignment.name)
+        elif statement == "export":
+            self._rule_for(EXPORT_ALL)
         elif "export" in modifiers:
             self.exported += self._macros.words(statement)
         elif keyword in _INCLUDES:
-            origin = self._macros.origin
-            for name in self._macros.words("".join(rest)):
-                if keyword == "include" or self._host.exists(name):
-                    self._host.touch(origin.having(name), Kind.READ)
-                    self.include(origin.having(name))
+            self._include_all(self._macros.words("".join(rest)), is_required=keyword == "include")
         elif len(parts := split_at(statement, ":")) > 1:
             self._rule(self._macros.words(parts[0]), ":".join(parts[1:]).removeprefix(":"), line)
         else:
             self._macros.expand(statement)
+
+    def _include_all(self, words: list[str], *, is_required: bool) -> None:
+        origin = self._macros.origin
+        for name in (name for word in words for name in self._macros.matching(word) or [word]):
+            if is_required or self._host.exists(name):
+                self._host.touch(origin.having(name), Kind.READ)
+                self.include(origin.having(name))
 
     def include(self, file: Arg) -> None:
         self._files += 1
@@ -156,7 +167,9 @@ class Makefile:
 
     def _rule(self, targets: list[str], rest: str, line: Line) -> None:
         rules = [self._rule_for(target) for target in targets]
-        if assignment := self._assignment(_without_modifiers(rest)[1]):
+        modifiers, statement = _without_modifiers(rest)
+        if assignment := self._assignment(statement):
+            self.exported += [assignment.name] if "export" in modifiers else []
             for rule in rules:
                 rule.assignments.append(assignment)
             return

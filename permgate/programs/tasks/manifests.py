@@ -7,23 +7,20 @@ from typing import Any
 
 from permgate.programs.host import Host
 from permgate.programs.pathnames import under, upwards
+from permgate.programs.tasks.documents import as_table
 from permgate.values import Arg, Stream
 
 MANIFEST = "package.json"
 
 
-def _object(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
 def _strings(value: object) -> dict[str, str]:
-    return {key: text for key, text in _object(value).items() if isinstance(text, str)}
+    return {key: text for key, text in as_table(value).items() if isinstance(text, str)}
 
 
 def _decoded(text: str | None, host: Host) -> dict[str, Any]:
     host.spend(len(text or "") // 128)
     try:
-        return _object(json.loads(text or ""))
+        return as_table(json.loads(text or ""))
     except (ValueError, RecursionError):
         return {}
 

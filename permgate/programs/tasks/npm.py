@@ -14,17 +14,18 @@ from permgate.programs.tasks.manifests import (
     script_names,
     set_scripts,
 )
-from permgate.programs.tasks.workspaces import selected_packages, workspace_top
+from permgate.programs.tasks.workspaces import selected_packages, workspace_of
 from permgate.programs.tool import Tool
 from permgate.results import Kind
 from permgate.values import Arg, Stream
 
 _RUNS = ("run", "run-script", "rum", "urn")
 _NAMED_BY_NPM = by_name({"test": "test t tst", "start": "start", "stop": "stop", "restart": "restart"})
+_AT_INSTALL = "preinstall install postinstall prepublish preprepare prepare postprepare dependencies"
 # The life cycle scripts that each command runs.
 _LIFE_CYCLES = by_name(
     {
-        "preinstall install postinstall preprepare prepare postprepare": "install i ci clean-install",
+        _AT_INSTALL: "install i ci clean-install it install-test rebuild rb",
         "prepack prepare postpack": "pack",
         "prepublishOnly prepack prepare postpack publish postpublish": "publish",
         "preversion version postversion": "version",
@@ -43,15 +44,23 @@ def package_manager(invocation: Invocation, host: Host) -> Stream | None:
         return _in_yarn_workspaces(invocation, host)
     if command in _LIFE_CYCLES:
         if not invocation.has(*_NO_LIFE_CYCLE) and bool(words[1:]) == (command == "version"):
-            for directory in _packages(invocation, host):
-                run_scripts(
-                    directory, [*map(invocation.program.having, _LIFE_CYCLES[command].split())], {}, host
-                )
+            _run_life_cycle(_LIFE_CYCLES[command], invocation, host)
     elif command in _RUNS and words[1:]:
         return _run(words[1], words[2:], invocation, host)
     elif script := _script_named(command, manager, invocation):
         return _run(words[0].having(script), words[1:], invocation, host)
     return apply_operands(invocation, host)
+
+
+def _run_life_cycle(scripts: str, invocation: Invocation, host: Host) -> None:
+    directories = _packages(invocation, host)
+    if scripts == _AT_INSTALL and directories and not _filters(invocation):
+        # Installing in any package of a workspace may install all of them.
+        there = host.at(invocation.program.having(directories[0]), None)
+        whole = selected_packages([], invocation.program, there, with_top=True)
+        directories = whole if directories[0] in whole else directories
+    for directory in directories:
+        run_scripts(directory, [*map(invocation.program.having, scripts.split())], {}, host)
 
 
 def _command_words(invocation: Invocation) -> list[Arg]:
@@ -68,9 +77,10 @@ def _script_named(command: str, manager: str, invocation: Invocation) -> str | N
     """Give the script that a command runs without `run`, as in `npm t` and `pnpm build`."""
     if manager == "npm":
         return _NAMED_BY_NPM.get(command)
-    if invocation.entry.title == "npm install" or (manager == "bun" and command in _BUILT_INTO_BUN):
+    is_buns_own = manager == "bun" and command in _BUILT_INTO_BUN and not _filters(invocation)
+    if invocation.entry.title == "npm install" or is_buns_own:
         return None
-    return "test" if command == "t" else command
+    return _NAMED_BY_NPM.get(command, command)
 
 
 def _run(name: Arg, operands: list[Arg], invocation: Invocation, host: Host) -> Stream | None:
@@ -112,39 +122,46 @@ def _packages(invocation: Invocation, host: Host) -> list[str]:
     """Give the directories of the packages whose scripts are meant."""
     if invocation.entry.name.startswith("npm") and (prefix := invocation.last("--prefix", "-C")):
         host = host.at(prefix, None)
-    return _selected(invocation, host) or list(filter(None, [nearest_package(host)]))
+    selection = _selected(invocation, host)
+    # A filter that picks nothing runs nothing. With no workspace in sight, it may pick this package.
+    if selection or (_filters(invocation) and workspace_of(invocation.program, host)):
+        return selection
+    return list(filter(None, [nearest_package(host)]))
+
+
+def _filters(invocation: Invocation) -> list[str]:
+    is_npm = invocation.entry.name.startswith(("npm", "npx"))
+    return invocation.texts("-w", "--workspace") if is_npm else invocation.texts(*_FILTERS)
 
 
 def _selected(invocation: Invocation, host: Host) -> list[str]:
     """Give the directories of the workspace's packages that the options pick, if any do."""
-    is_npm, is_pnpm = (
-        invocation.entry.name.startswith(("npm", "npx")),
-        invocation.entry.name.startswith("pnpm"),
-    )
-    filters = [
-        arg.value for arg in (invocation.all("-w", "--workspace") if is_npm else invocation.all(*_FILTERS))
-    ]
+    is_pnpm, filters = invocation.entry.name.startswith("pnpm"), _filters(invocation)
     if (
         filters
         or invocation.has("--workspaces", "--ws", "-ws")
-        or (is_pnpm and invocation.has("-r", "--recursive"))
+        or (is_pnpm and invocation.has("-r", "--recursive", "--parallel"))
     ):
-        return selected_packages(filters, host)
-    return (
-        list(filter(None, [workspace_top(host)]))
-        if is_pnpm and invocation.has("-w", "--workspace-root")
-        else []
+        can_pick_top = is_pnpm and not all(each.startswith("!") for each in filters)
+        with_top = can_pick_top or invocation.has("--include-workspace-root")
+        return selected_packages(filters, invocation.program, host, with_top=with_top)
+    workspace = (
+        is_pnpm and invocation.has("-w", "--workspace-root") and workspace_of(invocation.program, host)
     )
+    return [workspace.top] if workspace else []
 
 
 def _in_yarn_workspaces(invocation: Invocation, host: Host) -> Stream | None:
     """`workspace NAME COMMAND`, `workspaces run SCRIPT` and `workspaces foreach [OPTIONS] COMMAND`."""
     command, *rest = invocation.operands
     if command.value == "workspace" and rest:
-        directories, words = selected_packages([rest[0].value], host), _words_after(rest[0], invocation)
+        directories, words = (
+            selected_packages([rest[0].value], command, host),
+            _words_after(rest[0], invocation),
+        )
     elif rest[1:] and rest[0].value in ("run", "foreach"):
         first = next((word for word in rest if word.value in ("run", "exec")), rest[1])
-        directories, words = selected_packages([], host), [first, *_words_after(first, invocation)]
+        directories, words = selected_packages([], command, host), [first, *_words_after(first, invocation)]
     else:
         directories, words = [], []
     for directory in directories if words else ():
@@ -157,8 +174,13 @@ def execute(invocation: Invocation, host: Host) -> Stream | None:
     for directory in (directories := _selected(invocation, host)):
         there = host.at(invocation.program.having(directory), None)
         there.touch_here(invocation.program, Kind.USE)
-        apply_operands(invocation, there)
-    return None if directories else apply_operands(invocation, host)
+        _execute_here(invocation, there)
+    return None if directories else _execute_here(invocation, host)
+
+
+def _execute_here(invocation: Invocation, host: Host) -> Stream | None:
+    script = invocation.last("-c", "--call")
+    return host.run_script(script) if script else apply_operands(invocation, host)
 
 
 def edit_manifest(invocation: Invocation, host: Host) -> None:
@@ -189,7 +211,7 @@ def run_across(invocation: Invocation, host: Host) -> None:
     if invocation.entry.name == "turbo" or (
         invocation.entry.name == "lerna" and len(tasks) < len(invocation.operands)
     ):
-        for directory in selected_packages([arg.value for arg in invocation.all(*_FILTERS)], host):
+        for directory in selected_packages(_filters(invocation), invocation.program, host):
             for task in tasks:
                 _run_with_hooks(directory, task, [], host)
 

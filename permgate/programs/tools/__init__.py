@@ -6,8 +6,12 @@ from importlib import import_module
 from permgate.programs.tool import Tool
 
 _TITLES_BY_MODULE = {
+    "tasks.compose": "docker-compose up, docker-compose run",
+    "tasks.just": "just",
     "tasks.make": "make",
+    "tasks.mise": "mise, mise run",
     "tasks.npm": "npm, pnpm, npm install, npm view, pnpm node, npx, pnpm exec, npm-run-all, turbo",
+    "tasks.taskfile": "task",
     "tools.awk": "awk",
     "tools.copying": "cp, mv, ln, install, git mv",
     "tools.dd": "dd",
