@@ -68,7 +68,7 @@ run = "touch ../old"
     "mise.ci.toml": '[tasks.short]\nrun = "touch ../ci"\n',
     "docs/.mise.toml": '[tasks.short]\nrun = "touch ../a ../../docs"\n',
     "mise-tasks/lint/b.sh": "#!/bin/sh\ntouch ../lint-b\n",
-    "mise-tasks/ship/_default": '#!/bin/sh\n#MISE depends=["short"]\n#MISE dir="src"\ntouch ../a ../../ship\n',
+    "mise-tasks/ship/_default": '#!/bin/sh\n#MISE depends=["short"]\n#MISE dir="src"\ntouch ../../ship\n',
     ".mise/tasks/named": '#!/bin/sh\ntouch "../$1"\n',
     ".config/mise/tasks/script": "#!/usr/bin/env python3\nopen('../script', 'w')\n",
 }
@@ -144,7 +144,7 @@ system:
 """,
     "more.just": "imported:\n\ttouch {{base}}/imported\n",
     "docs/mod.just": "build:\n  touch ../a ../../docs\nother:\n  touch ../../other-docs\n",
-    "src/set.just": 'set working-directory := "lib"\nset export\nN := "set"\na:\n  touch ../../a ../../../$N\n',
+    "src/set.just": 'set working-directory := "lib"\nset export\nN := "set"\na:\n  touch ../../../$N\n',
 }
 TASK = {
     "Taskfile.yml": """version: '3'
@@ -195,7 +195,12 @@ tasks:
     dir: '{{.USER_WORKING_DIR}}'
     cmds: [touch ../here]
 """,
-    "docs/Taskfile.yaml": "version: '3'\ntasks:\n  default:\n    deps: [a, ':short']\n  a: touch ../a ../../{{.NAME}}\n",
+    "docs/Taskfile.yaml": """version: '3'
+tasks:
+  default:
+    deps: [a, ':short']
+  a: touch ../a ../../{{.NAME}}
+""",
     "src/more.yml": "version: '3'\ntasks:\n  a: touch ../more\n",
 }
 FILES = {"mise": MISE, "just": JUST, "task": TASK}

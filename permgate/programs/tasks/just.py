@@ -23,7 +23,7 @@ _STRING = r"""(?:'{3}[\s\S]*?'{3}|"{3}[\s\S]*?"{3}|`{3}[\s\S]*?`{3}|'[^']*+'|"(?
 _ITEM = re.compile(
     rf"""^(?:
     (?P<attributes>(?:\[.*\n(?:\#.*\n)*+)*+)
-    (?: (?P<keyword>(?:export|alias|set)[ ]+)? (?P<variable>[\w-]++) [ \t]*+ :=
+    (?: (?:(?P<keyword>export|alias|set)[ ]+)? (?P<variable>[\w-]++) [ \t]*+ :=
         (?P<value>(?:{_STRING} | [^\n\#'"`] | (?:\#.*)?\n(?=[ \t)\]}}]))*+)
       | @?(?P<recipe>[\w-]++) (?P<parameters>(?:{_STRING}|[^:\n\#])*+) :
         (?P<dependencies>(?:{_STRING}|\\\n|[^\n\#])*+) .* (?P<body>(?:\n++[ \t].*)*+)
@@ -77,21 +77,7 @@ def _read(file: TaskFile, options: dict[str, str], runner: Runner) -> None:
         host.spend(len(code.value) // 16)
         runner.files.append(file := file._replace(code=code))
         items = list(_ITEM.finditer(code.value.replace("\r\n", "\n")))
-        variables, aliases = {}, {}
-        for item in items:
-            keyword, name = (item["keyword"] or "").strip(), item["variable"]
-            if keyword == "set" or item["switch"]:
-                options[name or item["switch"]] = " ".join(
-                    re.findall(r"[^][\s,\"']+", item["value"] or "true")
-                )
-            elif keyword == "alias":
-                aliases[name] = item["value"].strip()
-            elif name:
-                variables[name] = "{{" + item["value"] + "}}"
-                file.exported.extend([name] if keyword else [])
-            elif item["unknown"]:
-                doubt_file(code, "can't be read as a justfile", host)
-        file.exported.extend(variables if options.get("export") == "true" else [])
+        variables = _variables(items, file, options, host)
         runner.define(file, variables)
         for item in items:
             if item["recipe"] and is_for_this_system(re.sub(_STRING, "", item["attributes"])):
@@ -101,9 +87,29 @@ def _read(file: TaskFile, options: dict[str, str], runner: Runner) -> None:
                 _include(item, file, options, runner)
         # A variable may use one that is set further down, or in an imported file.
         runner.define(file, variables)
-        for alias, name in aliases.items():
-            if task := runner.tasks.get(file.namespace + name):
-                runner.tasks[file.namespace + alias] = task
+        for item in items:
+            if item["keyword"] == "alias" and (
+                task := runner.tasks.get(file.namespace + item["value"].strip())
+            ):
+                runner.tasks[file.namespace + item["variable"]] = task
+
+
+def _variables(
+    items: list[re.Match[str]], file: TaskFile, options: dict[str, str], host: Host
+) -> dict[str, str]:
+    """Give the template of each variable. Note the options, and which variables are exported."""
+    variables = {}
+    for item in items:
+        keyword, name = item["keyword"], item["variable"] or item["switch"]
+        if keyword == "set" or item["switch"]:
+            options[name] = " ".join(re.findall(r"[^][\s,\"']+", item["value"] or "true"))
+        elif name and keyword != "alias":
+            variables[name] = "{{" + item["value"] + "}}"
+            file.exported.extend([name] if keyword else [])
+        elif item["unknown"]:
+            doubt_file(file.code, "can't be read as a justfile", host)
+    file.exported.extend(variables if options.get("export") == "true" else [])
+    return variables
 
 
 def _include(item: re.Match[str], file: TaskFile, options: dict[str, str], runner: Runner) -> None:
