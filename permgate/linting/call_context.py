@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from permgate.clients.call import Call
+from permgate.clients.call import Call, ToolEntry
+from permgate.clients.history.model import SOME_HOME
 from permgate.clients.table import CLIENT_FILES, client_named
 from permgate.errors import PermgateError
 from permgate.paths import MACOS_ALIASES, Disk, Resolver, within
 from permgate.policy import Policy
 from permgate.policy.catch_alls import HOME
+from permgate.policy.settings.tables import entries_for_tool
 from permgate.session import Session
 from permgate.storage import home_directory
 from permgate.transcripts import RecordedCall, Transcript
@@ -46,12 +48,34 @@ class CallContext:
     def completed(self, recorded: RecordedCall) -> Call:
         """Give the call as the hook would have read it. It has no id, so that repeated calls are equal."""
         uses = recorded.uses_at(self.home)
-        return recorded.call._replace(id="", uses=uses, errexit_applies=self.errexit_applies)
+        cwd = recorded.call.cwd
+        cwd = self.home + cwd.removeprefix(SOME_HOME) if within(SOME_HOME, cwd) else cwd
+        return recorded.call._replace(id="", cwd=cwd, uses=uses, errexit_applies=self.errexit_applies)
 
     def open_shell(self, first: Call) -> Session:
         return Session.over(
             self.root, first.cwd, self.env, self.resolver, shell=first.shell, catalog=self.policy.catalog
         )
+
+
+class ToolSettings:
+    """Gives the readers, in whichever process they run, what a project's settings say of a tool."""
+
+    def __init__(self, load: Callable[..., Policy], root: str | None) -> None:
+        """`root` overrides the recorded roots."""
+        self._load, self._root = load, root and os.path.abspath(root)
+        self._entries: dict[str, list[ToolEntry]] = {}
+
+    def __call__(self, root: str, tool: str) -> list[ToolEntry]:
+        root = self._root or (root if root.startswith("/") else "/")
+        if root not in self._entries:
+            try:
+                self._entries[root] = self._load(
+                    root, filesystem=None if os.path.isdir(root) else Resolver()
+                ).settings.tools
+            except PermgateError:
+                self._entries[root] = []  # its calls are skipped later, with the cause
+        return entries_for_tool(tool, self._entries[root])
 
 
 class CallContexts:
@@ -70,6 +94,9 @@ class CallContexts:
         self._long_names, self._short_names = Resolver(MACOS_ALIASES), Resolver(_SHORT_ALIASES)
         # A fault in the user's own settings stops the run here. One in a project's only skips that project.
         self._load("/", filesystem=Resolver())
+
+    def tool_entries(self, root: str | None) -> ToolSettings:
+        return ToolSettings(self._load, root)
 
     def of(self, recorded: RecordedCall, transcript: Transcript) -> CallContext | None:
         """Give the call's context, or note the call as skipped."""

@@ -5,7 +5,9 @@ import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
+from permgate.clients.history.format_reader import ToolEntries, no_entries
 from permgate.errors import PermgateError
 from permgate.linting.workers import Workers
 from permgate.paths.git import project_root
@@ -43,14 +45,14 @@ class Selection:
         is_one_project = paths is None and (self._root or not everywhere)
         self._scope = Scope(self._root or _current_project()) if is_one_project else None
 
-    def read(self, workers: Workers) -> list[Transcript]:
+    def read(self, workers: Workers, entries: ToolEntries) -> list[Transcript]:
         if self._paths is not None:
-            transcripts = read_named(self._paths, workers)
+            transcripts = read_named(self._paths, workers, entries)
         elif self._scope:
-            transcripts = _read_project(self._scope, self._client, workers)
+            transcripts = _read_project(self._scope, self._client, workers, entries)
         else:
             paths = (path for folder in folders(self._client) for path in folder.session_paths())
-            transcripts = _found(_read(Sources(in_stores=True).named(paths), workers))
+            transcripts = _found(_read(Sources(in_stores=True).named(paths), workers, entries))
         return [each for each in transcripts if not self._client or each.client in (self._client, "")]
 
     def calls(self, transcripts: Sequence[Transcript]) -> Iterator[Found]:
@@ -109,19 +111,21 @@ def _current_project() -> str:
     return project_root()
 
 
-def read_named(paths: Sequence[str], workers: Workers) -> list[Transcript]:
+def read_named(paths: Sequence[str], workers: Workers, entries: ToolEntries = no_entries) -> list[Transcript]:
     """Read files, folders and `-`, and the subagents of the sessions in them."""
     sources = Sources()
     transcripts: list[Transcript] = []
     files = sources.named(path for path in paths if path != "-")
     while files:
-        latest = _found(_read(files, workers))
+        latest = _found(_read(files, workers, entries))
         transcripts += latest
         files = [source for transcript in latest for source in sources.companions_of(transcript)]
-    return [*transcripts, *(_standard_input() if "-" in paths else ())]
+    return [*transcripts, *(_standard_input(entries) if "-" in paths else ())]
 
 
-def _read_project(scope: Scope, client: str | None, workers: Workers) -> list[Transcript]:
+def _read_project(
+    scope: Scope, client: str | None, workers: Workers, entries: ToolEntries
+) -> list[Transcript]:
     """Read the sessions that worked in a project, wherever their clients filed them."""
     sources = Sources(in_stores=True)
     filed_in = {
@@ -135,7 +139,7 @@ def _read_project(scope: Scope, client: str | None, workers: Workers) -> list[Tr
     candidates = _with_subagents([each for _, each in openings], is_candidate)
     chosen = list(dict.fromkeys(openings[index][0] for index in candidates))
     transcripts, is_ours = [], []
-    for file, sessions in zip(chosen, _read(chosen, workers), strict=True):
+    for file, sessions in zip(chosen, _read(chosen, workers, entries), strict=True):
         for each in sessions:
             is_filed_here = scope.names(filed_in[file]) and not each.root and not each.subagent
             if is_filed_here and not HISTORIES[filed_in[file].client].records_roots:
@@ -157,13 +161,16 @@ def _with_subagents(transcripts: list[Transcript], chosen: list[bool]) -> list[i
     ]
 
 
-def _read(sources: Sequence[Source], workers: Workers) -> list[list[Transcript]]:
+def _read(sources: Sequence[Source], workers: Workers, entries: ToolEntries) -> list[list[Transcript]]:
     sizes = [_size(source) for source in sources]
     # Only this process can read a pipe that it was given.
     files = [source for source, size in zip(sources, sizes, strict=True) if size is not None]
     seconds = [_SECONDS_A_FILE + size * _SECONDS_A_BYTE for size in sizes if size is not None]
-    done = iter(list(workers.map("Reading", _read_whole, files, seconds)))
-    return [read(source) if size is None else next(done) for source, size in zip(sources, sizes, strict=True)]
+    done = iter(list(workers.map("Reading", partial(_read_whole, entries), files, seconds)))
+    return [
+        read(source, entries=entries) if size is None else next(done)
+        for source, size in zip(sources, sizes, strict=True)
+    ]
 
 
 def _found(files: Iterable[list[Transcript]]) -> list[Transcript]:
@@ -179,18 +186,18 @@ def _size(source: Source) -> int | None:
     return status.st_size if stat.S_ISREG(status.st_mode) and not source.path.startswith("/dev/fd/") else None
 
 
-def _read_whole(sources: Sequence[Source]) -> list[list[Transcript]]:
-    return [read(source) for source in sources]
+def _read_whole(entries: ToolEntries, sources: Sequence[Source]) -> list[list[Transcript]]:
+    return [read(source, entries=entries) for source in sources]
 
 
 def _read_openings(sources: Sequence[Source]) -> list[list[Transcript]]:
     return [read(source, opening=True) for source in sources]
 
 
-def _standard_input() -> list[Transcript]:
+def _standard_input(entries: ToolEntries) -> list[Transcript]:
     if sys.stdin is None:
         raise PermgateError("standard input is closed")
     stream = getattr(sys.stdin, "buffer", None)
     if not isinstance(stream, io.BufferedIOBase):
         stream = io.BytesIO(sys.stdin.read().encode(errors="replace"))
-    return read_stream(stream, "<stdin>")
+    return read_stream(stream, "<stdin>", entries)

@@ -60,7 +60,9 @@ def lint(
     contexts = CallContexts(strict=strict, config=None if config is None else path_name(config))
 
     with Workers(executor, jobs, progress) as workers:
-        transcripts = selection.read(workers)
+        transcripts = selection.read(
+            workers, contexts.tool_entries(None if root is None else path_name(root))
+        )
         tally = Tally(transcripts, all_calls=all_calls)
         calls = _in_context(selection.calls(transcripts), transcripts, contexts, earliest)
         count = sum(len(each.calls) for each in transcripts)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from permgate.clients.history.format_reader import FormatReader
+from permgate.clients.history.format_reader import FormatReader, ToolEntries, no_entries
 from permgate.clients.history.layout import Container
 from permgate.clients.history.lenient import Record
 from permgate.clients.history.model import Transcript
@@ -41,12 +41,12 @@ class Source(NamedTuple):
         return Source(name, os.path.abspath(name), is_incidental)
 
 
-def read(source: Source, *, opening: bool = False) -> list[Transcript]:
+def read(source: Source, *, opening: bool = False, entries: ToolEntries = no_entries) -> list[Transcript]:
     """Give a file's sessions. Faults are noted in `skipped`, and an unread file gives one with no client.
 
     With `opening`, read only as far as it takes to learn whose session it is, and whether anything was said.
     """
-    loading = _Loading(source.name, source.path, opening)
+    loading = _Loading(source.name, source.path, opening, entries)
     try:
         buffer_bytes = _OPENING_BUFFER_BYTES if opening else _BUFFER_BYTES
         with io.BufferedReader(io.FileIO(source.path), buffer_bytes) as stream:
@@ -66,18 +66,18 @@ def read(source: Source, *, opening: bool = False) -> list[Transcript]:
     return loading.transcripts
 
 
-def read_stream(stream: io.BufferedIOBase, name: str) -> list[Transcript]:
+def read_stream(stream: io.BufferedIOBase, name: str, entries: ToolEntries = no_entries) -> list[Transcript]:
     """Read one transcript, or several that were joined as by `cat`."""
-    loading = _Loading(name, "", opening=False)
+    loading = _Loading(name, "", opening=False, entries=entries)
     loading.load(stream, None)
     return loading.transcripts
 
 
 class _Loading:
-    def __init__(self, name: str, path: str, opening: bool) -> None:
+    def __init__(self, name: str, path: str, opening: bool, entries: ToolEntries) -> None:
         self.transcripts = [Transcript(name)]
         self.is_unknown = False
-        self._name, self._path, self._opening = name, path, opening
+        self._name, self._path, self._opening, self._entries = name, path, opening, entries
         self._reader: FormatReader | None = None
         self._records = Records(lambda why, line: self.transcript.skip("line", why, line), opening=opening)
 
@@ -119,7 +119,9 @@ class _Loading:
     def _feed(
         self, reader_type: type[FormatReader], records: Iterator[NumberedRecord], *, stops_early: bool
     ) -> None:
-        reader = self._reader = reader_type(self.transcripts.pop(), self._path, self._records.line_of)
+        reader = self._reader = reader_type(
+            self.transcripts.pop(), self._path, self._records.line_of, self._entries
+        )
         if self._path:
             self._records.wanted = reader.wants
         has_begun = False
@@ -128,7 +130,9 @@ class _Loading:
                 following = _reader_type_of(record) if has_begun else None
                 if following and _starts_another(reader, following, record):
                     self._close(reader)
-                    reader = self._reader = following(Transcript(self._name), "", self._records.line_of)
+                    reader = self._reader = following(
+                        Transcript(self._name), "", self._records.line_of, self._entries
+                    )
                 has_begun = has_begun or reader.recognises(record)
             reader.line = line
             reader.feed(record)

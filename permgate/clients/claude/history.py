@@ -217,7 +217,7 @@ class ClaudeReader(FormatReader):
             tool_use.recorded_cwd = self._shell_directories[-1]
         subagent = text(table(outer, "data") if relayed else record, "agentId")
         recorded = tool_use.recorded = self.add(self.as_recorded(call, time, stamp))
-        recorded.start_in(tool_use.recorded_cwd)
+        tool_use.start_in(tool_use.recorded_cwd)
         recorded.session = text(outer, "sessionId")
         recorded.subagent = subagent or ("sidechain" if relayed or record.get("isSidechain") else "")
         recorded.parent_call = first_text(outer, "parentToolUseID", "parent_tool_use_id")
@@ -242,8 +242,7 @@ class ClaudeReader(FormatReader):
     def _close_turn(self) -> None:
         turn = self._turns.pop(next(iter(self._turns)))
         for tool_use, cwd in starting_directories(turn, self._ran_alone):
-            if tool_use.recorded is not None:
-                tool_use.recorded.start_in(cwd)
+            tool_use.start_in(cwd)
         for tool_use in turn:
             self._ran_alone.discard(tool_use.id)
             if self._unanswered.get(tool_use.id) is tool_use:

@@ -9,6 +9,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from permgate.analyzer import analyze_in
+from permgate.clients.claude.tools import TOOLS
 from permgate.clients.history.model import RecordedCall
 from permgate.paths import Resolver
 from permgate.results import Kind
@@ -35,6 +36,11 @@ class ToolUse:
     """None for a tool that names no path."""
     result_line: int = 0
     result_cwd: str = ""
+
+    def start_in(self, shell_directory: str) -> None:
+        """Only the client's own tools follow its shell."""
+        if self.recorded is not None and self.tool in TOOLS.names:
+            self.recorded.start_in(shell_directory)
 
 
 def starting_directories(turn: list[ToolUse], ran_alone: Container[str]) -> Iterator[tuple[ToolUse, str]]:

@@ -11,7 +11,7 @@ from permgate.clients.codex.history_endings import (
     script_endings,
     without_bulk,
 )
-from permgate.clients.codex.history_events import CodexEventReader, file_change, item_ending
+from permgate.clients.codex.history_events import CodexEventReader, file_change, item_ending, mcp_name
 from permgate.clients.codex.tools import TOOLS
 from permgate.clients.history.format_reader import FormatReader, dialect_of
 from permgate.clients.history.layout import History
@@ -37,12 +37,13 @@ from permgate.clients.history.side_files import side_text
 from permgate.paths import within
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec")
+_SANDBOXED = ("", "use_default")
 _PAYLOAD_TYPES = ("session_meta", "turn_context", "response_item", "event_msg", "compacted")
 _BARE_ITEMS = ("function_call", "function_call_output", "local_shell_call")
 # Commands that the user typed, and text sent to a process that is already running.
 _NOT_CALLS = ("user_shell", "unified_exec_interaction")
 _RARE_RECORD = re.compile(
-    r'"(?:session_meta|turn_context|thread_name_updated|local_shell_call|world_state|FileChange|ImageView)"|<cwd>|ctivity"'
+    r'"(?:session_meta|turn_context|thread_name_updated|local_shell_call|world_state|FileChange|ImageView|McpToolCall)"|<cwd>|ctivity"'
 )
 _SESSIONS_FOLDER = re.compile(r"(.*)/(?:archived_)?sessions/")
 _PROSE_CWD = re.compile(r"<environment_context>.*?(?:<cwd>|Current working directory: )([^<\n]+)", re.DOTALL)
@@ -130,7 +131,7 @@ class CodexReader(FormatReader):
         match event.get("type"):
             case "exec_command_end" | "CommandExecution":
                 self._take_command_event(event, call_id)
-            case "patch_apply_end" | "FileChange" | "ImageView":
+            case "patch_apply_end" | "FileChange" | "ImageView" | "mcp_tool_call_end" | "McpToolCall":
                 self._take_file_event(event, call_id)
             case "UserMessage":
                 self._take_user_request(passages(event, "content"))
@@ -189,18 +190,18 @@ class CodexReader(FormatReader):
     def _take_request(self, item: Record) -> None:
         self.transcript.has_conversation = True
         call_id, tool = first_text(item, "call_id", "id") or self.line_id, text(item, "name")
-        if text(item, "namespace").startswith("mcp"):
-            return
+        if (namespace := text(item, "namespace")).startswith("mcp"):
+            tool = f"{namespace.removesuffix('__')}__{tool}"
         if tool == "exec":
             self._take_script(call_id, text(item, "input"))
             return
         arguments = table(item, "action") or embedded(item, "arguments")
         if tool in _SHELL_TOOLS or item.get("type") == "local_shell_call":
             recorded = self._command(call_id, arguments)
-            if recorded is None:
-                self._skipped_ids.add(call_id)
         else:
             recorded = self._stamped(self.tool_call(call_id, tool, arguments or item.get("input")))
+        if recorded is None:
+            self._skipped_ids.add(call_id)
         earlier = self.find(call_id)
         if recorded and (earlier is None or earlier.call.command != recorded.call.command):
             self.add(recorded)
@@ -214,6 +215,11 @@ class CodexReader(FormatReader):
         if recorded:
             workdir = first_text(arguments, "workdir", "working_directory", "cwd")
             recorded.start_in(directory(workdir, self.cwd))
+            if (
+                arguments.get("with_escalated_permissions")
+                or text(arguments, "sandbox_permissions") not in _SANDBOXED
+            ):
+                recorded.call = recorded.call._replace(is_approvable=False)
         return recorded
 
     def _take_script(self, call_id: str, source: str) -> None:
@@ -245,7 +251,7 @@ class CodexReader(FormatReader):
         self._end_by_event(recorded, item)
 
     def _take_file_event(self, item: Record, call_id: str) -> None:
-        """Take the report of a patch or a viewed image. For a script's call it replaces the script's text."""
+        """Take the report of a patch, a viewed image or an MCP call. It replaces a script's text for that."""
         recorded = self.find(call_id)
         if recorded is None and (recorded := self._stamped(self._file_call(item, call_id))):
             self.add(recorded)
@@ -259,6 +265,12 @@ class CodexReader(FormatReader):
         )
 
     def _file_call(self, item: Record, call_id: str) -> Call | None:
+        if "server" in (invocation := table(item, "invocation") or item):
+            # If the request was read and gave no call, neither does its report.
+            is_new = call_id not in self._skipped_ids
+            return (
+                self.tool_call(call_id, mcp_name(invocation), invocation.get("arguments")) if is_new else None
+            )
         if "changes" not in item:
             return self.tool_call(call_id, "view_image", {"path": directory(text(item, "path"))})
         changes, uses = table(item, "changes"), []
@@ -325,8 +337,8 @@ def _thread_name(path: str, thread: str) -> str:
     return text(record_in(entry), "thread_name")
 
 
-def _paths(call: Call) -> set[str]:
-    return {use.path for use in call.uses}
+def _paths(call: Call) -> set[str | None]:
+    return {call.command, *(use.path for use in call.uses)}
 
 
 HISTORY = History(

@@ -31,6 +31,11 @@ def file_change(path: str, *, is_removed: bool) -> PathUse:
     return PathUse(path, Kind.WRITE, is_removed, Reach(descends=False))
 
 
+def mcp_name(item: Record) -> str:
+    """Name an MCP tool as the hook is given it."""
+    return f"mcp__{text(item, 'server')}__{text(item, 'tool')}".replace("-", "_")
+
+
 class CodexEventReader(FormatReader):
     client = "codex"
     tools = TOOLS
@@ -66,6 +71,8 @@ class CodexEventReader(FormatReader):
             return self.shell_call(
                 item_id, "exec_command", _script_words(text(item, "command")) or item.get("command")
             )
+        if kind == "mcp_tool_call":
+            return self.tool_call(item_id, mcp_name(item), item.get("arguments"))
         changes = tables(item, "changes") if kind == "file_change" else []
         uses = tuple(
             file_change(text(each, "path"), is_removed=each.get("kind") == "delete") for each in changes

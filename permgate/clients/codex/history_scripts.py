@@ -128,7 +128,9 @@ class _ScriptReading:
     def _note_tool_call(self, tool: str, arguments: _Value) -> None:
         if tool in _SHELL_TOOLS:
             self.calls.shell.append(_request(arguments))
-        elif tool in _FILE_TOOLS and (_member(arguments, "path") or isinstance(arguments, str)):
+        elif tool.startswith("mcp__") or (
+            tool in _FILE_TOOLS and (_member(arguments, "path") or isinstance(arguments, str))
+        ):
             self.calls.files.append((tool, arguments))
 
     def _loop(self, pattern: Construct | None, items: _Value, body: Construct | None) -> None:

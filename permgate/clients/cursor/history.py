@@ -38,7 +38,7 @@ class CursorReader(ChatReader):
     ) -> RecordedCall | None:
         """The shell keeps its directory from one call to the next. File tools start in the root."""
         recorded = super().take_tool_call(call_id, tool, arguments, time, stamp)
-        if recorded and recorded.is_shell and type(arguments) is dict:
+        if recorded and TOOLS.is_shell(tool) and type(arguments) is dict:
             recorded.terminal = "main"
             recorded.cwd_is_recorded = bool(first_text(arguments, "cwd", "working_directory"))
         return recorded

@@ -4,13 +4,14 @@ import os
 import re
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
-from permgate.clients.call import Call
-from permgate.clients.history.lenient import Record
+from permgate.clients.call import Call, ToolEntry
+from permgate.clients.history.lenient import Record, embedded, first_text
 from permgate.clients.history.model import SOME_HOME, Ending, Outcome, RecordedCall, TitleRank, Transcript
 from permgate.clients.history.outputs import work_trees_in
+from permgate.clients.other_tools import other_call
 from permgate.clients.toolbox import Toolbox
 from permgate.errors import PermgateError
 from permgate.storage import home_directory
@@ -30,6 +31,15 @@ _CONTEXT_BLOCKS = re.compile(r"\A(?:\s*<(system-reminder|ide_\w+)>.*?</\1>)++", 
 _POSIX_SHELL = re.compile(r"(?:.*/)?(?:ba|z|da|k)?sh")
 _WINDOWS_SHELL = re.compile(r"(?:.*[\\/])?(?:pwsh|powershell|cmd)(?:\.exe)?", re.IGNORECASE)
 _ZSH = re.compile(r"(?:.*/)?zsh\b")
+_RELAYS = {"tool_call": "", "CallMcpTool": "MCP:"}
+"""The tools by which Qwen Code and Cursor call another, and what their hooks put before that one's name."""
+
+ToolEntries = Callable[[str, str], Sequence[ToolEntry]]
+"""From a root and a tool's name to what that project's settings say of the tool."""
+
+
+def no_entries(root: str, tool: str) -> Sequence[ToolEntry]:
+    return ()
 
 
 def dialect_of(shell: str) -> str:
@@ -51,12 +61,15 @@ class FormatReader(ABC):
     """An unknown tool with a command is reported as skipped if its name matches this."""
     tools: Toolbox
 
-    def __init__(self, transcript: Transcript, path: str, locate: Callable[[RecordedCall], int]) -> None:
+    def __init__(
+        self, transcript: Transcript, path: str, locate: Callable[[RecordedCall], int], entries: ToolEntries
+    ) -> None:
         """`path` leads to the files beside the transcript, and is empty for a stream.
 
         `locate` gives a call's own line, within a record that spans many.
         """
         self.transcript, self.path, self._locate_call = transcript, path, locate
+        self.entries = entries
         self.root = self.cwd = ""
         # Until a record names the shell, assume `$SHELL` for a history that is this user's own.
         # Such a history lies in a hidden folder of the home directory.
@@ -164,15 +177,11 @@ class FormatReader(ABC):
         if tool.lower() == "powershell":
             self.skip_call(POWERSHELL)
             return None
+        fields = arguments if type(arguments) is dict else {}
+        if tool in _RELAYS and (inner := first_text(fields, "name", "toolName")) not in ("", *_RELAYS):
+            return self.tool_call(call_id, _RELAYS[tool] + inner, embedded(fields, "arguments"))
         if tool not in self.tools.names:
-            fields = arguments if type(arguments) is dict else {}
-            if (
-                {"command", "commands", "cmd"} & set(fields)
-                and "path" not in fields
-                and self.may_be_shell.search(tool)
-            ):
-                self.skip_call(f"{tool[:40]!r} has a command, but isn't a shell tool that permgate knows")
-            return None
+            return self.other_call(call_id, tool, fields)
         try:
             return self.tools.call(
                 tool, arguments, root=self.root, cwd=self.cwd, home=SOME_HOME, id=call_id, shell=self.shell
@@ -180,6 +189,20 @@ class FormatReader(ABC):
         except PermgateError:
             self.skip_call(NO_COMMAND if self.tools.is_shell(tool) else "no path recorded")
             return None
+
+    def other_call(self, call_id: str, tool: str, fields: Record) -> Call | None:
+        """Read a call of an MCP tool, or of a tool that the settings describe."""
+        entries, is_mcp = self.entries(self.root, tool), self.tools.is_mcp(tool)
+        blank = Call(tool, None, self.root, self.cwd, (), self.shell, call_id)
+        try:
+            call = other_call(blank, fields, entries, is_mcp=is_mcp, home=SOME_HOME)
+        except PermgateError:
+            self.skip_call("no path recorded")
+            return None
+        has_command = {"command", "commands", "cmd"} & set(fields) and "path" not in fields
+        if has_command and not (entries or (call and call.command)) and self.may_be_shell.search(tool):
+            self.skip_call(f"{tool[:40]!r} has a command, but isn't a shell tool that permgate knows")
+        return call
 
     def shell_call(self, call_id: str, tool: str, command: object, shell: str = "") -> Call | None:
         """Read a command that is recorded as a string or as a list of words."""

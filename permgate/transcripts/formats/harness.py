@@ -63,6 +63,7 @@ class HarnessReader(ChatReader):
     tools = Toolbox(
         {name: tool for names, tool in _TOOLS.items() for name in names.split()},
         spelling=lambda path, cwd, home: both_readings(with_home(path, home)),
+        mcp="mcp.*|.*__.*",
     )
     may_be_shell = re.compile("")  # Any unknown tool of an unknown harness may be a shell.
     has_seen_tools = False
@@ -75,6 +76,10 @@ class HarnessReader(ChatReader):
         self.has_seen_tools = True
         fields = arguments if type(arguments) is dict else {}
         short_name = re.split(r"\.|__", tool)[-1]  # Some harnesses put the tool's provider before it.
+        # A harness's tools are only guessed at, so the settings come first, except for `ignore`.
+        entries = self.entries(self.root, tool)
+        if any(each.replaces_built_in and not (each.ignore and tool in self.tools.names) for each in entries):
+            return self.other_call(call_id, tool, fields)
         if self.tools.is_shell(short_name):
             return self._shell_tool_call(call_id, tool, fields)
         if tool in _UNJUDGED:
@@ -96,7 +101,7 @@ class HarnessReader(ChatReader):
         recorded = super().take_tool_call(call_id, tool, arguments, time, stamp)
         self._has_terminal = self._has_terminal or tool in _LASTING_SHELLS
         # Where a harness has a lasting shell, its file tools start in that shell's directory too.
-        if recorded and self._has_terminal and recorded.call.cwd == self.cwd:
+        if recorded and self._has_terminal and not self.tools.is_mcp(tool) and recorded.call.cwd == self.cwd:
             recorded.terminal, recorded.cwd_is_recorded = "main", False
         return recorded
 
