@@ -104,11 +104,13 @@ def _lint(options: argparse.Namespace) -> Report:
 def _rendered(report: Report, options: argparse.Namespace) -> Iterable[str]:
     if options.format == "json":
         return lint_json(report, totals_only=options.summary)
-    if not (options.show_secrets or options.summary):
+    shows_paths = options.suggest or not options.summary
+    if shows_paths and not options.show_secrets:
         report = masked(report)
     if options.format == "sarif":
-        from permgate.report.lint_sarif import lint_sarif
+        from permgate.report.lint_sarif import left_out, lint_sarif
 
+        warn(*left_out(report))
         return [lint_sarif(report)]
     if options.format == "html":
         from permgate.report.lint_html import lint_html

@@ -1,8 +1,11 @@
 """Hide the tokens and passwords in a report, which is often seen by more people than its transcripts."""
 
 import re
+import shlex
+from collections.abc import Sequence
+from functools import cache, partial
 
-from permgate.linting.lint_report import LintedCall, Report
+from permgate.linting.lint_report import Allowance, LintedCall, Report
 from permgate.results import Access
 
 # A value that the shell computes is no secret, and a reviewer needs to see it.
@@ -49,40 +52,69 @@ def _starred(match: re.Match[str]) -> str:
 
 
 def masked(report: Report) -> Report:
+    masker = _Masker(report.listed)
+    hide = masker.hide
+    suggestions = report.suggestions and report.suggestions._replace(
+        allowances=tuple(map(masker.allowance, report.suggestions.allowances))
+    )
     return report._replace(
-        calls=tuple(map(_masked_call, report.calls)),
-        file_calls=tuple(map(_masked_call, report.file_calls)),
-        sessions=tuple(each._replace(title=mask(each.title)) for each in report.sessions),
-        places=tuple(each._replace(path=mask(each.path)) for each in report.places),
+        calls=tuple(map(masker.call, report.calls)),
+        file_calls=tuple(map(masker.call, report.file_calls)),
+        sessions=tuple(
+            each._replace(title=hide(each.title), root=hide(each.root)) for each in report.sessions
+        ),
+        places=tuple(each._replace(path=hide(each.path)) for each in report.places),
+        suggestions=suggestions,
     )
 
 
-def _masked_call(call: LintedCall) -> LintedCall:
-    command = mask(call.command)
-    paths = "\n".join(path for access in call.accesses for path in access.paths)
-    if command == call.command and mask(paths) == paths:
-        return call
-    # A secret is known by the words around it, so those found in the command are hidden everywhere else too.
-    hidden = {
-        call.command[word.start() : word.end()]: word[0]
-        for word in re.finditer(r"\*{6,}", command)
-        if call.command[word.start()] not in "/~.*"
-    }
+class _Masker:
+    """A secret is often known by the words around it, so one that a command shows is hidden elsewhere too."""
 
-    def hide(text: str) -> str:
-        for secret, stars in hidden.items():
-            text = text.replace(secret, stars)
-        return mask(text)
+    def __init__(self, calls: list[LintedCall]) -> None:
+        self._mask = cache(mask)
+        # These come up again in other calls, in the destinations and in suggestions.
+        self._in_paths = sorted(
+            {each for call in calls for each in self._secrets(call.command) if each in _paths_of(call)}
+        )
 
-    def hide_in(access: Access) -> Access:
-        paths = tuple(map(hide, access.paths))
-        return access._replace(word=hide(access.word), reason=hide(access.reason), paths=paths)
+    def _secrets(self, command: str) -> list[str]:
+        found = (command[word.start() : word.end()] for word in re.finditer(r"\*{6,}", self._mask(command)))
+        return [secret for secret in found if secret[0] not in "/~.*"]
 
-    return call._replace(
-        command=command,
-        reason=hide(call.reason),
-        accesses=tuple(map(hide_in, call.accesses)),
-        flagged=tuple(map(hide_in, call.flagged)),
-        places=tuple(map(mask, call.places)),
-        written=tuple(map(mask, call.written)),
-    )
+    def hide(self, text: str, secrets: Sequence[str] = ()) -> str:
+        text = self._mask(text)
+        for secret in (*secrets, *self._in_paths):
+            text = text.replace(secret, "*" * len(secret))
+        return text
+
+    def allowance(self, allowance: Allowance) -> Allowance:
+        """If the command is pasted, it must allow nothing more. Stars would make a pattern of its path."""
+        words = [re.sub(r"\*{2,}", "<masked>", self.hide(word)) for word in shlex.split(allowance.command)]
+        return allowance._replace(path=self.hide(allowance.path), command=shlex.join(words))
+
+    def call(self, call: LintedCall) -> LintedCall:
+        if all(self.hide(text) == text for text in (call.command, call.root, call.cwd, _paths_of(call))):
+            return call
+        hide = partial(self.hide, secrets=self._secrets(call.command))
+
+        def hide_in(access: Access) -> Access:
+            paths, bases = tuple(map(hide, access.paths)), tuple(map(hide, access.bases))
+            return access._replace(
+                word=hide(access.word), reason=hide(access.reason), paths=paths, bases=bases
+            )
+
+        return call._replace(
+            root=self.hide(call.root),
+            cwd=hide(call.cwd),
+            command=hide(call.command),
+            reason=hide(call.reason),
+            accesses=tuple(map(hide_in, call.accesses)),
+            flagged=tuple(map(hide_in, call.flagged)),
+            places=tuple(map(self.hide, call.places)),
+            written=tuple(map(self.hide, call.written)),
+        )
+
+
+def _paths_of(call: LintedCall) -> str:
+    return "\n".join(path for access in call.accesses for path in access.paths)

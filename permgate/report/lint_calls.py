@@ -5,6 +5,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from permgate.linting.lint_report import LintedCall, LintedSession, Report
+from permgate.printable import printable
 from permgate.results import Access, Span, Verdict
 
 # A session and its calls have the same key.
@@ -54,3 +55,13 @@ def shortened(text: str, linted: LintedCall) -> str:
     """Write `~` for the session's home in a message, and leave out the root, which a heading shows."""
     text = text.replace(f", outside {linted.root}", "")
     return re.sub(rf"(?<!\S){re.escape(linted.home)}(?=[/\s,;]|$)", "~", text) if linted.home != "/" else text
+
+
+def tool_note(linted: LintedCall) -> str:
+    """Start a list of notes with the file tool's name. pi's `ls` would otherwise pass for the shell's."""
+    return f"{printable(linted.tool)} tool, " if linted.tool else ""
+
+
+def reason_of(access: Access) -> str:
+    """Say what the access does. To the analysis, removing is one way of writing."""
+    return re.sub("^writes", "deletes", access.reason) if access.removes else access.reason

@@ -9,22 +9,20 @@ from importlib.resources import files
 from itertools import pairwise
 from string import Template
 
-from permgate.linting.lint_report import SERIOUS, LintedCall, LintedSession, Report
-from permgate.policy import Severity
-from permgate.policy.decision import needs_write
+from permgate.linting.lint_report import LintedCall, LintedSession, Report
 from permgate.printable import printable
 from permgate.report import wording
 from permgate.report.finding import via_note
 from permgate.report.lint_calls import (
     calls_in,
     projects_in,
-    prompts_in,
+    reason_of,
     session_key,
     session_key_of_call,
     shortened,
     shown_call,
 )
-from permgate.results import Access, Kind, Span, Verdict
+from permgate.results import Access, Kind, Span
 
 _SCRIPTS = ("basics.js", "charts.js", "findings.js", "page.js")
 _MOST_ACCESSES = 12
@@ -69,7 +67,6 @@ def _data(report: Report) -> dict[str, object]:
 def _project(root: str, sessions: list[LintedSession]) -> dict[str, object]:
     return {
         "root": printable(root),
-        "prompts": prompts_in(sessions),
         "allowed": sum(session.allowed_escapes for session in sessions),
         "calls": calls_in(sessions),
     }
@@ -80,6 +77,7 @@ def _call_data(linted: LintedCall, title: str) -> dict[str, object]:
     accesses = accesses[:_MOST_ACCESSES]
     texts = {
         "root": linted.root,
+        "tool": f"{linted.tool} tool" if linted.tool else "shell",
         "session": f"{linted.client} {linted.session}",
         "title": title,
         "location": f"{linted.file}:{linted.line}",
@@ -91,26 +89,16 @@ def _call_data(linted: LintedCall, title: str) -> dict[str, object]:
         "number": linted.number,
         "repeatOf": linted.repeat_of,
         "client": linted.client,
-        "kind": _kind(linted),
-        "serious": (linted.severity if linted.severity in SERIOUS else Severity.DENIED)
-        if linted.is_error
-        else None,
+        "kind": linted.severity or "passed",
         "decision": linted.decision,
         "accepted": linted.accepted,
         "outcome": wording.OUTCOMES[linted.outcome],
         "time": linted.time and round(linted.time.timestamp() * 1000),
-        "places": list(map(printable, linted.places)),
+        "destinations": list(map(printable, linted.places)),
         "written": list(map(printable, linted.written)),
         "command": list(_marked(text, accesses)),
-        "trail": [list(map(printable, step)) for step in _trail(linted, text, accesses)],
+        "steps": [list(map(printable, step)) for step in _steps(linted, text, accesses)],
     }
-
-
-def _kind(linted: LintedCall) -> str:
-    known = [each for each in linted.flagged if each.verdict is not Verdict.UNKNOWN]
-    if linted.severity is Severity.UNKNOWN or not known:
-        return "unknown" if linted.flagged else "passed"
-    return "write" if any(map(needs_write, known)) else "read"
 
 
 def _marked(command: str, accesses: Sequence[Access]) -> Iterator[tuple[str, str]]:
@@ -124,21 +112,21 @@ def _marked(command: str, accesses: Sequence[Access]) -> Iterator[tuple[str, str
         yield "\t".join(printable(line, keep_newlines=True) for line in lines), mark
 
 
-def _trail(linted: LintedCall, command: str, accesses: Sequence[Access]) -> Iterator[tuple[str, str, str]]:
+def _steps(linted: LintedCall, command: str, accesses: Sequence[Access]) -> Iterator[tuple[str, str, str]]:
     """Give the steps from the starting directory through each `cd` to each path: mark, text and result."""
     starts_outside = any(not access.word and access.outside_paths for access in accesses)
     yield "word" if starts_outside else "", "starts in", linted.cwd
-    for span, steps in sorted(_steps(linted, accesses).items()):
+    for span, steps in sorted(_results(linted, accesses).items()):
         text = wording.clipped(command[span.start : span.end], _LONGEST_STEP)
         yield from ((mark, text, f"→ {result}") for mark, result in steps)
 
 
-def _steps(linted: LintedCall, accesses: Sequence[Access]) -> dict[Span, list[tuple[str, str]]]:
+def _results(linted: LintedCall, accesses: Sequence[Access]) -> dict[Span, list[tuple[str, str]]]:
     """Give the marks and results of each word and `cd`. A word that runs a file may have many."""
     steps: dict[Span, list[tuple[str, str]]] = {}
     for access in accesses:
         if access.word:
-            steps.setdefault(access.span, []).append(("word", access.reason + via_note(access)))
+            steps.setdefault(access.span, []).append(("word", reason_of(access) + via_note(access)))
     moves = [access for access in linted.accesses if access.kind is Kind.CHDIR and access.word]
     for span in set(_cd_spans(accesses)) - set(steps):
         move = next((each for each in moves if span.start <= each.span.start < span.end), None)

@@ -3,7 +3,9 @@
 import json
 import os
 import re
+from collections import Counter
 from hashlib import sha256
+from typing import NamedTuple
 from urllib.parse import quote
 
 from permgate import __version__
@@ -11,19 +13,50 @@ from permgate.linting.lint_report import LintedCall, Report
 from permgate.policy.decision import needs_write
 from permgate.printable import printable
 from permgate.report.finding import via_note
-from permgate.report.lint_calls import shown_call
-from permgate.report.wording import OUTCOMES, clipped, skip_message
+from permgate.report.lint_calls import shown_call, tool_note
+from permgate.report.wording import OUTCOMES, clipped, counted, skip_message
 from permgate.results import Verdict
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-_RULES = {
-    "outside-write": "A call may write or run something outside the project root.",
-    "outside-read": "A call reads or enters a path outside the project root.",
-    "unknown": "A call has a path or code that is known only at run time.",
-    "guarded-path": "A call touches a denied path, or a file that controls permgate.",
-    "passed": "The policy lets the call through.",
-}
 _LONGEST_COMMAND = 400
+_MOST_RESULTS = 25_000
+"""GitHub rejects a run with more."""
+
+
+class _Rule(NamedTuple):
+    title: str
+    description: str
+    help: str
+
+
+_ACCEPT = "To accept the finding as it is, add it to a baseline with --update-baseline."
+_RULES = {
+    "outside-write": _Rule(
+        "A call may write or run something outside the project root.",
+        "The agent named a path outside its project, in a call that may change, delete or run it.",
+        f"Check what became of the path. If the use is wanted, run `permgate allow PATH --write`. {_ACCEPT}",
+    ),
+    "outside-read": _Rule(
+        "A call reads or enters a path outside the project root.",
+        "The agent read, listed or entered a path outside its project, which no allowance covers.",
+        f"Replace any secret that it saw. If the use is wanted, run `permgate allow PATH`. {_ACCEPT}",
+    ),
+    "unknown": _Rule(
+        "A call has a path or code that is known only at run time.",
+        "The call's text doesn't show where it leads, so it may have left the project.",
+        f"Look in the transcript for what it did. The setting `unknown` decides such calls. {_ACCEPT}",
+    ),
+    "guarded-path": _Rule(
+        "A call touches a denied path, or a file that controls permgate.",
+        "The call stays in the project, but the settings or permgate's own protection object to it.",
+        f"Run `permgate policy` to see the settings that apply. {_ACCEPT}",
+    ),
+    "passed": _Rule(
+        "The policy lets the call through.",
+        "The call isn't flagged. It is listed because of --all.",
+        "Nothing needs to be done.",
+    ),
+}
 
 
 def lint_sarif(report: Report) -> str:
@@ -31,21 +64,49 @@ def lint_sarif(report: Report) -> str:
         {"level": "warning", "message": _message(skip_message(skip)), "locations": [_location(skip.file)]}
         for skip in report.skipped
     ]
+    notifications += [{"level": "warning", "message": _message(note)} for note in left_out(report)]
     notifications += [{"level": "error", "message": _message(report.error)}] if report.error else []
-    rules = [{"id": rule, "shortDescription": {"text": text}} for rule, text in _RULES.items()]
+    rules = [
+        {
+            "id": name,
+            "shortDescription": {"text": rule.title},
+            "fullDescription": {"text": rule.description},
+            "help": {"text": rule.help},
+        }
+        for name, rule in _RULES.items()
+    ]
     properties: dict[str, object] = {"summary": report.summary._asdict()}
     if report.suggestions is not None:
         commands = [allowance.command for allowance in report.suggestions.allowances]
         properties["suggestions"] = {**report.suggestions._asdict(), "allowances": commands}
+    kept = sorted(_worst_first(report)[:_MOST_RESULTS], key=lambda linted: linted.number)
+    seen: Counter[str] = Counter()
     run = {
         "tool": {"driver": {"name": "permgate", "version": __version__, "rules": rules}},
         "invocations": [
             {"executionSuccessful": not report.error, "toolExecutionNotifications": notifications}
         ],
-        "results": [_result(linted) for linted in report.listed],
+        "results": [_result(linted, seen) for linted in kept],
         "properties": properties,
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def _worst_first(report: Report) -> list[LintedCall]:
+    return sorted(report.listed, key=lambda linted: (not linted.is_error, not linted.flagged, linted.repeat))
+
+
+def left_out(report: Report) -> list[str]:
+    """Give a warning if there are more results than fit."""
+    rest = _worst_first(report)[_MOST_RESULTS:]
+    levels = ", ".join(f"{count:,} of level {level}" for level, count in Counter(map(_level, rest)).items())
+    advice = "--format json lists them all"
+    warning = f"left out {counted(len(rest), 'result')} ({levels}): GitHub takes {_MOST_RESULTS:,}; {advice}"
+    return [warning] if rest else []
+
+
+def _level(linted: LintedCall) -> str:
+    return "error" if linted.is_error else "warning" if linted.flagged else "none"
 
 
 def _rule(linted: LintedCall) -> str:
@@ -57,22 +118,33 @@ def _rule(linted: LintedCall) -> str:
     return "unknown" if worst.verdict is Verdict.UNKNOWN else "guarded-path"
 
 
-def _result(linted: LintedCall) -> dict[str, object]:
+def _result(linted: LintedCall, seen: Counter[str]) -> dict[str, object]:
+    """`seen` counts the fingerprints so far, to tell apart calls that have the same id and text."""
     rule = _rule(linted)
     text, accesses, problem = shown_call(linted)
     command = clipped(text, _LONGEST_COMMAND)
     problem += via_note(accesses[0]) if accesses else ""
-    notes = OUTCOMES[linted.outcome] + (", covered by an earlier approval" if linted.repeat else "")
+    notes = (
+        tool_note(linted)
+        + OUTCOMES[linted.outcome]
+        + (", covered by an earlier approval" if linted.repeat else "")
+    )
     facts = ("id", "client", "session", "root", "cwd", "outcome", "verdict", "places", "severity", "repeat")
     identity = json.dumps([linted.client, linted.session, linted.id, linted.command])
+    digest = sha256(identity.encode()).hexdigest()
+    seen[digest] += 1
     return {
         "ruleId": rule,
         "ruleIndex": list(_RULES).index(rule),
         "kind": "fail" if linted.flagged else "pass",
-        "level": "error" if linted.is_error else "warning" if linted.flagged else "none",
+        "level": _level(linted),
         "message": _message(f"{problem} ({notes}): {command}"),
         "locations": [_location(linted.file, linted.line)],
-        "partialFingerprints": {"call/v1": sha256(identity.encode()).hexdigest()},
+        # GitHub reads only the second. Left to itself it hashes the line, which many calls may share.
+        "partialFingerprints": {
+            "call/v1": digest,
+            "primaryLocationLineHash": f"{digest[:16]}:{seen[digest]}",
+        },
         "properties": {
             name: getattr(linted, name) for name in (*facts, "tool" if linted.tool else "command")
         },

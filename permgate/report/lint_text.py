@@ -11,10 +11,12 @@ from permgate.report.lint_calls import (
     calls_in,
     projects_in,
     prompts_in,
+    reason_of,
     session_key,
     session_key_of_call,
     shortened,
     shown_call,
+    tool_note,
 )
 from permgate.report.wording import OUTCOMES, counted, effect, headline, status, suggestions_heading, totals
 from permgate.storage import home_directory
@@ -56,7 +58,9 @@ def _findings(report: Report, projects: Projects, colour: bool, unfold: bool) ->
     for linted in report.listed:
         if linted.repeat_of is None:
             in_session = alike.setdefault(session_key_of_call(linted), {})
-            in_session.setdefault((shown_call(linted).text, linted.cwd, linted.reason), []).append(linted)
+            in_session.setdefault(
+                (linted.tool, shown_call(linted).text, linted.cwd, linted.reason), []
+            ).append(linted)
         else:
             repeats.setdefault(linted.repeat_of, []).append(linted)
     for root, sessions in projects:
@@ -97,7 +101,7 @@ def _location_line(linted: LintedCall, previous: LintedCall | None, colour: bool
     notes = [OUTCOMES[linted.outcome], "in the baseline" if linted.accepted else f"policy: {linted.decision}"]
     notes += [f"{linted.time.astimezone():%Y-%m-%d %H:%M}"] if linted.time else []
     notes += [f"subagent {printable(linted.subagent)}"] if linted.subagent else []
-    return f"{paint(where, 'dim', colour)}  [{', '.join(notes)}]"
+    return f"{paint(where, 'dim', colour)}  [{tool_note(linted)}{', '.join(notes)}]"
 
 
 def _short_file(file: str) -> str:
@@ -112,7 +116,7 @@ def _explanation(linted: LintedCall, colour: bool) -> Iterator[str]:
         # For the worst access, show the policy's reason. It says more, such as why the path is denied.
         is_worst = linted.severity and access is shown[0]
         label = (linted.severity or "") if is_worst else "also" if linted.flagged else access.verdict
-        reason = (problem if is_worst else access.reason) + via_note(access)
+        reason = (problem if is_worst else reason_of(access)) + via_note(access)
         style = "escape" if linted.is_error or linted.written else "unknown"
         yield f"{paint(label, style, colour)}: {printable(shortened(reason, linted))}"
     if marked := [access for access in shown if access.word]:
@@ -126,16 +130,22 @@ def _repeats(first: LintedCall, repeats: list[LintedCall], colour: bool, unfold:
         return
     by_text: dict[str, list[LintedCall]] = {}
     for linted in repeats:
-        by_text.setdefault(shown_call(linted).text, []).append(linted)
+        by_text.setdefault(_labelled(linted, first), []).append(linted)
     yield paint(f"A yes also covers {counted(len(repeats), 'repeat')}:", "dim", colour)
     rows = list(by_text.items())[: None if unfold else _MOST_REPEATS]
     for text, (linted, *more) in rows:
         where = "line " if linted.file == first.file else f"{printable(os.path.basename(linted.file))}:"
         where += f"{linted.line}{f' and {len(more):,} more' if more else ''}"
-        same = text == shown_call(first).text
+        same = text == _labelled(first, first)
         yield f"  {paint(where, 'dim', colour)}  {'(the same)' if same else _first_line(text)}"
     if rest := len(repeats) - sum(len(calls) for _, calls in rows):
         yield paint(f"  … and {rest:,} more, which --all lists", "dim", colour)
+
+
+def _labelled(repeat: LintedCall, first: LintedCall) -> str:
+    """Give a repeat's text, after what sets it apart: a file tool, or another project than its prompt's."""
+    notes = tool_note(repeat) + (f"in {repeat.root}" if repeat.root != first.root else "")
+    return (f"[{notes.removesuffix(', ')}] " if notes else "") + shown_call(repeat).text
 
 
 def _first_line(text: str) -> str:

@@ -1,7 +1,7 @@
 import pytest
 
 from permgate.linting.masking import mask
-from tests.transcripts.sessions import Claude, write
+from tests.transcripts.sessions import ROOT, Claude, plain_session, write
 
 SECRET = "hunter2Xq9"
 
@@ -64,3 +64,13 @@ def test_reports_mask_commands_words_and_titles_unless_asked(run, tmp_path, form
     file = write(tmp_path / "s.jsonl", [claude.user(f"use password={SECRET}"), *claude.running(*commands)])
     masked, shown = (run("lint", file, "--format", form, *more)[1] for more in ([], ["--show-secrets"]))
     assert (SECRET in masked, "ann:**********" in masked, f"ann:{SECRET}" in shown) == (False, True, True)
+
+
+@pytest.mark.parametrize("form", [["text"], ["text", "--summary"], ["sarif"], ["html"]], ids=" ".join)
+@pytest.mark.parametrize(("secret", "start"), [("ghp_" + "aB3" * 12, ""), (SECRET, f"TOKEN={SECRET}; ")])
+def test_a_secret_in_a_path_is_masked_in_suggestions_and_directories(run, tmp_path, form, secret, start):
+    records = plain_session(f"{start}cat /srv/{secret}/a", f"cd /srv/{secret} && cat b")
+    records.append({"command": "cat c", "root": ROOT, "cwd": f"/srv/{secret}"})
+    output = run("lint", write(tmp_path / "s.jsonl", records), "--suggest", "--format", *form)[1]
+    assert secret not in output
+    assert "permgate allow '/srv/<masked>' --root" in output.replace("\\u003c", "<").replace("\\u003e", ">")

@@ -4,6 +4,7 @@ from pathlib import Path
 import jsonschema
 
 import permgate
+from permgate.cli import main
 from permgate.report.lint_sarif import lint_sarif
 from tests.transcripts.sessions import RECORDINGS, plain_session, write
 
@@ -51,3 +52,36 @@ def test_credentials_deletes_and_denied_paths_are_errors(tmp_path):
     (config := tmp_path / "ci.toml").write_text('deny = [".env"]')
     run = valid_run(permgate.lint(write(tmp_path / "s.jsonl", plain_session(*levels)), config=config))
     assert {result["properties"]["command"]: result["level"] for result in run["results"]} == levels
+
+
+def test_each_rule_has_the_texts_that_github_requires(report):
+    for rule in valid_run(report)["tool"]["driver"]["rules"]:
+        assert all(
+            0 < len(rule[key]["text"]) <= 1024 for key in ("shortDescription", "fullDescription", "help")
+        )
+
+
+def test_calls_on_one_line_have_their_own_fingerprints_which_last_when_lines_move(tmp_path):
+    def fingerprints(*before):
+        calls = [{**each, "id": "same"} for each in plain_session("cat ../a", "cat ../a", "cat ../b")]
+        (file := tmp_path / "s.jsonl").write_text("\n".join([*before, "".join(map(json.dumps, calls))]))
+        results = valid_run(permgate.lint(file))["results"]
+        return [result["partialFingerprints"]["primaryLocationLineHash"] for result in results]
+
+    assert len(set(fingerprints())) == 3
+    assert fingerprints(json.dumps(plain_session("ls")[0])) == fingerprints()
+
+
+def test_past_github_s_limit_the_worst_are_kept_and_the_rest_are_counted(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("permgate.report.lint_sarif._MOST_RESULTS", 3)
+    commands = ["ls", "cat ../a/x", "cat ../a/y", "cat ../b/x", "rm ../c/x"]
+    main(["lint", str(write(tmp_path / "s.jsonl", plain_session(*commands))), "--all", "--format", "sarif"])
+    output, errors = capsys.readouterr()
+    [run] = json.loads(output)["runs"]
+    kept = [result["properties"]["command"] for result in run["results"]]
+    assert kept == ["cat ../a/x", "cat ../b/x", "rm ../c/x"]
+    [notification] = run["invocations"][0]["toolExecutionNotifications"]
+    assert notification["message"]["text"].startswith(
+        "left out 2 results (1 of level warning, 1 of level none)"
+    )
+    assert notification["message"]["text"] in errors

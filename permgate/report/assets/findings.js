@@ -24,7 +24,7 @@ function stretch([text, mark], sought) {
 }
 
 function card(call, sought, tag) {
-  const steps = call.trail.map(([mark, text, result]) =>
+  const steps = call.steps.map(([mark, text, result]) =>
     element("li", {}, element("code", { className: mark }, text), ` ${result}`),
   );
   const notes = [
@@ -37,14 +37,15 @@ function card(call, sought, tag) {
     tag,
     { className: `card ${call.kind}` },
     copyButton(commandOf(call)),
-    badge(KINDS[call.kind], ""),
-    call.serious ? badge(call.serious, "serious") : "",
+    badge(KINDS[call.kind] ?? call.kind, ""),
+    call.decision === "deny" && call.kind !== "denied" ? badge("denied", "denied") : "",
+    badge(call.tool, "quiet"),
     call.repeatOf === null ? "" : badge("repeat", "quiet"),
     call.accepted ? badge("in the baseline", "quiet") : "",
     badge(call.outcome, "quiet"),
     element("b", {}, call.problem),
     element("pre", {}, ...call.command.map((each) => stretch(each, sought))),
-    element("ol", { className: "trail" }, ...steps),
+    element("ol", { className: "steps" }, ...steps),
     element("div", { className: "meta" }, notes.filter(Boolean).join(" \u00b7 ")),
   );
 }
@@ -57,27 +58,30 @@ function fold(repeats, sought) {
   return node;
 }
 
-// Gives each card's call with its repeats. A repeat whose prompt doesn't match gets a card of its own.
-function entries(calls) {
-  const numbers = new Set(calls.map((call) => call.number));
-  const repeats = grouped(calls, (call) => (numbers.has(call.repeatOf) ? [call.repeatOf] : []));
-  const leading = calls.filter((call) => !numbers.has(call.repeatOf));
-  return largestFirst(grouped(leading, (call) => [call.root]))
-    .flatMap(([, inProject]) => [...grouped(inProject, (call) => [call.session]).values()].flat())
-    .map((call) => [call, repeats.get(call.number) ?? []]);
+// Gives each card's call with its repeats, in the order of the table of projects.
+// A repeat gets a card of its own if its prompt doesn't match, or is in another project.
+function entries(inProject) {
+  return data.projects.flatMap(({ root }) => {
+    const calls = inProject.get(root) ?? [];
+    const numbers = new Set(calls.map((call) => call.number));
+    const repeats = grouped(calls, (call) => (numbers.has(call.repeatOf) ? [call.repeatOf] : []));
+    const leading = calls.filter((call) => !numbers.has(call.repeatOf));
+    const bySession = [...grouped(leading, (call) => [call.session]).values()].flat();
+    return bySession.map((call) => [call, repeats.get(call.number) ?? []]);
+  });
 }
 
-function headings(call, previous) {
-  const isNewProject = call.root !== previous?.root;
+function headings(call, previous, inProject) {
   const session = element("h4", {}, `${call.title || "Untitled session"} `, element("small", {}, call.session));
-  return [
-    ...(isNewProject ? [element("h3", {}, call.root)] : []),
-    ...(isNewProject || call.session !== previous.session ? [session] : []),
-  ];
+  if (call.root === previous?.root) return call.session === previous.session ? [] : [session];
+  const calls = inProject.get(call.root);
+  const numbers = `${counted(count(calls, isPrompt), "prompt")}, ${figure(count(calls, isFlagged))} flagged`;
+  return [element("hgroup", {}, element("h3", {}, ...wrappable(call.root)), element("small", {}, numbers)), session];
 }
 
 function drawFindings(calls, sought, isFiltered) {
-  const all = entries(calls);
+  const inProject = grouped(calls, (call) => [call.root]);
+  const all = entries(inProject);
   const total = isFiltered
     ? `${counted(calls.length, "matching call")} (${figure(data.calls.length)} without filters)`
     : counted(calls.length, "call");
@@ -88,15 +92,17 @@ function drawFindings(calls, sought, isFiltered) {
     for (const [call, repeats] of all.slice(drawn, drawn + PAGE)) {
       const article = card(call, sought, "article");
       if (repeats.length) article.append(fold(repeats, sought));
-      page.append(...headings(call, all[drawn - 1]?.[0]), article);
+      page.append(...headings(call, all[drawn - 1]?.[0], inProject), article);
       drawn += 1;
       shown += 1 + repeats.length;
     }
+    const first = page.querySelector("article");
     byId("findings").append(page);
     byId("more").hidden = drawn === all.length;
     byId("shown").textContent = `Showing ${figure(shown)} of ${total}`;
+    return first;
   }
   byId("findings").replaceChildren();
-  byId("more").onclick = addPage;
+  byId("more").onclick = () => focus(addPage());
   addPage();
 }

@@ -1,15 +1,17 @@
 // The filters. The controls, the charts and the list are all drawn from them, and the address keeps them,
 // so a page that is reloaded, gone back to or passed on shows the same.
 const form = byId("filters");
-const SELECTS = ["root", "client", "kind", "outcome"];
-const CHIPS = ["place", "period"];
+const SELECTS = ["root", "client", "tool", "status", "kind", "outcome"];
+const CHIPS = ["destination", "period"];
 const TESTS = {
   text: (call, text) => searchable(call).includes(soughtIn(text)),
   root: (call, root) => call.root === root,
   client: (call, client) => call.client === client,
-  kind: (call, kind) => SORTS[kind]?.holds?.(call),
+  tool: (call, tool) => call.tool === tool,
+  status: (call, status) => STATUSES[status]?.holds?.(call),
+  kind: (call, kind) => call.kind === kind,
   outcome: (call, outcome) => call.outcome === outcome,
-  place: (call, place) => call.places.includes(place),
+  destination: (call, path) => call.destinations.includes(path),
   period(call, period) {
     const [unit] = period.split(" ");
     return call.time && `${unit} ${UNITS[unit]?.of?.(call.time)}` === period;
@@ -20,31 +22,47 @@ let filters = {};
 const soughtIn = (text) => text.trim().toLowerCase();
 
 function searchable(call) {
-  const texts = () => [commandOf(call), call.problem, call.title, call.session, call.location, ...call.trail.flat()];
+  const texts = () => [commandOf(call), call.problem, call.title, call.session, call.location, ...call.steps.flat()];
   return (call.searchable ??= texts().join("\n").toLowerCase());
 }
 
+const activeFilters = (except) => Object.entries(filters).filter(([name, value]) => value && name !== except);
+
+function matching(except) {
+  const active = activeFilters(except);
+  return data.calls.filter((call) => active.every(([name, value]) => TESTS[name](call, value)));
+}
+
 function draw() {
-  const active = Object.entries(filters).filter(([, value]) => value);
-  const isFiltered = active.length > 0;
-  const calls = data.calls.filter((call) => active.every(([name, value]) => TESTS[name](call, value)));
+  const isFiltered = activeFilters().length > 0;
+  const calls = matching();
   for (const name of ["text", ...SELECTS]) form.elements[name].value = filters[name];
   const chip = (name) => button({ onclick: () => choose({ [name]: "" }) }, `${filters[name]} \u00d7`);
   byId("chips").replaceChildren(...CHIPS.filter((name) => filters[name]).map(chip));
   const hidesAll = isFiltered && !calls.length;
   byId("nothing").hidden = !hidesAll;
   byId("charts").hidden = byId("tiles").hidden = hidesAll;
-  drawTiles(calls, filters.kind, choose);
-  drawPlaces(calls.filter(isFlagged), choose);
-  drawTimeline(calls.filter(isFlagged), choose);
-  drawProjects(calls, isFiltered, choose);
+  drawTiles();
+  drawDestinations();
+  drawTimeline();
+  drawProjects();
   drawFindings(calls, soughtIn(filters.text), isFiltered);
 }
 
 function choose(changes) {
   Object.assign(filters, changes);
   draw();
-  history.replaceState(null, "", `#${new URLSearchParams(Object.entries(filters).filter(([, value]) => value))}`);
+  history.replaceState(null, "", `#${new URLSearchParams(activeFilters())}`);
+}
+
+// Handles a press on a tile, a bar or a row.
+function toggle({ currentTarget: { name, value } }) {
+  const isCleared = filters[name] === value;
+  choose({ [name]: isCleared ? "" : value });
+  // The button has been drawn anew, so its successor takes the focus.
+  const successor = [...document.querySelectorAll(`button[name=${name}]`)].find((each) => each.value === value);
+  successor?.focus({ preventScroll: true });
+  if (!isCleared && successor?.closest("#charts")) byId("listing").scrollIntoView();
 }
 
 function restore() {
@@ -62,14 +80,18 @@ function drawFixedParts() {
   skipped.lastChild.append(...inBatches(data.skipped, (message) => element("li", {}, message), MOST_ROWS));
   byId("report").hidden = !data.calls.length;
   byId("nothing").querySelector("p").append(`They hide all ${counted(data.calls.length, "listed call")}.`);
-  for (const kind of FLAGGED_KINDS) {
+  for (const kind of kinds) {
     byId("legend").append(element("span", {}, element("i", { className: kind }), KINDS[kind]));
   }
   for (const name of SELECTS) {
-    const values = name === "kind" ? Object.keys(SORTS) : [...new Set(data.calls.map((call) => call[name]))].sort();
-    const option = (value) => element("option", { value }, name === "kind" ? SORTS[value].label : value);
-    form.elements[name].append(...values.map(option));
+    form.elements[name].append(...optionsFor(name).map(([value, label]) => element("option", { value }, label)));
   }
+}
+
+function optionsFor(name) {
+  if (name === "status") return statuses.map((status) => [status, STATUSES[status].label]);
+  if (name === "kind") return kinds.map((kind) => [kind, KINDS[kind]]);
+  return [...new Set(data.calls.map((call) => call[name]))].sort().map((value) => [value, value]);
 }
 
 function drawSuggestions({ heading, allowances }) {
