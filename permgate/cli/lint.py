@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from permgate.cli.output import say_error, warn
 from permgate.errors import PermgateError
 from permgate.linting import Report, lint
-from permgate.linting.exit_status import LEVELS, fails
 from permgate.linting.masking import masked
 from permgate.linting.workers import core_count
+from permgate.report.exit_status import LEVELS, fails
 from permgate.report.finding import wants_colour
 from permgate.report.lint_json import lint_json
 from permgate.report.lint_text import lint_text
