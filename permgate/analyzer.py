@@ -8,7 +8,7 @@ from permgate.paths import FileSystem, Resolver
 from permgate.programs import Catalog, builtin_catalog
 from permgate.results import SHALLOW, WHOLE, Analysis, Evidence, Kind, PathUse
 from permgate.shell.command_line import analysis_of, follow_command, why_stopped
-from permgate.shell.files.operands import path_in
+from permgate.shell.files.operands import paths_in
 from permgate.shell.record.ledger import Ledger
 from permgate.shell.record.sources import SourceTexts
 from permgate.shell.record.summary import summarise
@@ -131,7 +131,7 @@ def analyze_uses(uses: Sequence[PathUse], root: str, cwd: str, filesystem: Resol
         for path, kind, removes, reach in uses:
             span = (span[1] + 1, span[1] + 1 + len(path))
             word = Arg(HOLE.sub(ANY, path).replace("\0", ANY), span)
-            if kind is not Kind.USE or path_in(ledger, world, word):
+            if kind is not Kind.USE or paths_in(ledger, world, word):
                 ledger.touch(world, word, kind, follow=not removes, removes=removes, reach=reach)
     except Exception as error:
         ledger.doubt_always(span, *why_stopped(error))

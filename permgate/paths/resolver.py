@@ -92,6 +92,10 @@ class Resolver:
     def is_top_level(self, name: str) -> bool:
         return name in _USUAL_TOP_LEVEL
 
+    def system_name(self) -> str | None:
+        """Give what `uname -s` prints, if the disk is this machine's as it is now."""
+        return None
+
     def work_tree(self, directory: str) -> str | None:
         """Give the top of the git work tree that is known to hold the resolved `directory`."""
         while not self.exists(f"{directory.rstrip('/')}/.git"):
@@ -216,6 +220,9 @@ class Disk(Mounted):
 
     def permits(self, path: str, mode: int) -> bool:
         return os.access(path, mode)
+
+    def system_name(self) -> str | None:
+        return os.uname().sysname if self.is_current else None
 
     def respell(self, top: str, path: str) -> str | None:
         if within(top, path):

@@ -1,5 +1,6 @@
 """The one option parser: clusters, attached values, `--option=value`, `--` and subcommands."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,12 @@ from permgate.values import TOKEN, Arg
 _STARTS_A_NUMBER = frozenset("0123456789" + TOKEN)
 _LOOK_AHEAD = 16
 """How many words are searched for a subcommand after an unlisted option."""
+_HOLDS_PARTS = "[,:@=]"
+# Options that take no value, or at least no path to write, in nearly every program that has them.
+_USUALLY_A_FLAG = (
+    r"-[cgnqvx]|-W.*|--?(no|skip|show|allow|disable|enable|ignore|warn)[-A-Z].*"
+    r"|--?(quiet|silent|verbose|strict|check|diff|all|force|pretty)"
+)
 
 
 class OptionValue(NamedTuple):
@@ -37,6 +44,8 @@ class Invocation:
         """How many operands stand before `--`, if that is present."""
         self.unlisted: list[Arg] = []
         """The values of unlisted options, and the operands of an unlisted subcommand. Any may be a path."""
+        self.possible_outputs: set[int] = set()
+        """The positions of the operands that may instead be what an unlisted option writes."""
         self.facts: set[str] = set()
         """All that makes a term of a `Condition` true, spelled as the term is."""
 
@@ -116,8 +125,8 @@ def parse(entry: Entry, argv: Sequence[Arg], *, even_if_raw: bool = False) -> In
     """Sort out `argv`, unless the entry's style leaves that to its tool."""
     invocation = Invocation(entry, argv)
     operands, is_raw = invocation.operands, entry.style.raw and not even_if_raw
-    # The positions of the operands that come right after an unlisted option, and so may be its value.
-    possible_values: list[int] = []
+    # An operand right after an unlisted option may be its value. This maps its position to that option.
+    possible_values: dict[int, str] = {}
     index, may_be_value = 1, False
     while index < len(argv) and not is_raw:
         arg = argv[index]
@@ -141,7 +150,7 @@ def parse(entry: Entry, argv: Sequence[Arg], *, even_if_raw: bool = False) -> In
             invocation.unlisted.append(arg)
         else:
             if follows_unlisted:
-                possible_values.append(len(operands))
+                possible_values[len(operands)] = argv[index - 2].value
             operands.append(arg)
             if len(operands) == entry.options_end:
                 break
@@ -164,18 +173,27 @@ def _note_facts(invocation: Invocation) -> None:
         facts.add("operands")
         if (verb := operands[0].value)[:1] != "-":
             facts.add(verb)
+        if "/" in verb:
+            facts.add("path-operand")
     if len(operands) > 1:
         facts.update(("several-operands", SECOND + operands[1].value))
 
 
-def _note_unlisted(invocation: Invocation, positions: Sequence[int]) -> None:
-    """Keep the operands at `positions` as possible paths, where their roles would pass over them."""
-    operands = invocation.operands
-    if invocation.entry.subcommands and not invocation.operand_roles().first:
+def _note_unlisted(invocation: Invocation, possible_values: dict[int, str]) -> None:
+    """Keep the possible values of unlisted options as paths, where their roles would pass over them."""
+    entry, operands, roles = invocation.entry, invocation.operands, invocation.roles()
+    positions = list(possible_values)
+    if entry.subcommands and not invocation.operand_roles().first:
         # The first operand is a subcommand that has no entry, so no operand's role is known.
-        positions = range(len(operands[: invocation.dashes]))
-    roles = invocation.roles()
+        positions = list(range(len(operands[: invocation.dashes])))
     invocation.unlisted += [operands[at] for at in positions if roles[at].ignores(operands[at].value)]
+    if entry.lists_all_outputs():
+        return
+    for at, option in possible_values.items():
+        if not roles[at].only_if_path and re.search(_HOLDS_PARTS, operands[at].value):
+            invocation.unlisted.append(operands[at])
+        if not re.fullmatch(_USUALLY_A_FLAG, option):
+            invocation.possible_outputs.add(at)
 
 
 def _must_be_a_value(entry: Entry, argv: Sequence[Arg], index: int) -> bool:
@@ -208,6 +226,9 @@ def _read_option(invocation: Invocation, index: int) -> int | None:
     invocation.names.add(name)
     if option := entry.options.get(name):
         return _read_values(invocation, name, option, arg.having(attached) if equals else None, index)
+    if ":" in name and "/" in name:  # as in `-javaagent:../a.jar`
+        invocation.unlisted.append(arg)
+        return index
     if not equals:
         return None
     invocation.unlisted.append(arg.having(attached))
@@ -240,8 +261,8 @@ def _read_cluster(invocation: Invocation, arg: Arg, index: int) -> int | None:
     for position, letter in enumerate(word[1:], 1):
         name = "-" + letter
         option = entry.options.get(name)
-        if option is None and letter in "./~=":  # a path is attached to an unlisted letter
-            invocation.unlisted.append(arg.having(word[position:].removeprefix("=")))
+        if option is None and letter in "./~=:":  # a path is attached to an unlisted letter
+            invocation.unlisted.append(arg.having(word[position:].lstrip("=:")))
             return index
         invocation.names.add(name)
         if option and option.roles:

@@ -1,7 +1,7 @@
 """Which of the variables that a command gives to a program may name a path that it uses."""
 
 from permgate.paths.known import TOOLCHAIN_VARIABLES
-from permgate.programs.catalog.forms import is_installed_program
+from permgate.programs.catalog.forms import is_installed_program, paths_in_url
 from permgate.programs.host import Host
 from permgate.results import Kind
 from permgate.values import ANY, INSTALLED
@@ -57,7 +57,8 @@ def _is_usual(name: str, value: str, home: str) -> bool:
 
 def path_in_variable(name: str, value: str) -> Kind | None:
     """Say how a program may use the path in a variable, if `value` can be one."""
-    is_search_list = name in _SEARCH_LISTS or name.endswith(_SEARCH_LIST_ENDINGS) or ":" in value
+    has_several = ":" in value and not paths_in_url(value)
+    is_search_list = name in _SEARCH_LISTS or name.endswith(_SEARCH_LIST_ENDINGS) or has_several
     # `CFLAGS=-I/usr/include` holds options, and `CC=/usr/bin/gcc` only picks a program.
     if is_search_list or name in _THE_SHELLS_OWN or value.startswith("-") or is_installed_program(value):
         return None

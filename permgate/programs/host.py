@@ -26,7 +26,10 @@ class Host(Protocol):
         """Record a use of `path`. With `follow=False`, a final symlink is itself the subject."""
 
     def touch_if_path(self, operand: Arg, kind: Kind = Kind.USE, *, reach: Reach = ITSELF) -> None:
-        """Record a use of `operand`, or of its `--option=` value, only if it looks like a path."""
+        """Record a use of whatever looks like a path in `operand`, such as its `--option=` value."""
+
+    def looks_outside(self, word: Arg) -> bool:
+        """Say whether `touch_if_path` would find a path outside the root in `word`. Records no use."""
 
     def touch_here(self, program: Arg, kind: Kind, *, reach: Reach = ITSELF) -> None:
         """Record that the program works on its directory without naming it, as `ls` and `make` do."""
@@ -134,6 +137,9 @@ class Host(Protocol):
 
     def is_directory(self, path: str) -> bool | None:
         """Say whether `path` is a directory, or None if that can't be told."""
+
+    def system_name(self) -> str | None:
+        """Give what `uname -s` prints, if the command is to run on this machine."""
 
     def work_tree(self) -> str:
         """Give the top of the enclosing git work tree, or `ANY`."""

@@ -14,8 +14,10 @@ def interpret(argv: Sequence[Arg], host: Host) -> Stream:
     """Tell `host` what the program does, and return what is known of its output."""
     entry = host.catalog.find_program(argv[0].value)
     if entry is None:
-        return unfamiliar(argv, host)
+        return UNKNOWN_STREAM if _only_describes_itself(argv, "") else unfamiliar(argv, host)
     invocation = parse(entry, argv)
+    if _only_describes_itself(argv, invocation.entry.name) and not invocation.entry.style.raw:
+        return UNKNOWN_STREAM
     host = apply_options(invocation, host)
     host.tidies = invocation.entry.style.tidies
     tool = tool_for(invocation.entry.title)
@@ -26,6 +28,11 @@ def interpret(argv: Sequence[Arg], host: Host) -> Stream:
             output = tool.prints(invocation, host)
         output = output or _listed_output(invocation, host)
     return output or UNKNOWN_STREAM
+
+
+def _only_describes_itself(argv: Sequence[Arg], name: str) -> bool:
+    """Say whether `--help` or `--version` is all that follows the program or subcommand of this name."""
+    return argv[-1].value in ("--help", "--version") and len(argv) == name.count(" ") + 2
 
 
 def _listed_output(invocation: Invocation, host: Host) -> Stream | None:

@@ -101,16 +101,20 @@ def apply_options(invocation: Invocation, host: Host) -> Host:
         guess(invocation.unlisted, host)
     if kind:
         host.touch_here(invocation.program, kind, reach=with_reach(invocation.reach(), "itself"))
-    if entry.changes and not invocation.has("--help", "--dry-run"):
-        _apply_changes(invocation, host)
+    if entry.unnamed_paths and not invocation.has("--help", "--dry-run"):
+        _apply_unnamed_paths(invocation, host)
     return host
 
 
-def _apply_changes(invocation: Invocation, host: Host) -> None:
+def _apply_unnamed_paths(invocation: Invocation, host: Host) -> None:
+    # Earlier on the line these may mean something else, as in `gem install --version 2 rake`.
+    if invocation.argv[-1].value in ("-h", "--version") and invocation.has(invocation.argv[-1].value):
+        return
     facts = invocation.facts.union(f"${name}" for name in meaningful_names(host))
-    for condition, path in invocation.entry.changes:
+    for condition, path, kind in invocation.entry.unnamed_paths:
         if condition.holds(facts):
-            host.touch(invocation.program.having(filled_in(path, host)), Kind.WRITE)
+            reach = ITSELF if kind is _WRITE else invocation.reach()
+            host.touch(invocation.program.having(filled_in(path, host)), kind, reach=reach)
 
 
 def _apply_environment(
@@ -154,6 +158,8 @@ def apply_operands(invocation: Invocation, host: Host, reach: Reach | None = Non
             return _run_nested(role.action, operands[index:], host)
         if role.action is _DIR:
             host = host.at(operands[index])
+        elif index in invocation.possible_outputs and role.action is RoleAction.READ:
+            _apply(role.as_use(), operands[index], host, reach=reach)
         else:
             _apply(role, operands[index], host, reach=reach)
     return None

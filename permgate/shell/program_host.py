@@ -11,7 +11,7 @@ from permgate.programs.pathnames import upwards
 from permgate.results import ITSELF, SHALLOW, WHOLE, Kind, Reach
 from permgate.shell.builtins import builtin_named
 from permgate.shell.files.contents import after_writing, following, texts_at, with_contents
-from permgate.shell.files.operands import path_in
+from permgate.shell.files.operands import paths_in
 from permgate.shell.files.overlay import is_resolvable, with_directory
 from permgate.shell.files.scripts import interpreter_of
 from permgate.shell.state.changes import SideEffects
@@ -183,8 +183,14 @@ class ProgramHost:
         )
 
     def touch_if_path(self, operand: Arg, kind: Kind = Kind.USE, *, reach: Reach = ITSELF) -> None:
-        if path := path_in(self._ledger, self._now(), operand):
+        for path in paths_in(self._ledger, self._now(), operand):
             self.touch(operand.having(path), kind, reach=reach)
+
+    def looks_outside(self, word: Arg) -> bool:
+        paths = paths_in(self._ledger, self._now(), word)
+        return not all(
+            is_harmless_device(path) or self._ledger.is_inside(self.resolve(path)) for path in paths
+        )
 
     def touch_here(self, program: Arg, kind: Kind, *, reach: Reach = ITSELF) -> None:
         ledger, world, start = self._ledger, self._world, self._walk.start.cwd
@@ -387,6 +393,9 @@ class ProgramHost:
         ):
             return True
         return False if self._overlay.is_file(world, resolved) else None
+
+    def system_name(self) -> str | None:
+        return self._overlay.filesystem.system_name()
 
     def work_tree(self) -> str:
         directory, filesystem = self._world.cwd, self._overlay.filesystem

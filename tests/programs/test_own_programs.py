@@ -28,6 +28,7 @@ def outside(world, command, programs):
         FROB.replace("\n\n", "\n").rstrip(),
         FROB.replace("\n", "\n\n").replace(" ", "\xa0"),
         FROB.replace("    write -o", "# why\n    # and how\n    write  -o  # the result"),
+        FROB.replace("Ours", "Ours \U0001f469\u200d\U0001f4bb").replace("-o\n", "-o # \U0001fae9\n"),
         textwrap.indent(FROB, "    "),
     ],
 )
@@ -48,6 +49,9 @@ def test_an_entry_reads_the_same_however_it_is_saved(text, world):
         ("find: text...", "find ../a -delete", set()),
         ("deploy.sh: text write", "./scripts/deploy.sh ../a ../b", {"write ~/b"}),
         ("frob:\n    changes ~/.frob if setup", "frob setup; frob run", {"write ~/.frob"}),
+        ("frob:\n    reads ~/.frob unless --bare", "frob", {"read ~/.frob"}),
+        ("frob: read...", "frob --log ../a", {"use ~/a"}),
+        ("frob: read...\n    style complete", "frob --log ../a", {"read ~/a"}),
         ("frob:\n    prints ~/a/{token} if where", 'cat "$(frob where)"', {"read ~/a/*"}),
     ],
 )
@@ -57,7 +61,7 @@ def test_an_entry_adds_to_the_catalog_or_replaces_a_part(programs, command, expe
 
 @pytest.mark.parametrize(("style", "kind"), [("letters", "write"), ("separate", "read"), ("closed", "read")])
 def test_a_subcommand_inherits_no_options_under_either_spelling_of_separate(style, kind, world):
-    programs = f"frob:\n    style {style}\n    write -o\nfrob push: read..."
+    programs = f"frob:\n    style {style}\n    write -o\nfrob push: read...\n    style complete"
     assert outside(world, "frob push -o ../a", programs) == {f"{kind} ~/a"}
 
 

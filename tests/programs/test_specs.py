@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import pytest
 
+import permgate
 from tests.programs.tracing import can_trace, trace
 
 CASE = re.compile(r"(?ms)^([$%]) (.*?)\s+= (inside|unknown|(?:read|write|use|exec|chdir) .*?)$")
@@ -72,3 +73,27 @@ def test_the_real_programs_agree(case, world, scratch_home):
     if not any(kind == "write" for kind, _ in expected):
         reported = tuple(path for _, path in expected)
         assert {path for path, _ in outside if not path.startswith(reported)} == set()
+
+
+def test_the_system_is_known_only_with_this_machines_disk(unchanged_world):
+    world = unchanged_world
+    command = f'case "$(uname -s)" in {os.uname().sysname}) cat ../a;; *) cat ../b;; esac'
+
+    def outside(**options):
+        accesses = world.analyze(command, **options).accesses
+        return {world.short(path) for access in accesses for path in access.outside_paths}
+
+    assert (outside(), outside(filesystem=False)) == ({"~/a"}, {"~/a", "~/b"})
+
+
+def test_cargo_cleans_the_folder_that_the_shell_inherits(unchanged_world, monkeypatch):
+    monkeypatch.setenv("CARGO_TARGET_DIR", "/srv/builds")
+
+    def outside(command):
+        accesses = permgate.analyze(command, unchanged_world.root).accesses
+        return [(access.kind, *access.outside_paths) for access in accesses if access.outside_paths]
+
+    assert (outside("cargo clean"), outside("cargo clean -n; cargo build")) == (
+        [("write", "/srv/builds")],
+        [],
+    )

@@ -6,7 +6,7 @@ from functools import cache
 from permgate.errors import PermgateError
 from permgate.programs.catalog.entry import Entry
 from permgate.programs.catalog.notation import OperandRoles
-from permgate.programs.catalog.tables import Stanza, Table, mistake
+from permgate.programs.catalog.tables import Stanza, Table, mistake, tidied
 
 # The commonest come first, because a search stops at the first table that has the name.
 _BUILT_IN = """
@@ -14,7 +14,7 @@ _BUILT_IN = """
     archives system
 """
 # These are the programs that they seem to be, in whichever directory they are.
-_OUTSIDE_BIN = frozenset({"gradlew", "mvnw", "configure", "adb", "path_helper", "java_home"})
+_OUTSIDE_BIN = frozenset({"gradlew", "mvnw", "configure", "adb", "path_helper", "java_home", "PlistBuddy"})
 # The tables whose programs macOS installs with a `g` in front, as in `gsed`.
 _GNU_PREFIXED = frozenset({"text", "files", "interpreters", "wrappers", "archives", "build"})
 _LONGEST_CHAIN = 16
@@ -39,7 +39,7 @@ class Catalog:
         # A caller may have read a file without dropping its byte order mark.
         lines = text.removeprefix("\ufeff").splitlines()
         for number, line in enumerate(lines, 1):
-            if not "".join(line.split()).isprintable():
+            if not tidied(line).isprintable():
                 raise mistake(source_name, number, "holds a character that can't be seen")
         table = Table(source_name, dedent("\n".join(lines)))
         catalog = Catalog([table, *self.tables])
@@ -66,6 +66,8 @@ class Catalog:
         ):
             return None
         entry = self.find(name) or self.find(name.rstrip("0123456789.").removesuffix("-"))
+        if entry is None and name != name.lower():  # macOS finds a program in any letter case
+            return self.find_program(directory + slash + name.lower())
         if entry is None and name[:1] == "g" and len(name) > 2:
             entry = self.find(name[1:])
             return entry if entry and entry.table in _GNU_PREFIXED else None

@@ -26,10 +26,13 @@ class Style(NamedTuple):
     separate: bool = False  # subcommands inherit no options
     raw: bool = False  # every argument is an operand, for the entry's tool to parse
     tidies: bool = False  # a file that it rewrites still does what it did
+    complete: bool = False  # every option that names a path to write is listed
 
 
 # Users' files may have these spellings of release 0.2.
 _FORMER_STYLES = {"closed": "separate"}
+# Every entry in these tables is `complete`.
+_COMPLETE_TABLES = frozenset({"text", "files", "git", "interpreters", "wrappers"})
 
 
 class DirectoryUse(NamedTuple):
@@ -38,6 +41,14 @@ class DirectoryUse(NamedTuple):
     condition: Condition
     kind: Kind
     only_without_paths: bool
+
+
+class UnnamedPath(NamedTuple):
+    """A `reads` or `changes` line: a path that a program uses though no argument names it."""
+
+    condition: Condition
+    path: str
+    kind: Kind
 
 
 class Output(NamedTuple):
@@ -68,7 +79,7 @@ class Entry:
         """From `hears` lines. A variable whose name starts with one counts if it looks like a path."""
         self.directory_uses: list[DirectoryUse] = []
         self.reaches: list[tuple[Condition, str]] = []
-        self.changes: list[tuple[Condition, str]] = []
+        self.unnamed_paths: list[UnnamedPath] = []
         self.outputs: list[Output] = []
         self._parent = parent
         self._find = find
@@ -82,6 +93,9 @@ class Entry:
 
     def takes_value(self, option: str) -> bool:
         return option in self.options and bool(self.options[option].roles)
+
+    def lists_all_outputs(self) -> bool:
+        return self.style.complete or self.table in _COMPLETE_TABLES
 
     def finish(self) -> None:
         """Work out what depends on all of its lines."""
@@ -109,7 +123,7 @@ class Entry:
                 if not colon:
                     raise ValueError("'with' needs options, a colon and roles, as in 'with -i: write...'")
                 self.alternatives.append((self._add_flags_of(Condition(condition)), OperandRoles(roles)))
-            case "works" | "defaults" | "reach" | "changes" | "prints" | "lists":
+            case "works" | "defaults" | "reach" | "reads" | "changes" | "prints" | "lists":
                 what, when = conditional(rest)
                 self._read_conditional(keyword, what, self._add_flags_of(when))
             case _:
@@ -122,8 +136,9 @@ class Entry:
         elif keyword == "reach":
             with_reach(ITSELF, what)  # raises now if a word is wrong
             self.reaches.append((condition, what))
-        elif keyword == "changes":
-            self.changes.append((condition, template(what)))
+        elif keyword in ("reads", "changes"):
+            kind = Kind.READ if keyword == "reads" else Kind.WRITE
+            self.unnamed_paths.append(UnnamedPath(condition, template(what), kind))
         else:
             self.outputs.append(Output(condition, template(what), keyword == "lists"))
 

@@ -1,5 +1,6 @@
 """Ways in which a path is embedded in an argument. Each form gives the paths that a value holds."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from permgate.paths.known import is_system_program
@@ -20,6 +21,8 @@ _TOOL_SETTINGS = ("CC", "CXX", "LD", "AR", "SHELL", "PYTHON", "GO", "NODE")
 _MOUNT_KEYS = ("source", "src", "dest", "device", "filename")
 _CARGO_OUTPUTS = ("build.target-dir", "build.build-dir", "build.artifact-dir", "install.root")
 _CARGO_PROGRAMS = ("linker", "runner", "wrapper", "rustc", "rustdoc")
+# As in `jdbc:sqlite:a.db`, `sqlite+aiosqlite:///a.db`, `git+file:///a` and `dir:a`.
+_LOCAL_URL = r"(?i)(?:\w+[+:])*?(?:(sqlite3?|duckdb)(?:\+\w+)?|fileb?|h2(?!:file)|dir|\w+-archive):([^?]*)"
 
 
 def file_url(value: str) -> Sequence[str]:
@@ -33,6 +36,19 @@ def file_url(value: str) -> Sequence[str]:
 
         path = unquote(path)
     return (path,)
+
+
+def paths_in_url(value: str) -> Sequence[str]:
+    """Give the paths that a URL of a local file or database may stand for."""
+    found = re.match(_LOCAL_URL, value)
+    if found is None:
+        return ()
+    is_database, rest = found.groups()
+    (path,) = file_url("file:" + rest)
+    if not (is_database and rest.startswith("///")):
+        return (path,)
+    # To SQLAlchemy, `sqlite:///a` is relative and `sqlite:////a` is absolute. To others, both are absolute.
+    return (path[1:],) if path.startswith(("//", "/.", "/~")) else (path[1:], path)
 
 
 def _is_remote(value: str) -> bool:
@@ -160,6 +176,9 @@ FORMS: dict[str, Callable[[str], Sequence[str]]] = {
     "first-word": lambda value: value.split()[:1],
     "unlabelled": lambda value: (value.partition("#")[0],),
     "unless-setting": lambda value: () if "=" in value else (value,),
+    "keychain": lambda value: () if "/" in value else (f"~/Library/Keychains/{value}",),
+    "parent": lambda value: (f"{value}/..",),
+    "with-slash": lambda value: (value,) if "/" in value else (),
     "list": lambda value: value.split(":"),
     "commas": lambda value: value.split(","),
     "tree": lambda value: (value.removesuffix("/..."),),

@@ -55,6 +55,7 @@ class Role:
     """What a program does with one argument: `action[?][:form][...]`, or several joined by `+`."""
 
     def __init__(self, spelling: str) -> None:
+        self._spelling = spelling
         spelling, _, also = spelling.partition("+")
         self.also = Role(also) if also else None
         action, _, form = spelling.removesuffix("...").partition(":")
@@ -69,6 +70,10 @@ class Role:
             self.repeats and self.action is RoleAction.SHELL
         )
         """Whether this operand and all after it make up a command of their own."""
+
+    def as_use(self) -> "Role":
+        """Give the same role, for a path that may be written and not just read."""
+        return Role(self._spelling.replace("read", "use", 1))
 
     def ignores(self, value: str) -> bool:
         """Say whether `value` is taken for no path at all."""

@@ -17,7 +17,7 @@ def mistake(source: str, line: int, message: str) -> PermgateError:
     return PermgateError(f"{source}, line {line}: {message}")
 
 
-def _tidied(line: str) -> str:
+def tidied(line: str) -> str:
     """Give a line without its comment, and with single spaces between its words."""
     return f" {' '.join(line.split())}".partition(" #")[0][1:]
 
@@ -40,7 +40,7 @@ class Stanza(NamedTuple):
     def lines(self) -> Iterator[tuple[int, str, str]]:
         """Give the number, the keyword and the rest of each line under the header."""
         for number, line in enumerate(self.text.split("\n")[1:], self.line + 1):
-            keyword, _, rest = _tidied(line).partition(" ")
+            keyword, _, rest = tidied(line).partition(" ")
             if keyword:
                 yield number, keyword, rest
 
@@ -75,7 +75,7 @@ class Table:
             )
         line = preamble.count("\n") + 1
         for piece in pieces:
-            header = _tidied(piece.partition("\n")[0])
+            header = tidied(piece.partition("\n")[0])
             names, colon, roles = (header + " ").partition(": ")
             if colon and names and "/" not in names:
                 yield Stanza(

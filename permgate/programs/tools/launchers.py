@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 
 from permgate.programs.arguments import Invocation
+from permgate.programs.catalog.forms import is_installed_program
 from permgate.programs.host import Host
+from permgate.programs.pathnames import under
 from permgate.programs.roles import apply_operands, guess, joined
 from permgate.programs.tool import Tool
 from permgate.results import Kind
@@ -34,6 +36,10 @@ def env(invocation: Invocation, host: Host) -> Stream | None:
         # It is split much as a shell would, and may itself hold options and assignments.
         return host.run_script(packed.having(f'env {packed.value} "$@"'), [invocation.program, *operands])
     variables, command = _assignments(operands)
+    for search_path in invocation.all("-P") if command else ():  # where BSD's looks for the program
+        for directory in search_path.value.split(":"):
+            if not is_installed_program(program := under(directory or ".", command[0].value)):
+                host.touch(search_path.having(program), Kind.EXEC)
     unset = dict.fromkeys(invocation.texts("-u", "--unset"))
     return host.run(command, unset | variables, inherits=not is_fresh) if command else None
 

@@ -6,11 +6,16 @@ from permgate.programs.pathnames import parents_of, under
 from permgate.programs.streams import any_of, one_line
 from permgate.programs.tool import Tool
 from permgate.results import SHALLOW, Kind
-from permgate.values import TOKEN, Stream
+from permgate.values import TOKEN, Arg, Stream
 
 
 def mktemp(invocation: Invocation, host: Host) -> Stream | None:
-    template = invocation.operands[0] if invocation.operands else invocation.program.having("tmp.XXX")
+    templates = invocation.operands or [invocation.program.having("tmp.XXX")]
+    first, *others = [_make(template, invocation, host) for template in templates]  # BSD takes several
+    return None if others else first
+
+
+def _make(template: Arg, invocation: Invocation, host: Host) -> Stream:
     head, marks, tail = template.value.rpartition("XXX")
     # With `-t PREFIX`, BSD adds the random part itself.
     name = f"{head.rstrip('X')}{TOKEN}{tail}" if marks else f"{tail}.{TOKEN}"

@@ -3,6 +3,7 @@
 from permgate.programs.arguments import Invocation
 from permgate.programs.code import literals
 from permgate.programs.code.sources import follow_file, follow_stdin
+from permgate.programs.edits import is_harmless_edit
 from permgate.programs.host import Host
 from permgate.programs.roles import guess
 from permgate.programs.streams import STANDARD_INPUT
@@ -29,6 +30,8 @@ def interpreter(invocation: Invocation, host: Host) -> None:
             follow_file(invocation.operands[0], host, read)
     elif not programs:
         follow_stdin(invocation, host, read)
+    if programs and invocation.has("-i"):
+        host.tidies = all(is_harmless_edit(program, host) for program in programs)
     for file in invocation.operands[0 if programs else 1 :]:
         if not reads_arguments:
             guess([file], host)

@@ -23,6 +23,11 @@ def user_name(invocation: Invocation, host: Host) -> Stream | None:
     return one_line(user) if invocation.entry.name == "whoami" and user and is_known(user) else None
 
 
+def system_name(invocation: Invocation, host: Host) -> Stream | None:
+    name = host.system_name()
+    return one_line(name) if name and invocation.has_only("-s", "--kernel-name") else None
+
+
 def variable(invocation: Invocation, host: Host) -> Stream | None:
     return (
         one_line(host.variable(invocation.operands[0].value) or "") if len(invocation.operands) == 1 else None
@@ -48,7 +53,7 @@ def file_status(invocation: Invocation, host: Host) -> Stream | None:
     layout = invocation.last("-c", "--format") or (
         invocation.operands[0] if invocation.has("-f") and invocation.operands else None
     )
-    return ONE_TOKEN if layout and layout.value in ("%s", "%z", "%Y", "%a", "%i") else None
+    return ONE_TOKEN if layout and layout.value in ("%s", "%z", "%Y", "%a", "%i", "%m", "%B") else None
 
 
 def date(invocation: Invocation, host: Host) -> Stream | None:
@@ -73,6 +78,7 @@ def sequence(invocation: Invocation, host: Host) -> Stream | None:
 TOOLS = {
     "expr": Tool(prints=calculation),
     "whoami": Tool(prints=user_name),
+    "uname": Tool(prints=system_name),
     "printenv": Tool(prints=variable),
     "wc": Tool(prints=counts),
     "md5sum": Tool(prints=digest),

@@ -4,6 +4,7 @@ import re
 
 from permgate.programs.arguments import Invocation
 from permgate.programs.code.sources import text_on_stdin
+from permgate.programs.edits import is_harmless_edit
 from permgate.programs.host import Host
 from permgate.programs.roles import joined, touch_file
 from permgate.programs.streams import STANDARD_INPUT, any_of, lines_of, short_script
@@ -13,6 +14,7 @@ from permgate.results import Kind
 from permgate.values import Arg, Stream, is_known
 
 _IN_PLACE = ("-i", "-I", "--in-place")
+_SUFFIXES = ("bak", "bk", "bkp", "back", "backup", "old", "orig", "tmp", "temp")
 _ADDRESS = r"(?:[\d\ufdd3]+|\$|/[^/\\]*+/)"
 _PICKS_LINES = rf"(?:{_ADDRESS}(?:,{_ADDRESS})?)?!?[pdq];?"
 _PLAIN_SUBSTITUTION = r"s([/|#,@:])(\^?)((?:\\[./]|(?!\1)[\w./-])++)(\$?)\1((?:\\[./]|(?!\1)[\w./-])*+)\1(g?)"
@@ -32,6 +34,10 @@ def sed(invocation: Invocation, host: Host) -> None:
         _follow(fed, host)
     for script in _continued(scripts):
         _follow(script, host)
+    if in_place and not script_files:
+        host.tidies = all(
+            is_harmless_edit(each, host) and not any(file_commands(each.value)) for each in scripts
+        )
     for file in files:
         touch_file(file, Kind.WRITE if in_place else Kind.READ, host)
         if suffix and "*" in suffix.value and "/" in suffix.value:  # as in `-i'backups/*'`
@@ -47,7 +53,7 @@ def _continued(scripts: list[Arg]) -> list[Arg]:
 
 def _is_suffix(word: str, has_script: bool) -> bool:
     """BSD takes the backup suffix as the next argument. No script looks like one, but a file may."""
-    return not word or (not has_script and word[0] in "._~" and "/" not in word)
+    return not word or (not has_script and (word in _SUFFIXES or (word[0] in "._~" and "/" not in word)))
 
 
 def _follow(script: Arg, host: Host) -> None:

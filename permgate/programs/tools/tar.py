@@ -1,10 +1,10 @@
-"""`tar`, whose mode decides which side is read and which is written."""
+"""`tar`, whose mode decides which side is read and which is written, and `cpio`."""
 
 from permgate.programs.arguments import Invocation, parse_again
 from permgate.programs.catalog.entry import Entry
 from permgate.programs.catalog.forms import local_paths
 from permgate.programs.host import Host
-from permgate.programs.roles import apply_options, listed_names, touch_file, unpack_into
+from permgate.programs.roles import apply_operands, apply_options, listed_names, touch_file, unpack_into
 from permgate.programs.selection import from_the_top, narrowed
 from permgate.programs.tool import Tool
 from permgate.results import Kind
@@ -57,7 +57,7 @@ def _directories(invocation: Invocation) -> dict[int, list[Arg]]:
 def _pack(invocation: Invocation, host: Host) -> None:
     directories = _directories(invocation)
     kind = Kind.WRITE if invocation.has("--remove-files") else Kind.READ
-    follows = invocation.has("-h", "-L", "--dereference")
+    follows = invocation.has("-h", "-H", "-L", "--dereference")
     reach, patterns = invocation.reach(), invocation.texts("--exclude")
     members = list(invocation.operands)
     for listing in invocation.all("-T", "--files-from"):
@@ -86,4 +86,11 @@ def _unpack(invocation: Invocation, host: Host) -> None:
         host.touch(member, Kind.WRITE)
 
 
-TOOLS = {"tar": Tool(tar)}
+def cpio(invocation: Invocation, host: Host) -> None:
+    apply_operands(invocation, host)
+    if invocation.has("-o", "--create", "-p", "--pass-through"):
+        for name in listed_names(invocation.program.having("-"), host):
+            host.touch(name, Kind.READ)
+
+
+TOOLS = {"tar": Tool(tar), "cpio": Tool(cpio)}

@@ -85,13 +85,21 @@ def text_on_disk(walk: Walk, resolved: str) -> str:
     return "" if "\0" in text else HOLE.sub(ANY, text)
 
 
+def _as_written(walk: Walk, world: World, resolved: str) -> str:
+    """On macOS's disk, a file that the command wrote as `A.sh` can be run as `a.sh`."""
+    files = world.changes.files
+    if resolved in files or walk.overlay.filesystem.exists(resolved):
+        return resolved
+    return next((path for path in files if path.lower() == resolved.lower()), resolved)
+
+
 def texts_at(walk: Walk, world: World, path: str) -> list[FileText]:
     """Give each text that the file at `path` may have, as far as it is in sight."""
     if not is_resolvable(path):
         return []
     return [
         FileText(resolved, from_disk, content.text)
-        for resolved in walk.overlay.resolve(world, path)
+        for resolved in [_as_written(walk, world, each) for each in walk.overlay.resolve(world, path)]
         for content in sorted(world.changes.contents(resolved))
         if (from_disk := text_on_disk(walk, content.base)) or content.text
     ]

@@ -2,23 +2,53 @@
 
 import os
 import re
+from collections.abc import Sequence
 
+from permgate.programs.catalog.forms import paths_in_url
 from permgate.shell.record.ledger import Ledger
 from permgate.shell.state.world import World
 from permgate.values import ANY, Arg
 
-_OPTION_PREFIX = re.compile(r"-{0,2}[\w.-]+=|-[A-Za-z](?=/\w|\.\./)")
+_OPTION_PREFIX = re.compile(
+    r"""-[A-Za-z](?=/\w|\.\./)                  # -I../include
+      | (?: -[\w.-]+: | /\w+:(?=\w+=) )?        # -javaagent:../a.jar and /p:Out=../a
+        (?: [\w.:-]+= )?                        # --out=../a and name=../a
+    """,
+    re.VERBOSE,
+)
+# In JavaScript projects, `@scope/name` is a package and `@/lib/a` is the project's own `lib/a`.
+_FILE_MARK = re.compile(r"@(?![\w-]+/[\w-]+(?:@|$)|/(?:lib|app|src)\b)")
+_SEPARATOR = re.compile("[,;=]")
 _LONGEST = 4_096
 
 
-def path_in(ledger: Ledger, world: World, operand: Arg) -> str | None:
-    """Give the operand, or its value after `--option=`, if that looks like a path."""
+def paths_in(ledger: Ledger, world: World, operand: Arg) -> list[str]:
+    """Give what looks like a path in the operand: its value after `--option=`, or the items of that."""
+    prefix = _OPTION_PREFIX.match(operand.value)
+    value = operand.value[prefix.end() if prefix else 0 :]
+    if len(value) > _LONGEST or "\n" in value or (value == operand.value and value[:1] == "-"):
+        return []
+    items = _SEPARATOR.split(value)
+    # A comma may be part of a name or a sentence, so a value is a list only if a later item calls for it.
+    if " " in value or "://" in items[0] or not any("/" in item for item in items[1:]):
+        items = [value]
+    ledger.overlay.steps.spend(len(items) - 1)
+    candidates = [candidate for item in items for candidate in _unwrapped(item)]
+    return [path for each in candidates if (path := _as_path(ledger, world, operand.having(each)))]
+
+
+def _unwrapped(value: str) -> Sequence[str]:
+    """Take the path out of `@file` or of a URL. A URL on another machine has none."""
+    if _FILE_MARK.match(value):
+        return (value[1:],)
+    if ":" not in value:
+        return (value,)
+    return paths_in_url(value) or (() if "://" in value else (value,))
+
+
+def _as_path(ledger: Ledger, world: World, operand: Arg) -> str | None:
     value = operand.value
-    if (value[:1] == "-" or "=" in value) and (prefix := _OPTION_PREFIX.match(value)):
-        value = value[prefix.end() :]
-    elif value[:1] == "-":
-        return None
-    if not value or len(value) > _LONGEST or "\n" in value or "://" in value:
+    if not value:
         return None
     if value.startswith("~/"):
         return (world.text("HOME") or ANY) + value[1:]
