@@ -202,6 +202,16 @@ class Settings:
             if key.startswith("defaults.") or value == "pass":
                 self.values[key] = Value("ask" if value == "pass" else False, "--strict")
 
+    def allowing_commands(self, rules: Iterable[str]) -> "Settings":
+        """Give the settings as they would be if the user added `rules` to `commands.allow`."""
+        from copy import copy
+
+        settings = copy(self)
+        if not self._floor_limits_approval:
+            added = (CommandRule(text, "a suggestion") for text in rules)
+            settings.commands = self.commands._replace(allow=[*self.commands.allow, *added])
+        return settings
+
     def action(self, key: str) -> Action:
         return Action(str(self.values[key].value))
 
