@@ -28,6 +28,7 @@ permgate allow ../shared-docs
 permgate allow '~/src/*/README.md' --global
 permgate allow ~/tools/release.sh --exec
 permgate allow --session ../lib --write
+permgate allow --session
 permgate allow --list
 permgate allow --remove ../shared-docs"""
 
@@ -45,14 +46,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_root_option(scope)
     job = parser.add_mutually_exclusive_group()
     job.add_argument(
-        "--session", action="store_true", help="only for the session last refused in the project"
+        "--session",
+        action="store_true",
+        help="only for the session last refused in the project; with no PATH, the refused call",
     )
     job.add_argument("--list", action="store_true", help="show the allowances that hold in the project")
     job.add_argument("--remove", action="store_true", help="take the allowance out of your settings")
 
 
 def _check_usage(options: argparse.Namespace) -> None:
-    if options.list == bool(options.paths):
+    is_for_call = options.session and not (options.paths or options.write or options.exec)
+    if options.list == bool(options.paths) and not is_for_call:
         problem = "--list takes no PATH" if options.list else "give a PATH, or --list"
         raise PermgateError(f"{problem} (see 'permgate allow --help')")
     if options.session and options.everywhere:
@@ -91,7 +95,7 @@ def _list(policy: Policy) -> None:
     if (session := Approvals.last_refused(policy.context.root)) and (grants := session.grants()):
         lines += [
             f"For the {session.client} session {session.session}:",
-            *(f"  {described(g)}" for g in grants),
+            *(f"  {described(grant)}" for grant in grants if grant.extent is not Extent.CALL),
         ]
     say(*lines or [f"No allowance holds in {policy.context.root}"])
 
@@ -119,10 +123,16 @@ def _allow_for_session(paths: list[str], key: str, policy: Policy) -> None:
         raise PermgateError(
             f"no session was refused in {policy.context.root} lately; if it is another project, give --root"
         )
-    if not session.add(Grant(path, ALLOWANCES[key], Extent.TREE) for path in paths):
+    grants = [Grant(path, ALLOWANCES[key], Extent.TREE) for path in paths] or session.refused_call()
+    if not grants:
+        raise PermgateError(
+            "give a PATH: without one, --session allows only a call that reads a path known at run time, "
+            "and the call that was refused last is not such a one"
+        )
+    if not session.add(grants):
         raise PermgateError(f"{state_directory()}: can't be written")
-    for path in paths:
-        say(f"Allowed: {_USES[key]} {path} for the {session.client} session {session.session}")
+    for use in [f"{_USES[key]} {path}" for path in paths] or ["the call that was refused last"]:
+        say(f"Allowed: {use} for the {session.client} session {session.session}")
 
 
 def _resolved(path: str, context: Context) -> str:

@@ -122,14 +122,18 @@ class Event:
         self._prepare_record(decision._replace(action=action))
         if self._is_audit:
             return Reply()
-        prompt = decision.reason
+        prompt = decision.prompt
         if asks and call.id and self._approvals:
             self._approvals.note_asked(call.id, decision.grants)
-            prompt = decision.prompt  # which also says what a yes covers
+        else:  # a yes can't be remembered, so leave out what it covers
+            prompt = "\n".join(prompt.split("\n")[::2])
         if asks and (is_attended := self._sender.is_attended()) is not False:
             return self._reply(action, prompt if is_attended else f"{prompt}\n{_IF_HEADLESS}")
-        if decision.action is Action.ASK and self._approvals:
-            self._approvals.note_refused(call.root)
+        if decision.action is Action.ASK and self._approvals and self._policy:
+            from permgate.policy.advice import refusal_in_session
+
+            self._approvals.note_refused(call.root, decision.grants)
+            return self._reply(action, refusal_in_session(decision, self._policy.context))
         return self._reply(action, decision.refusal)
 
     def _prepare_record(self, decision: Decision) -> None:

@@ -63,6 +63,7 @@ def _replayed(session: list[JudgedCall]) -> Iterator[JudgedCall]:
 def _first_to_cover(call: JudgedCall, approved: dict[str, dict[Grant, int]]) -> int | None:
     """Give the position of the approved call after which `call` would have passed."""
     around = {directory for need in call.decision.needs for directory in with_ancestors(need.pattern)}
+    around.update(need.call for need in call.decision.needs)
     grants = sorted(
         (item for path in around & approved.keys() for item in approved[path].items()), key=itemgetter(1)
     )

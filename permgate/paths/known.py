@@ -230,6 +230,11 @@ _SECRET_NAME = (
     r"|\.\w+_history|\.npmrc|\.dev\.vars)(?:/|$)"
 )
 _SECRET_OF_SYSTEM = r"/etc/(?:sudoers|ssh)|^/proc/"
+# People export tokens in these. A repository of dotfiles may keep them without the dot.
+_STARTS_A_SHELL = (
+    r"/\.?(?:(?:ba|z|k|t?c)shrc|zshenv|zprofile|zlog(?:in|out)|bash_(?:profile|login|logout|aliases))\b"
+    r"|/\.(?:profile|login|zsh|config/(?:fish|zsh))(?:/|$)|/etc/(?:profile|bash\.bashrc)"
+)
 # Whoever may write to these can run code that permgate never sees.
 _RUNS_LATER = r"/\.(?:\w*rc|\w*profile|zshenv|gitconfig)$|/LaunchAgents|^(?:/private)?/(?:etc|dev)/"
 
@@ -240,13 +245,12 @@ def has_secret_name(path: str) -> bool:
 
 
 def is_sensitive(path: str, *, write: bool) -> bool:
-    """Say whether the name suggests a secret or, for a write, a file that the system or a shell acts on.
+    """Say whether the name suggests a secret, a start-up file or, for a write, one that the system acts on.
 
     That is too weak a sign to flag a call for, but enough not to propose an allowance.
     """
-    return has_secret_name(path) or bool(
-        re.search(_SECRET_OF_SYSTEM, path) or (write and re.search(_RUNS_LATER, path))
-    )
+    signs = [_SECRET_OF_SYSTEM, _STARTS_A_SHELL, *([_RUNS_LATER] if write else [])]
+    return has_secret_name(path) or any(re.search(sign, path) for sign in signs)
 
 
 # Catch-alls: directories that hold many unrelated things

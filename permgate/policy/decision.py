@@ -64,6 +64,7 @@ class Permission(IntEnum):
 class Extent(IntEnum):
     """How much of a path a grant covers."""
 
+    CALL = 0  # no path: only the use whose `Need.call` stands in the path's place
     SURFACE = 1  # uses that name the path and open no file under it
     ITSELF = 2  # any use that names the path
     TREE = 3  # and those that name something under it
@@ -90,13 +91,25 @@ class Need(NamedTuple):
     credentials: tuple[str, ...]
     """The paths for credentials that it reaches. A grant opens one only by naming it."""
 
+    @property
+    def call(self) -> str:
+        """See `RunTimeRead`."""
+        return ""
+
+
+class RunTimeRead(Need):
+    """The need to read a path that is known only at run time. A yes covers only the very same call."""
+
+    call: str = ""
+    """A digest by which that call is known again. It is no field, since the tuple's length is released."""
+
 
 class Remedy(StrEnum):
-    """What would settle an objection. The first two are followed by the `allow` command."""
+    """What would settle an objection, as the agent is told. `advice.py` has the words for the user."""
 
-    ALLOW_IT = "Name a narrower path; the user can then allow it with:"
+    ALLOW_IT = "Name a narrower path; the user can then allow it with `permgate allow`."
     """The text is shown only if the path is too wide to propose."""
-    THINK_TWICE = "No allowance is proposed for so sensitive a path; the user can still add one with:"
+    THINK_TWICE = "No allowance is proposed for so sensitive a path."
     INSTALL_IT_HERE = "Install it in the project instead, or leave changing installed tools to the user."
     SPELL_IT_OUT = "Spell out the path or the code so that it can be checked, or the user can set `unknown`."
     SPLIT_IT_UP = "Split the command into smaller ones, so that each can be checked."
@@ -122,8 +135,6 @@ class Objection(NamedTuple):
     path: str = ""
     need: Need | None = None
     """None if no grant lifts it."""
-    grant: Grant | None = None
-    """What a yes would cover. It is filled in when the decision is made."""
 
 
 class Decision(NamedTuple):
@@ -136,7 +147,7 @@ class Decision(NamedTuple):
     grants: tuple[Grant, ...] = ()
     """What a yes covers for the rest of the session."""
     prompt: str = ""
-    """The reason for a user who is asked. It says what a yes covers."""
+    """The reason for a user who is asked. Its second line says what a yes covers."""
     refusal: str = ""
     """The reason for an agent that is stopped. It says what to do instead."""
     needs: tuple[Need, ...] = ()

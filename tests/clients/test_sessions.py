@@ -36,7 +36,7 @@ def after(user, command, call, client="claude", **changes):
 @pytest.mark.parametrize("event", ["PostToolUse", "PostToolUseFailure"])
 def test_a_call_that_ran_after_a_prompt_was_approved_for_its_session(user, client, event):
     action, prompt = before(user, FIRST, "1", client)
-    assert (action, f"for the rest of this session: reading {user.home}/src/other." in prompt) == (
+    assert (action, "for the rest of this session: reading ~/src/other." in prompt) == (
         "ask",
         True,
     )

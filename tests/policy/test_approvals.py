@@ -112,11 +112,20 @@ def test_a_prompt_says_what_a_yes_covers(user):
     user.write("src/other/.git/HEAD")
     covers = [
         user.decide(command).prompt.split("\n")[1]
-        for command in ("touch ../other/a/b; cat ../other/c", "ls ~", "cat $F")
+        for command in (
+            "touch ../other/a/b; cat ../other/c",
+            "ls ~",
+            "frob ../other/a",
+            "cat $F",
+            "cat $F > $G",
+        )
     ]
     assert covers == [
-        f"A yes covers, for the rest of this session: reading and writing {user.home}/src/other.",
-        f"A yes covers, for the rest of this session: reading {user.home} itself.",
+        "A yes covers, for the rest of this session: reading and writing ~/src/other.",
+        "A yes covers, for the rest of this session: reading ~ itself.",
+        "A yes covers, for the rest of this session: "
+        "reading ~/src/other (also with programs that may change it).",
+        "A yes covers, for the rest of this session: this same call.",
         "A yes covers only this call.",
     ]
 
@@ -134,6 +143,22 @@ def test_the_command_in_a_refusal_settles_it_for_the_session_last_refused(user):
     assert user.hook(READ, "codex", session_id="last") is None
     assert user.hook(READ, "codex", session_id="earlier") is not None
     assert not user.settings.exists()
+
+
+@pytest.mark.programs
+def test_with_no_path_it_allows_the_refused_call_if_that_only_reads_a_run_time_path(user):
+    command = "gh pr diff --name-only | xargs wc -l"
+    refusal = user.hook(command, "codex", session_id="s")["hookSpecificOutput"]["permissionDecisionReason"]
+    assert refusal.endswith("the user can run: permgate allow --session")
+    assert user.command("allow", "--session").returncode == 0
+    assert user.hook(command, "codex", session_id="s") is None
+    # Release 0.2 takes every stored grant whose path is absolute.
+    assert '"path": "/' not in stored_file(user).read_text()
+
+    for other in ('rm "$(step)"', READ):
+        assert user.hook(other, "codex", session_id="s") is not None
+        run = user.command("allow", "--session")
+        assert (run.returncode, "give a PATH" in run.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(

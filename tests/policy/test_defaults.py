@@ -158,3 +158,10 @@ def test_the_folders_of_one_work_tree_have_an_equal_checkout(user):
     user.write("src/app/.git/HEAD")
     top = str(user.root)
     assert find_checkout(f"{top}/lib") == find_checkout(top) == Checkout(top, f"{top}/.git", main=top)
+
+
+def test_a_script_in_a_background_jobs_folder_is_followed(user, monkeypatch):
+    monkeypatch.setenv("CLAUDE_JOB_DIR", str(user.home / ".claude/jobs/1a"))
+    harmless = user.write(".claude/jobs/1a/tmp/a.sh", "ls")
+    escaping = user.write(".claude/jobs/1a/tmp/b.sh", "cat ~/notes.txt")
+    assert user.actions(f"sh {harmless}", f"sh {escaping}") == ["pass", "ask"]

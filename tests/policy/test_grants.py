@@ -87,3 +87,11 @@ def test_an_allowance_holds_in_another_spelling_only_where_the_disk_agrees(user,
     user.configure('allow_read = ["~/Shared", "~/caf\u00e9", "~/Notes/*.md"]')
     assert user.actions(f"cat {path}", f"touch {path}", filesystem=CaseInsensitive()) == ["pass", "ask"]
     assert user.actions(f"cat {path}", filesystem=Resolver()) == ["ask"]
+
+
+def test_a_yes_to_a_script_that_reads_run_time_paths_ends_when_it_reads_elsewhere(user):
+    script = user.write("src/app/a.sh", 'cat "$HOME/reference/$(step)"')
+    policy = permgate.Policy.load(user.root).approving(user.decide("sh a.sh").grants)
+    assert policy.decide(permgate.analyze("sh a.sh", user.root)).action == "pass"
+    script.write_text('cat "$HOME/Documents/$(step)"')
+    assert policy.decide(permgate.analyze("sh a.sh", user.root)).action == "ask"

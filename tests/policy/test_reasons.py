@@ -2,6 +2,9 @@
 
 import pytest
 
+import permgate
+from permgate.policy.advice import refusal_in_session
+
 
 @pytest.fixture(autouse=True)
 def _keys(user):
@@ -81,38 +84,29 @@ def test_no_wide_place_is_proposed(user, command):
 
 
 @pytest.mark.parametrize(
-    ("command", "flag"),
+    "command",
     [
-        ("echo x >> ~/.bashrc", " --write"),
-        ("touch /etc/hosts", " --write"),
-        ("cat ~/.zsh_history", ""),
-        ("cat ~/server.pem", ""),
+        *("echo x >> ~/.bashrc", "cat ~/.bashrc", "cat ~/.config/fish/config.fish", "touch ~/dotfiles/zshrc"),
+        *("touch /etc/hosts", "cat ~/.zsh_history", "cat ~/server.pem", "cat ../other/.env"),
+        *("cat ~/.ssh/id", "cat ~/.config/gh/hosts.yml"),
     ],
 )
-def test_no_sensitive_file_is_proposed(user, command, flag):
+def test_no_sensitive_file_is_proposed(user, command):
     for name in (".bashrc", ".zsh_history", "server.pem"):
         user.write(name)
     decision = user.decide(command)
-    advice = (
-        "No allowance is proposed for so sensitive a path; the user can still add one with: permgate allow"
-    )
-    assert lines(user, decision.reason)[1] == f"{advice} PATH{flag}"
-    assert lines(user, decision.refusal)[1] == f"{advice} --session PATH{flag}"
-
-
-def test_a_start_up_file_is_still_proposed_for_reading(user):
-    user.write(".bashrc")
-    assert lines(user, user.decide("cat ~/.bashrc").reason)[1].endswith("can run: permgate allow ~/.bashrc")
+    assert lines(user, decision.reason)[1] == "No allowance is proposed for so sensitive a path."
+    assert "permgate allow" not in decision.prompt + decision.refusal
 
 
 def test_a_wide_place_is_left_out_of_a_proposal_for_others(user):
-    assert lines(user, user.decide("touch ../other/a; ls ~ ../other").reason)[1].endswith(
-        "run: permgate allow ~/src/other/a --write && permgate allow ~/src/other"
+    assert lines(user, user.decide("touch ../other/a; ls ~ ../lib/a").reason)[1].endswith(
+        "run: permgate allow ~/src/other --write && permgate allow ~/src/lib"
     )
 
 
 def test_running_is_not_settled_by_leave_to_write(user):
-    assert lines(user, user.decide("../other/a.sh").reason)[1].endswith("allow ~/src/other/a.sh --exec")
+    assert lines(user, user.decide("../other/a.sh").reason)[1].endswith("allow ~/src/other --exec")
 
 
 @pytest.mark.parametrize(
@@ -121,18 +115,39 @@ def test_running_is_not_settled_by_leave_to_write(user):
         (
             "",
             "touch ../other/a",
-            "for this session, the user can run: permgate allow --session ~/src/other --write",
+            "this session, the user can run: permgate allow --session ~/src/other --write",
         ),
-        ("", "ls ~", "Name a narrower path; the user can then allow it with: permgate allow --session PATH"),
-        ("remember = false", "cat ../other/a", "the user can run: permgate allow ~/src/other/a"),
-        ('outside_read = "deny"', "cat ../other/a", "the user can run: permgate allow ~/src/other/a"),
+        ("", "ls ~", "The user can still allow one with: permgate allow --session PATH"),
+        ("", "cat ../other/a $F", "run: permgate allow --session && permgate allow --session ~/src/other"),
+        ("", "rm -r ../other", "the user can run: permgate allow ~/src/other --write"),
+        ("", "echo x > $(which uv)", "leave changing installed tools to the user."),
+        ("remember = false", "cat ../other/a", "the user can run: permgate allow ~/src/other"),
+        ('outside_read = "deny"', "cat ../other/a", "the user can run: permgate allow ~/src/other"),
     ],
 )
 def test_a_refusal_tells_the_agent_what_to_do_instead(user, settings, command, remedy):
     user.configure(settings)
-    problem, advice = lines(user, user.decide(command).refusal)
+    decision = user.decide(command)
+    problem, advice = lines(user, refusal_in_session(decision, permgate.Policy.load(user.root).context))
     assert problem.endswith("Find another way inside the project, or ask the user.")
     assert advice.endswith(remedy)
+    assert "--session" not in decision.refusal
+
+
+def test_a_prompt_shortens_the_home_directory_only_where_the_shell_would_expand_it(user):
+    assert user.decide(f"cat ../other/a '../my lib/b' {user.home}-2/c").prompt.split("\n")[::2] == [
+        "reads ~/src/other/a, outside ~/src/app (and 2 more)",
+        f"To always allow it, you can run: permgate allow ~/src/other '{user.home}/src/my lib' {user.home}-2",
+    ]
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["ls ~", "cat ~/.ssh/id", "cat $F", "rm -r .", "permgate trust", "tee .mcp.json", "brew install a"],
+)
+def test_a_prompt_speaks_to_the_user(user, command):
+    advice = user.decide(command).prompt.split("\n")[2].lower()
+    assert ("you" in advice, "the user" in advice) == (True, False)
 
 
 def test_an_access_in_a_script_is_given_with_its_line(user):

@@ -127,7 +127,7 @@ def test_an_internal_error_is_denied_even_where_unknown_passes(user, monkeypatch
 
 def test_a_reason_gives_the_path_the_use_and_the_remedy(user):
     path = user.home / "src/other/notes.txt"
-    remedy = f"To allow it, the user can run: permgate allow {path}"
+    remedy = f"To allow it, the user can run: permgate allow {path.parent}"
     assert user.decide(READ).reason == f"reads {path}, outside {user.root}\n{remedy}"
     assert user.decide(WRITE).reason == f"deletes {path}, outside {user.root}\n{remedy} --write"
 
@@ -139,7 +139,6 @@ def test_a_reason_gives_the_path_the_use_and_the_remedy(user):
         "cp ../a ../b/c",
         "cd ../other && ls",
         'touch ../"it\'s a; b"',
-        "cat ~/.ssh/id",
         "../other/run.sh",
     ],
 )

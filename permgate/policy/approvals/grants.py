@@ -38,6 +38,8 @@ class Grants:
 
     def covering(self, need: Need) -> Iterator[str]:
         """Give the granted paths that cover the use, credentials aside."""
+        if need.call in self._by_path:
+            yield need.call
         top, at_the_path = "", Extent.ITSELF if need.opens_tree else Extent.SURFACE
         for name in need.pattern.split("/", _DEEPEST_GRANT)[:_DEEPEST_GRANT]:
             top = f"{top.rstrip('/')}/{name}"

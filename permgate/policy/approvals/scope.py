@@ -20,14 +20,15 @@ _COVERED_BY = {Kind.EXEC: RUNNING, Kind.WRITE: WRITING, Kind.USE: READING | {Kin
 def grant_for(need: Need, context: Context) -> Grant | None:
     """Give what a yes to `need` covers for the session. None if it is asked about every time."""
     path = need.pattern
+    if need.call and not need.credentials:
+        return Grant(need.call, READING, Extent.CALL)
     if need.removes_tree or ANY in path:
         return None
     if not all(within(guarded, path) for guarded in need.credentials):
         return None
     kinds = _COVERED_BY.get(need.kind, READING)
-    is_credential = any(hit.relation is Relation.IS_IN for hit in credentials_of(context).by_name(path))
     # What is flagged inside the root is a key, or a write from an isolated work tree. A yes covers only that.
-    stands_alone = is_credential or within(context.root, path) or within(INSTALLED, path)
+    stands_alone = _is_credential(path, context) or within(context.root, path) or within(INSTALLED, path)
     if not stands_alone and (top := _surroundings(need, context)):
         return Grant(top, kinds)
     return Grant(path, kinds, Extent.ITSELF if need.opens_tree else Extent.SURFACE)
@@ -58,12 +59,20 @@ def _repository(path: str, context: Context) -> str | None:
     return f"{parent}/{name}" if slash and within(parent or "/", path) else None
 
 
+def _is_credential(path: str, context: Context) -> bool:
+    return any(hit.relation is Relation.IS_IN for hit in credentials_of(context).by_name(path))
+
+
+def is_too_sensitive(path: str, context: Context, write: bool) -> bool:
+    return is_sensitive(path, write=write) or _is_credential(path, context)
+
+
 def may_propose(path: str, context: Context, write: bool) -> bool:
     """Say whether it is safe to suggest an allowance for the resolved `path`."""
     # The settings would read such a path as a pattern, or refuse it.
     if re.search(r"[*?{$]", path) or path != path.strip() or not path.isprintable():
         return False
-    if is_sensitive(path, write=write):
+    if is_too_sensitive(path, context, write):
         return False
     if context.has(path) and not context.is_directory(path):
         return True  # one file
@@ -71,10 +80,5 @@ def may_propose(path: str, context: Context, write: bool) -> bool:
     homes = {context.home, context.session.own_home or context.home}
     if any(is_catch_all(path, context.root, home) for home in homes):
         return False
-    # Nor may it be a folder that holds credentials, or lies among them.
-    return not any(
-        context.may_have(hit.guarded)
-        if hit.relation is Relation.HOLDS
-        else path == hit.guarded or context.is_directory(path)
-        for hit in credentials_of(context).by_name(path)
-    )
+    # Nor may it be a folder that holds credentials.
+    return not any(context.may_have(hit.guarded) for hit in credentials_of(context).by_name(path))

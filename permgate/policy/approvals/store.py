@@ -43,9 +43,15 @@ class Approvals:
         if grants := self._pending(call_id):
             self._append("approved", call=call_id, grants=_stored(grants))
 
-    def note_refused(self, root: str) -> None:
+    def note_refused(self, root: str, grants: Iterable[Grant] = ()) -> None:
         """Make this the session that `permgate allow --session` applies to in that project."""
-        self._append("refused", root=os.path.realpath(root), project=project_root(root))
+        calls = _stored(grant for grant in grants if grant.extent is Extent.CALL)
+        self._append("refused", root=os.path.realpath(root), project=project_root(root), grants=calls)
+
+    def refused_call(self) -> list[Grant]:
+        """Give the grants for the call that was refused last, if they cover that call and name no path."""
+        refusals = [event for event in self._events() if event.get("event") == "refused"]
+        return list(_grants_in(refusals[-1])) if refusals else []
 
     def add(self, grants: Iterable[Grant]) -> bool:
         """Say whether they were saved."""
@@ -120,5 +126,6 @@ def _stored(grants: Iterable[Grant]) -> list[dict[str, object]]:
 def _grants_in(event: _Event) -> Iterator[Grant]:
     with contextlib.suppress(KeyError, TypeError, ValueError, AttributeError):
         for each in event["grants"]:
-            if each["path"].startswith("/"):
+            # A call's digest has no slash, which is why release 0.2 passes over it.
+            if each["path"].startswith("/") or each["extent"] == "call":
                 yield Grant(each["path"], frozenset(map(Kind, each["kinds"])), Extent[each["extent"].upper()])

@@ -9,6 +9,7 @@ from permgate.policy.inspection import Hit, Relation, Target
 from permgate.policy.names import is_deep
 from permgate.policy.rules.credentials import are_at_stake, credentials_of
 from permgate.policy.rules.defaults import Defaults
+from permgate.policy.rules.unknown import tied_to_call
 from permgate.policy.settings.entries import PathPattern, located
 from permgate.policy.settings.merge import ALLOWANCES, Settings
 from permgate.storage import floor_file
@@ -41,7 +42,7 @@ class Outside:
         action = self._settings.outside(needs_write(access)) if boundary else Action.PASS
         if action is Action.PASS and not hits:
             return None
-        need = _need(target, hits, action)
+        need = tied_to_call(_need(target, hits, action), target.inspection.analysis, access)
         if self._allowances.cover(need, self._context.filesystem) or (
             place.is_outside and self._defaults.cover(need, access)
         ):

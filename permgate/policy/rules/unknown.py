@@ -2,10 +2,21 @@
 
 from collections.abc import Iterator
 
-from permgate.policy.decision import Action, Objection, Remedy, Severity, needs_write, stricter
+from permgate.policy.decision import (
+    READING,
+    Action,
+    Need,
+    Objection,
+    Remedy,
+    RunTimeRead,
+    Severity,
+    needs_write,
+    stricter,
+)
 from permgate.policy.inspection import verb_for
 from permgate.policy.settings.merge import Settings
 from permgate.results import Access, Analysis, Doubt, Kind, Verdict
+from permgate.values import ANY
 
 
 def objections(analysis: Analysis, settings: Settings) -> Iterator[Objection]:
@@ -19,7 +30,24 @@ def objections(analysis: Analysis, settings: Settings) -> Iterator[Objection]:
             problem = f"{use}, which is {'partly ' * bool(access.paths)}known only at run time"
         action, remedy = _answer(access, settings, is_code=access.span in code)
         severity = Severity.DELETE if access.removes else Severity.UNKNOWN
-        yield Objection(action, severity, access, problem, remedy, next(iter(access.outside_paths), ""))
+        need = None
+        if access.doubt is Doubt.PATH and access.span not in code and access.kind in READING:
+            need = Need(ANY, access.kind, False, False, is_refused=action is Action.DENY, credentials=())
+            need = tied_to_call(need, analysis, access)
+        yield Objection(action, severity, access, problem, remedy, next(iter(access.outside_paths), ""), need)
+
+
+def tied_to_call(need: Need, analysis: Analysis, access: Access) -> Need:
+    """Let a yes to this very call lift `need`, if it reads a path that is known only at run time."""
+    if need.kind not in READING or ANY not in need.pattern:
+        return need
+    from hashlib import sha256
+
+    # The pattern counts too, since a script that the command runs may have been changed.
+    facts = (analysis.command, analysis.cwd, access.word, need.pattern)
+    tied = RunTimeRead(*need)
+    tied.call = sha256(ascii(facts).encode()).hexdigest()
+    return tied
 
 
 def _answer(access: Access, settings: Settings, *, is_code: bool) -> tuple[Action, Remedy]:

@@ -78,6 +78,8 @@ def text_on_disk(walk: Walk, resolved: str) -> str:
         is_followed = not (within(ledger.root, home) and resolved.startswith(f"{home}/."))
     else:
         is_followed = is_temporary(resolved, temp) and not within(home, resolved)
+        # The policy lets a background job run what is in its own temp folder.
+        is_followed |= within(filesystem.resolve(f"{walk.start.text('CLAUDE_JOB_DIR') or ANY}/tmp"), resolved)
     if not is_followed:
         return ""
     text = filesystem.text(resolved, FILE_SIZE.most) or ""
