@@ -33,7 +33,7 @@ touch "{{env.HOME}}/home" ../$OWN $MISE_PROJECT_ROOT/../project
 '''
 
 [tasks.all]
-depends = ["lint:*", "mark ../word", { task = "mark", args = ["../table"] }]
+depends = ["lint:*", "A=1 mark ../word", { task = "mark", args = ["../table"] }]
 depends_post = "short"
 
 [tasks."lint:a"]
@@ -152,6 +152,7 @@ includes:
   docs:
     taskfile: ./docs
     dir: ./docs
+    aliases: [d]
     vars: {NAME: docs}
   more: ./src/more.yml
 vars:
@@ -208,6 +209,7 @@ FILES = {"mise": MISE, "just": JUST, "task": TASK}
 RUNS = [
     ("mise", "mise run short", "short"),
     ("mise", "mise short", "short"),
+    ("mise", "mise -q short; mise tasks run inner", "inner short"),
     ("mise", "mise run", "one two"),
     ("mise", "mise r -j 2 inner ::: short", "inner short"),
     ("mise", "cd src && mise run p", "env home own project root var"),
@@ -249,6 +251,7 @@ RUNS = [
     ("task", "task start-a", "started"),
     ("task", "cd src && task here", ""),
     ("task", "task docs more:a", "docs more short"),
+    ("task", "task d:a", "docs"),
     ("task", "task -t src/more.yml a", ""),
     ("task", "task -d docs a NAME=b", "b"),
     ("task", "task --list-all; task --dry short", ""),
@@ -278,6 +281,13 @@ def test_the_real_program_makes_the_same_files(world, program, command, made):
     subprocess.run(command, shell=True, cwd=world.root, env=env, capture_output=True, check=True)
     new = sorted(name for name in set(os.listdir(world.home)) - before if not name.startswith("."))
     assert found == [f"write ~/{name}" for name in new]
+
+
+def test_a_task_that_no_script_on_the_disk_provides_is_no_cause_for_doubt(world):
+    files = {"mise-tasks/a": "#!/bin/sh\n#MISE description=not TOML\ntouch ../a"}
+    assert outside(world, "mise run b", files) == ""
+    assert outside(world, "mise run a", files) == "write ~/a"
+    assert lines_of(world, "mise run a") == [[("a", 3)]]
 
 
 COMPOSE = {

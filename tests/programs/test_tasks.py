@@ -294,6 +294,7 @@ def test_make_writes_exactly_this_outside(world, command, makefile, made):
             "ifeq ($(shell a),1)\nifeq ($(shell b),1)\nD = ..\nendif\nendif\nD ?= .\na:\n\trm $D/a",
             "write ~/a",
         ),
+        ("export\nPREFIX = /usr/local\nO = /etc/a\na:\n\tfrob; rm $$O", "use /etc/a, write /etc/a"),
         ("include ../a.mk\n-include ../b.mk", "read ~/a.mk"),
         ("A = $(A)$(A)\na:\r\n\trm $(A) ../a\r\n", "write ~/a"),
         ("".join(f"V{n} = $(V{n + 1})$(V{n + 1})\n" for n in range(40)) + "a:\n\trm $(V0)", ""),

@@ -4,7 +4,6 @@ import posixpath
 import re
 from typing import Any, NamedTuple
 
-from permgate.paths.patterns import matches
 from permgate.programs.arguments import Invocation
 from permgate.programs.code.sources import follow_file, follow_stdin
 from permgate.programs.host import Host
@@ -71,11 +70,8 @@ def _started(services: list[_Service], invocation: Invocation, host: Host) -> li
     """Give the services that are named, or else all, and what they depend on. Any profile starts all."""
     named = invocation.words()[: 1 if invocation.entry.name.endswith("run") else None]
     has_profile = invocation.all("--profile") or host.assigned("COMPOSE_PROFILES")
-    started = [
-        name
-        for name, fields, _ in services
-        if (any(matches(each, name) for each in named) if named else has_profile or "profiles" not in fields)
-    ]
+    started = [service.name for service in services if service.name in named]
+    started = started or [name for name, fields, _ in services if has_profile or "profiles" not in fields]
     for name in started:  # The list grows on the way.
         host.spend(len(services))
         for needs in (each.fields.get("depends_on") for each in services if each.name == name):

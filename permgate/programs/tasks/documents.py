@@ -28,17 +28,16 @@ def doubt_file(code: Arg, cause: str, host: Host) -> None:
     host.doubt(host.within(code, len(code.value) - 1, len(code.value), ""), f"uses a file that {cause}")
 
 
-def read_toml(code: Arg, host: Host) -> dict[str, Any]:
+def parsed_toml(text: str, host: Host) -> dict[str, Any] | None:
     import tomllib
 
     # The time that a dotted key takes grows with the square of its length.
-    most_dots = max(line.count(".") for line in code.value.split("\n"))
-    host.spend(len(code.value) * (1 + most_dots // 32) // 8)
+    most_dots = max(line.count(".") for line in text.split("\n"))
+    host.spend(len(text) * (1 + most_dots // 32) // 8)
     try:
-        return tomllib.loads(code.value)
+        return tomllib.loads(text)
     except (ValueError, RecursionError):
-        doubt_file(code, "can't be read as TOML", host)
-        return {}
+        return None
 
 
 def read_yaml(code: Arg, host: Host) -> dict[str, Any]:

@@ -22,10 +22,10 @@ _RUNS_NOTHING = """
 _STRING = r"""(?:'{3}[\s\S]*?'{3}|"{3}[\s\S]*?"{3}|`{3}[\s\S]*?`{3}|'[^']*+'|"(?:\\.|[^"\\])*+"|`[^`]*+`)"""
 _ITEM = re.compile(
     rf"""^(?:
-    (?P<attributes>(?:\[.*\n(?:\#.*\n)*+)*+)
+    (?P<attributes>(?:\[.*\n(?:\#.*\n)*+){{0,32}}+)
     (?: (?:(?P<keyword>export|alias|set)[ ]+)? (?P<variable>[\w-]++) [ \t]*+ :=
         (?P<value>(?:{_STRING} | [^\n\#'"`] | (?:\#.*)?\n(?=[ \t)\]}}]))*+)
-      | @?(?P<recipe>[\w-]++) (?P<parameters>(?:{_STRING}|[^:\n\#])*+) :
+      | @?(?P<recipe>[\w-]++) (?P<parameters>(?:{_STRING}|[^:\n\#]){{0,512}}+) :
         (?P<dependencies>(?:{_STRING}|\\\n|[^\n\#])*+) .* (?P<body>(?:\n++[ \t].*)*+)
       | (?:import\?? | mod\??[ ]+(?P<module>[\w-]+)) [ ]* (?:["'](?P<path>[^"'\n]+))?
       | (?:set|unexport)[ ]+(?P<switch>[\w-]+)

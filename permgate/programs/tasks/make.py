@@ -143,7 +143,12 @@ class _Build:
         shell = next((word for word in map(last_name, macros.words("$(SHELL)")) if word != "env"), ANY)
         exported = [*self._makefile.exported, *macros.fixed]
         if EXPORT_ALL in self._makefile.rules:
-            exported += filter(str.isidentifier, macros.defined)
+            # A setting such as `PREFIX = /usr/local` would count as used by every recipe.
+            exported += (
+                name
+                for name in filter(str.isidentifier, macros.defined)
+                if name in line.text or not macros.value(name).startswith("/")
+            )
         self._host.spend(len(exported))
         env = {name: origin.having(for_shell(macros.value(name))) for name in exported}
         text = macros.expand(line.text)

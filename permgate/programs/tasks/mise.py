@@ -7,7 +7,7 @@ from itertools import filterfalse, groupby
 from permgate.programs.arguments import Invocation
 from permgate.programs.host import Host
 from permgate.programs.roles import apply_operands
-from permgate.programs.tasks.documents import read_toml
+from permgate.programs.tasks.documents import doubt_file, parsed_toml
 from permgate.programs.tasks.files import existing, globbed
 from permgate.programs.tasks.runner import Runner, TaskFile
 from permgate.programs.tool import Tool
@@ -23,7 +23,7 @@ _ROOT_VARIABLES = ("MISE_PROJECT_ROOT", "MISE_CONFIG_ROOT")
 _COMMANDS = """
     activate alias backends bin-paths cache cfg completion config current deactivate doctor dr e edit en env
     fmt gen generate help i implode install latest link list ln lock ls ls-remote outdated p plugin plugins
-    prepare prune registry remove reshim rm search self-update set settings sh shell sync t task tasks tool
+    prepare prune registry remove reshim rm search self-update set settings sh shell sync tool
     trust u uninstall unset unuse up upgrade use v version where which
 """
 
@@ -31,8 +31,10 @@ _COMMANDS = """
 def mise(invocation: Invocation, host: Host) -> None:
     apply_operands(invocation, host)
     words = invocation.words()
-    is_run = " " in invocation.entry.name or (words and words[0] not in _COMMANDS.split())
-    if not is_run or invocation.has("-n", "--dry-run", "-h", "--help"):
+    if invocation.entry.title == "mise run":
+        if invocation.has("-n", "--dry-run", "-h", "--help"):
+            return
+    elif not words or words[0] in _COMMANDS.split():
         return
     runner = Runner(host, {})
     values, exported = {"cwd": host.resolve(".")}, [*_ROOT_VARIABLES]
@@ -45,7 +47,9 @@ def mise(invocation: Invocation, host: Host) -> None:
         for path in existing([directory], settings, host):
             with host.following(word := base.word.having(path)) as code:
                 if code:
-                    runner.add_document(base._replace(word=word, code=code), read_toml(code, host))
+                    if (document := parsed_toml(code.value, host)) is None:
+                        doubt_file(code, "can't be read as TOML", host)
+                    runner.add_document(base._replace(word=word, code=code), document or {})
         exported = base.exported
     for is_separator, group in groupby(words or ["default"], ":::".__eq__):
         name, *arguments = group
@@ -57,11 +61,12 @@ def _add_scripts(folder: str, base: TaskFile, runner: Runner) -> None:
     """`lint/go` is the task `lint:go`, and its `#MISE` comments hold its settings."""
     host = runner.host
     for path in filterfalse(host.is_directory, globbed(f"{folder}/", ["**", "*"], host)):
-        word = base.word.having(path)
-        comments = re.findall(r"(?m)^(?:#|//) ?(?:MISE|\[MISE\]|mise) (\w+ ?=.*)", host.text_of(path) or "")
-        entry = read_toml(word.having("\n".join(comments)), host) | {"run": shlex.quote(path)}
+        comments = re.findall(
+            r"(?m)^(?:#|//) ?(?:MISE|\[MISE\]|mise(?= \w+ ?=)) (.*)", host.text_of(path) or ""
+        )
+        entry = parsed_toml("\n".join(comments), host) or {}
         name = re.sub(r"(/_default)?(\.\w+)?$", "", path.removeprefix(f"{folder}/")).replace("/", ":")
-        runner.add_document(base._replace(word=word), {"tasks": {name: entry}})
+        runner.add_task(base._replace(word=base.word.having(path)), name, entry | {"run": shlex.quote(path)})
 
 
 TOOLS = dict.fromkeys(("mise", "mise run"), Tool(mise))

@@ -80,7 +80,7 @@ def _steps(entry: dict[str, Any]) -> Iterator[str | Dependency]:
             fields = as_table(step)
             others = fields.get("task") or fields.get("tasks") or (key.startswith("dep") and step)
             for other in as_list(others):
-                name, _, arguments = as_text(other).partition(" ")
+                name, _, arguments = re.sub(r"^(\w+=\S* )+", "", as_text(other)).partition(" ")
                 yield Dependency(
                     name, arguments.split() + as_list(fields.get("args")), as_table(fields.get("vars"))
                 )
@@ -112,14 +112,17 @@ class Runner:
         environment = as_table(document.get("env"))
         file.exported.extend(environment)
         self.define(file, as_table(document.get("vars")) | environment)
+        defaults = as_table(document.get("task_config"))
         for name, entry in as_table(document.get("tasks")).items():
-            fields = as_table(entry) or {"run": entry}
-            environment = as_table(fields.get("env"))
-            variables = as_table(fields.get("vars")) | environment
-            shell = as_text(fields.get("shell", "bash -ec"))
-            task = Task(name, file, [*_steps(fields)], shell, fields.get("dir"), variables, [*environment])
-            for alias in [name, *as_list(fields.get("alias") or fields.get("aliases"))]:
-                self.tasks[file.namespace + as_text(alias)] = task
+            self.add_task(file, name, defaults | (as_table(entry) or {"run": entry}))
+
+    def add_task(self, file: TaskFile, name: str, fields: dict[str, Any]) -> None:
+        environment = as_table(fields.get("env"))
+        variables = as_table(fields.get("vars")) | environment
+        shell = as_text(fields.get("shell", "bash -ec"))
+        task = Task(name, file, [*_steps(fields)], shell, fields.get("dir"), variables, [*environment])
+        for alias in [name, *as_list(fields.get("alias") or fields.get("aliases"))]:
+            self.tasks[file.namespace + as_text(alias)] = task
 
     def start(self, name: str, arguments: Sequence[str] = ()) -> None:
         """Follow a task that the command line names."""

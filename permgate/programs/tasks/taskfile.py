@@ -6,7 +6,7 @@ import shlex
 from permgate.programs.arguments import Invocation
 from permgate.programs.host import Host
 from permgate.programs.roles import apply_operands
-from permgate.programs.tasks.documents import as_table, located, read_yaml
+from permgate.programs.tasks.documents import as_list, as_table, as_text, located, read_yaml
 from permgate.programs.tasks.files import existing
 from permgate.programs.tasks.runner import MOST_FILES, Runner, TaskFile
 from permgate.programs.tasks.templates import filled
@@ -59,11 +59,14 @@ def _read(file: TaskFile, runner: Runner) -> None:
                 posixpath.join(folder, filled(each, file.values, origin, host))
                 for each in (fields.get("taskfile"), fields.get("dir", file.directory))
             )
-            namespace = file.namespace + ("" if fields.get("flatten") == "true" else f"{name}:")
             word = origin.having(_file_at(path, host))
-            included = TaskFile(word, code, directory, file.values.copy(), file.exported.copy(), namespace)
-            runner.define(included, as_table(fields.get("vars")))
-            _read(included, runner)
+            for alias in [name, *as_list(fields.get("aliases"))]:
+                namespace = file.namespace + ("" if fields.get("flatten") == "true" else f"{as_text(alias)}:")
+                included = TaskFile(
+                    word, code, directory, file.values.copy(), file.exported.copy(), namespace
+                )
+                runner.define(included, as_table(fields.get("vars")))
+                _read(included, runner)
 
 
 TOOLS = {"task": Tool(task)}

@@ -12,7 +12,7 @@ _TERM = re.compile(
     r"""
     (?P<quote>["']) (?P<string>[^\\\n]*?) (?P=quote)
     | `(?P<command>[^`]+)`
-    | (?P<slash>/) | \+                              # just joins terms with these
+    | (?P<slash>/) | [+()]                            # just joins terms with these
     | (?: \. | env\. | vars\. | env\w*+\(["'] )?      # .NAME, env.NAME, vars.NAME or env('NAME')
       (?P<name>[\w-]+ (?:\(\))?)
       (?: (?: ["'], | \s*\|\s*default (?:\(value=)? ) \s* ["'](?P<default>[^"']*) )?
