@@ -40,6 +40,9 @@ def mise(invocation: Invocation, host: Host) -> None:
     values, exported = {"cwd": host.resolve(".")}, [*_ROOT_VARIABLES]
     settings = _SETTINGS.format(invocation.text("-E", "--env") or host.variable("MISE_ENV"))
     for directory in reversed(host.directories_in_sight()):
+        # One listing is quicker than a look for each name.
+        if not any("mise" in name or name == ".config" for name in host.names_in(directory)):
+            continue
         values = values | dict.fromkeys(("config_root", *_ROOT_VARIABLES), directory)
         base = TaskFile(invocation.program, invocation.program, directory, values, exported.copy())
         for folder in existing([directory], _FOLDERS, host):
