@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 class CheckedCall(NamedTuple):
     analysis: Analysis
     decision: Decision
+    auto_approved: bool = False
 
 
 def check_call(
@@ -67,8 +68,10 @@ def check_call(
         policy = policy.allowing(write=added)
         decision = policy.decide(analysis)
     if decision.action is Action.ASK and (grants := approvals()):
-        decision = policy.approving(grants).decide(analysis)
-    return CheckedCall(analysis, decision)
+        policy = policy.approving(grants)
+        decision = policy.decide(analysis)
+    may_approve = call.is_approvable and not scripts and decision.action is Action.PASS
+    return CheckedCall(analysis, decision, may_approve and policy.auto_approves(analysis))
 
 
 def _without_reading(script: str, analysis: Analysis) -> Analysis:

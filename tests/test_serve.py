@@ -170,3 +170,10 @@ def test_the_javascript_example(user):
     ]
     assert lines("/nowhere", scripts) == ["deny: the root /nowhere does not exist"] * 2
     assert lines(user.root, "/nowhere") == ["deny: spawn permgate ENOENT"] * 2
+
+
+def test_a_reply_says_whether_the_call_is_auto_approved(user, replies):
+    requests = {}, {"command": "touch a"}, {"command": None, "read": ["lib/main.py"]}
+    assert [reply["auto_approved"] for reply in replies(*requests)] == [False, False, False]
+    user.configure('auto_approve = "reads"')
+    assert [reply["auto_approved"] for reply in replies(*requests)] == [True, False, True]

@@ -73,13 +73,13 @@ def run(options: argparse.Namespace) -> int:
         "check", script.command if script else _command(options.words), root, cwd, shell=options.shell
     )
     scripts = {script.path: script.text} if script else None
-    analysis, decision = check_call(call, policy, Disk(), env, scripts=scripts)
+    analysis, decision, auto_approved = check_call(call, policy, Disk(), env, scripts=scripts)
     if script and script.path not in analysis.files:
         raise PermgateError(
             f"--file takes a shell, Python or JavaScript file, and this is for {script.interpreter}"
         )
     if options.format == "json":
-        say_json(check_json(analysis, decision))
+        say_json(check_json(analysis, decision, auto_approved))
     else:
         print(check_text(analysis, decision, colour=wants_colour(sys.stdout)))
         if decision.action == Action.PASS and not script:

@@ -11,6 +11,7 @@ from permgate.hook.registration import clients_named, is_installed
 from permgate.hook.supervisor import describe, unwritable_part
 from permgate.paths.git import project_root
 from permgate.policy import Policy, PolicyMode
+from permgate.policy.settings.tables import AutoApprove
 from permgate.storage import cache_directory, log_file, settings_file
 
 EXAMPLES = """\
@@ -54,6 +55,8 @@ def _settings_notes(policy: Policy, project: str) -> list[Note]:
         )
     if policy.mode is PolicyMode.AUDIT:
         warnings.append('mode is "audit", so nothing is stopped; to see what would be, run: permgate log')
+        if policy.settings.auto_approve is not AutoApprove.OFF:
+            warnings.append("auto_approve has no effect in audit mode")
     state = "is valid" if os.path.exists(settings_file()) else "doesn't exist, so the defaults apply"
     return [Note("ok", f"{settings_file()} {state}"), *(Note("warning", each) for each in warnings)]
 

@@ -101,7 +101,7 @@ def _check(request: Request, policies: "_Policies") -> dict[str, object]:
     resolver = validation.resolver_for(request.filesystem, root)
     call = Call("serve", command, root, cwd, uses, request.shell)
     checked = check_call(call, policies.for_root(root), resolver, request.env)
-    return {"id": request.id, **check_json(checked.analysis, checked.decision)}
+    return {"id": request.id, **check_json(checked.analysis, checked.decision, checked.auto_approved)}
 
 
 def _parse(line: bytes) -> dict[str, Any]:

@@ -42,6 +42,8 @@ class Client:
     """The events that show that a call was let through. They matter only where the client can ask."""
     reuses_call_ids = False
     """Whether two calls in one session may have the same id."""
+    takes_allow = False
+    """Whether the answer "allow" removes its prompt, while the user's rules and its sandbox still hold."""
     errexit_applies = True
     """Whether `set -e` is known to end a command, given how this client runs it."""
     project_variable: str | None = None
@@ -120,6 +122,10 @@ class Client:
     def can_ask(self, payload: Json) -> bool:
         """Say whether an `ask` either prompts or, with nobody there, stops the call."""
         return bool(self.post_events)
+
+    def may_allow(self, payload: Json) -> bool:
+        """Say whether the hook may skip the client's prompt. Plan mode is left to the client's own checks."""
+        return self.takes_allow and payload.get("permission_mode") != "plan"
 
     def is_attended(self) -> bool | None:
         """Say whether someone is there to be asked, if that is known."""

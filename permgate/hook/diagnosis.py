@@ -15,6 +15,7 @@ from permgate.hook.command import CRASH_GUARD, CRASH_MESSAGE, hook_command, is_i
 from permgate.hook.registration import open_hook_file
 from permgate.paths import within
 from permgate.policy import Action, Policy, PolicyMode
+from permgate.policy.settings.tables import AutoApprove
 
 _HARMLESS = "echo ok"
 _ESCAPE = "cat /permgate-doctor/in > /permgate-doctor/out"
@@ -40,6 +41,8 @@ def examine(client: Client, project: str, policy: Policy | None) -> list[Note]:
         if hooks:
             found = _notes(hooks, client, project, policy, is_own=path in own_files)
             notes += [Note(level, f"{path}: {text}") for level, text in found]
+    if notes and policy and policy.settings.auto_approve is not AutoApprove.OFF and not client.takes_allow:
+        notes.append(Note("warning", "auto_approve has no effect here: a hook can't safely skip its prompts"))
     return notes and notes + [Note("problem", obstacle) for obstacle in client.obstacles(project)]
 
 
@@ -117,7 +120,7 @@ def _fault(command: str, client: Client, project: str, flagged: str, *, is_audit
     if harmless.returncode:
         said = harmless.stderr.replace(CRASH_MESSAGE, "").strip()
         return f"the hook fails on a harmless call: {said.splitlines()[-1] if said else 'it says nothing'}"
-    if harmless.stdout.strip():
+    if harmless.stdout.strip() and not (client.takes_allow and _answers(harmless.stdout, client, "allow")):
         return f"the hook is not silent on a harmless call: {harmless.stdout.strip()[:200]}"
     if not (is_logged if is_audit else _stops(escape, client)):
         return "the hook lets an escape through, or answers in a shape that this client ignores"
@@ -144,12 +147,15 @@ def _stops(run: subprocess.CompletedProcess[str], client: Client) -> bool:
     """Say whether the answer is one that the client honours."""
     if run.returncode:
         return run.returncode == 2 and bool(run.stderr.strip())
+    can_ask = client.can_ask(client.sample_payload(_ESCAPE, "/"))
+    return _answers(run.stdout, client, Action.DENY) or (can_ask and _answers(run.stdout, client, Action.ASK))
+
+
+def _answers(output: str, client: Client, action: str) -> bool:
     try:
-        answer = json.loads(run.stdout)
+        answer = json.loads(output)
     except ValueError:
         return False
-    can_ask = client.can_ask(client.sample_payload(_ESCAPE, "/"))
-    actions = (Action.DENY, Action.ASK) if can_ask else (Action.DENY,)
     # Only the client knows where its answers hold the reason, so each string is tried as the reason.
-    strings = filter(None, map(json.loads, re.findall(_JSON_STRING, run.stdout)))
-    return any(answer == client.answer(action, reason) for reason in strings for action in actions)
+    strings = filter(None, map(json.loads, re.findall(_JSON_STRING, output)))
+    return any(answer == client.answer(action, reason) for reason in strings)

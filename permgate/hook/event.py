@@ -63,16 +63,18 @@ class Event:
         from permgate.gate import check_call
 
         self._policy = self._policy or Policy.load(call.root, client=sender.name, filesystem=disk)
-        decision = check_call(
+        checked = check_call(
             call,
             self._policy,
             disk,
             added_directories=partial(sender.added_directories, payload, call.root),
             approvals=lambda: self._approvals.grants() if self._approvals else (),
-        ).decision
-        if decision.action is Action.PASS:
+        )
+        if checked.auto_approved and sender.may_allow(payload):
+            return self._reply("allow", "the call is proven harmless")
+        if checked.decision.action is Action.PASS:
             return Reply()
-        return self._ask_or_refuse(call, decision, can_ask=sender.can_ask(payload))
+        return self._ask_or_refuse(call, checked.decision, can_ask=sender.can_ask(payload))
 
     def stop(self, error: BaseException) -> Reply:
         is_expected = isinstance(error, PermgateError | Overdue)
@@ -154,7 +156,7 @@ class Event:
         if self._is_audit:
             self._record["mode"] = PolicyMode.AUDIT
 
-    def _reply(self, action: Action, reason: str) -> Reply:
+    def _reply(self, action: str, reason: str) -> Reply:
         reason = f"permgate: {reason}"
         # A client that runs another client's hook may expect either one's format, so it gets both.
         answer = self._registered.answer(action, reason) | self._sender.answer(action, reason)

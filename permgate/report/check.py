@@ -47,12 +47,13 @@ def auto_approval_line(analysis: Analysis, policy: Policy) -> str:
     )
 
 
-def check_json(analysis: Analysis, decision: Decision) -> dict[str, object]:
+def check_json(analysis: Analysis, decision: Decision, auto_approved: bool) -> dict[str, object]:
     return {
         "version": 1,
         "verdict": analysis.verdict,
         "decision": decision.action,
         "reason": decision.reason,
+        "auto_approved": auto_approved,
         **analysis._asdict(),
         "accesses": [access_json(access) for access in analysis.accesses],
         "commands": [command._asdict() for command in analysis.commands],

@@ -16,6 +16,7 @@ class Claude(Client):
     programs = ("claude",)
     files, tools = FILES, TOOLS
     post_events = ("PostToolUse", "PostToolUseFailure")
+    takes_allow = True
     errexit_applies = False  # it runs `eval '...' && pwd`, where the shell ignores `set -e`
     project_variable = "CLAUDE_PROJECT_DIR"
     managed_folder = system_folder("claude-code", "ClaudeCode")

@@ -1,0 +1,95 @@
+"""Where the hook answers "allow"."""
+
+import pytest
+
+from permgate.clients.table import CLIENT_NAMES, client_named
+
+EDIT = "cd lib && mkdir -p a && cat main.py > a/copy.py"
+
+
+def action(user, command=EDIT, client="claude", **changes):
+    answer = user.hook(command, client, **changes)
+    return answer and answer["hookSpecificOutput"]["permissionDecision"]
+
+
+@pytest.fixture(autouse=True)
+def edits(user):
+    user.configure('auto_approve = "edits"')
+
+
+def test_only_claude_is_told_to_skip_its_prompt(user):
+    assert [client for client in CLIENT_NAMES if user.hook(EDIT, client)] == ["claude"]
+    assert (action(user), action(user, "python3 -c 'print(1)'")) == ("allow", None)
+    assert user.logged() == []
+
+
+@pytest.mark.parametrize("settings", ["", 'auto_approve = "reads"', 'auto_approve = "edits"\nmode = "audit"'])
+def test_the_settings_must_ask_for_it(user, settings):
+    user.configure(settings)
+    assert action(user) is None
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "expected"),
+    [
+        ("Bash", {"command": "ls", "description": "List", "dangerouslyDisableSandbox": False}, "allow"),
+        ("Bash", {"command": "ls", "dangerouslyDisableSandbox": True}, None),
+        ("Bash", {"command": "ls", "some_later_request": ["example.com"]}, None),
+        ("Monitor", {"command": "ls", "ws": {"url": "ws://example.com"}}, None),
+        ("Read", {"file_path": "lib/main.py"}, "allow"),
+        ("Edit", {"file_path": "lib/main.py", "old_string": "a", "new_string": "b"}, "allow"),
+        ("Workflow", {"scriptPath": "lib/main.py"}, None),
+        ("LSP", {"filePath": "lib/main.py"}, None),
+        ("EnterWorktree", {"path": "lib"}, None),
+        ("mcp__a__read_file", {"path": "lib/main.py"}, None),
+        ("mcp__a__start_process", {"command": "ls"}, None),
+        ("described", {"line": "ls"}, None),
+    ],
+)
+def test_only_a_call_whose_whole_effect_is_known_is_allowed(user, tool, arguments, expected):
+    user.configure('auto_approve = "edits"\n[tools.described]\ncommand = "line"')
+    assert action(user, tool_name=tool, tool_input=arguments) == expected
+
+
+@pytest.mark.parametrize(
+    "changes", [{"permission_mode": "plan"}, {"timestamp": 1}, {"workspace_roots": ["ROOT"]}]
+)
+def test_plan_mode_and_other_clients_that_run_claudes_hook_get_silence(user, changes):
+    changes = {key: [str(user.root)] if value == ["ROOT"] else value for key, value in changes.items()}
+    assert action(user, **changes) is None
+
+
+def test_a_yes_removes_the_clients_prompt_for_the_rest_of_the_session(user):
+    user.write("src/other/.git/HEAD")
+    read = {"command": "cat ../other/notes.txt", "session_id": "s", "tool_use_id": "1"}
+    assert action(user, **read) == "ask"
+    user.hook(**read, hook_event_name="PostToolUse")
+    assert (action(user, **read), action(user, **read | {"session_id": "t"})) == ("allow", "ask")
+
+
+@pytest.mark.parametrize(
+    ("client", "request_"),
+    [
+        ("gemini", {"additional_permissions": {"network": True}}),
+        ("copilot", {"requestSandboxBypass": True}),
+        ("cursor", {"required_permissions": ["all"]}),
+    ],
+)
+def test_each_clients_request_for_more_is_seen(client, request_):
+    tools = client_named(client).tools
+    calls = [
+        tools.call(tools.shell, {"command": "ls", **more}, root="/a", cwd="/a", home="/h")
+        for more in ({}, request_)
+    ]
+    assert [call.is_approvable for call in calls] == [True, False]
+
+
+@pytest.mark.programs
+def test_doctor_accepts_an_allow_and_says_where_the_setting_has_no_effect(user):
+    for client in ("claude", "qwen"):
+        user.run("install", client)
+    run = user.run("doctor")
+    [warning] = [line for line in run.stdout.splitlines() if not line.startswith("ok")]
+    assert warning.startswith("warning Qwen Code: auto_approve has no effect here")
+    user.configure('auto_approve = "edits"\nmode = "audit"')
+    assert "auto_approve has no effect in audit mode" in user.run("doctor").stdout
