@@ -62,14 +62,14 @@ def check_call(
     for script in scripts or ():
         analysis = _without_reading(script, analysis)
 
-    decision = policy.decide(analysis)
+    decision = policy.decide(analysis, is_subagent=call.is_subagent)
     leaves_root = any(access.outside_paths for access in decision.flagged)
     if leaves_root and policy.settings.is_on("added_directories") and (added := added_directories()):
         policy = policy.allowing(write=added)
-        decision = policy.decide(analysis)
+        decision = policy.decide(analysis, is_subagent=call.is_subagent)
     if decision.action is Action.ASK and (grants := approvals()):
         policy = policy.approving(grants)
-        decision = policy.decide(analysis)
+        decision = policy.decide(analysis, is_subagent=call.is_subagent)
     may_approve = call.is_approvable and not scripts and decision.action is Action.PASS
     return CheckedCall(analysis, decision, may_approve and policy.auto_approves(analysis))
 

@@ -14,7 +14,6 @@ from permgate.policy.approvals.store import Approvals
 from permgate.policy.context import Context
 from permgate.policy.decision import Extent
 from permgate.policy.guarded import Guarded
-from permgate.policy.inspection import Relation
 from permgate.policy.reasons import described
 from permgate.policy.rules.credentials import credentials_of
 from permgate.policy.settings.editor import add_allowances, remove_allowances
@@ -154,8 +153,7 @@ def _resolved(path: str, context: Context) -> str:
 def _cautions(path: str, policy: Policy, saved_under: str | None) -> Iterator[str]:
     context, settings = policy.context, policy.settings
     for key in ("deny", "ask"):
-        guarded = Guarded(located(settings.lists[key], context, is_guard=True))
-        if any(hit.relation is Relation.IS_IN for hit in guarded.by_name(path)):
+        if Guarded.of(settings.lists[key], context).holds(path):
             yield f"is in `{key}`, which wins over this allowance"
     if saved_under and settings.is_locked(saved_under):
         yield f"stays flagged, because {floor_file()} sets the action for such paths"

@@ -22,6 +22,8 @@ class Call(NamedTuple):
     """Whether `set -e` is known to end the command, given how the client runs it."""
     is_approvable: bool = True
     """Whether these fields say all that the call does and asks for, so that it may be auto-approved."""
+    is_subagent: bool = False
+    """Whether a subagent makes it, as far as the client says."""
 
 
 class ToolEntry(NamedTuple):

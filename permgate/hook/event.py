@@ -64,7 +64,7 @@ class Event:
 
         self._policy = self._policy or Policy.load(call.root, client=sender.name, filesystem=disk)
         checked = check_call(
-            call,
+            call._replace(is_subagent=bool(payload.get("agent_id"))),
             self._policy,
             disk,
             added_directories=partial(sender.added_directories, payload, call.root),

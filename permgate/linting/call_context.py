@@ -50,7 +50,13 @@ class CallContext:
         uses = recorded.uses_at(self.home)
         cwd = recorded.call.cwd
         cwd = self.home + cwd.removeprefix(SOME_HOME) if within(SOME_HOME, cwd) else cwd
-        return recorded.call._replace(id="", cwd=cwd, uses=uses, errexit_applies=self.errexit_applies)
+        return recorded.call._replace(
+            id="",
+            cwd=cwd,
+            uses=uses,
+            errexit_applies=self.errexit_applies,
+            is_subagent=bool(recorded.subagent),
+        )
 
     def open_shell(self, first: Call) -> Session:
         return Session.over(

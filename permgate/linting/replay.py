@@ -33,7 +33,8 @@ def with_work_trees(calls: Iterable[JudgedCall], work_trees: WorkTrees) -> Itera
         # could lose them, and no work tree would make such a call pass anyway.
         if found and call.decision.severity not in (Severity.CREDENTIALS, Severity.DENIED):
             policy = policy_with(context, main if main != root else None, found - {main})
-            call = call._replace(policy=policy, decision=policy.decide(call.analysis))
+            decision = policy.decide(call.analysis, is_subagent=bool(call.recorded.subagent))
+            call = call._replace(policy=policy, decision=decision)
         yield call
 
 

@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from permgate.errors import PermgateError
-from permgate.paths.filesystem import LocalFiles
+from permgate.limits import LONGEST_PATH
 from permgate.paths.resolver import Disk, Resolver, within
 from permgate.storage import read_file
 
@@ -41,24 +41,21 @@ class Checkout(NamedTuple):
 
 
 def linked_work_trees(repository: str) -> list[str]:
-    records = f"{repository}/worktrees"
-    return [top for name in LocalFiles().entries(records) if (top := _work_tree_of(f"{records}/{name}"))]
+    records, disk = f"{repository}/worktrees", Disk()
+    return [top for name in disk.entries(records) if (top := _work_tree_of(f"{records}/{name}", disk))]
 
 
-def _pointer(path: str) -> str | None:
+def _pointer(path: str, resolver: Resolver) -> str | None:
     """Follow one of git's one-line files that name another path."""
-    try:
-        text = os.fsdecode(read_file(path) or b"").removeprefix("gitdir:").strip()
-        return os.path.realpath(os.path.join(os.path.dirname(path), text)) if text else None
-    except (OSError, ValueError):
-        return None
+    text = (resolver.text(path, LONGEST_PATH) or "").removeprefix("gitdir:").strip()
+    return resolver.resolve(text, os.path.dirname(path)) if text else None
 
 
-def _work_tree_of(record: str) -> str | None:
+def _work_tree_of(record: str, resolver: Resolver) -> str | None:
     """Give the linked work tree that a folder in `.git/worktrees` stands for."""
     # The record and the work tree's `.git` file must name each other, since an agent could forge one of them.
-    marker = _pointer(f"{record}/gitdir")
-    if marker and os.path.basename(marker) == ".git" and _pointer(marker) == record:
+    marker = _pointer(f"{record}/gitdir", resolver)
+    if marker and os.path.basename(marker) == ".git" and _pointer(marker, resolver) == record:
         return os.path.dirname(marker)
     return None
 
@@ -67,7 +64,7 @@ def read_index(work_tree: str) -> bytes:
     """Give git's list of tracked files for `is_tracked`, or nothing if it can't be read."""
     marker = f"{work_tree}/.git"
     try:
-        return read_file(f"{_pointer(marker) or marker}/index", megabytes=64) or b""
+        return read_file(f"{_pointer(marker, Disk()) or marker}/index", megabytes=64) or b""
     except PermgateError:
         return b""
 
@@ -79,17 +76,26 @@ def is_tracked(name: str, index: bytes) -> bool:
     return len(raw).to_bytes(2) + raw + b"\0" in index
 
 
-def find_checkout(directory: str) -> Checkout | None:
+def find_checkout(directory: str, resolver: Resolver | None = None) -> Checkout | None:
     """Give the checkout that holds the resolved `directory`."""
-    top = Disk().work_tree(directory)
+    resolver = resolver or Disk()
+    top = resolver.work_tree(directory)
     if top is None:
         return None
-    marker = os.path.join(top, ".git")
-    if os.path.isdir(marker):
+    marker = resolver.resolve(".git", top)
+    if resolver.is_directory(marker):
         return Checkout(top, marker, main=top)
-    record = _pointer(marker)
-    if record and os.path.basename(os.path.dirname(record)) == "worktrees" and _work_tree_of(record) == top:
+    record = _pointer(marker, resolver)
+    is_linked = record and os.path.basename(os.path.dirname(record)) == "worktrees"
+    if record and is_linked and _work_tree_of(record, resolver) == top:
         repository = os.path.dirname(os.path.dirname(record))
         parent, name = os.path.split(repository)
         return Checkout(top, repository, main=parent if name == ".git" else None)
     return Checkout(top)
+
+
+def other_work_tree(path: str, root: str, resolver: Resolver) -> str | None:
+    """Give the work tree that holds the resolved `path`, if it is another of the repository of `root`."""
+    found = find_checkout(os.path.dirname(path), resolver)
+    own = find_checkout(root, resolver) if found and found.repository else None
+    return found.top if found and own and found.repository == own.repository and found != own else None

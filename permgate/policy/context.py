@@ -52,7 +52,24 @@ class Context:
     @cached_property
     def project_folders(self) -> tuple[str, ...]:
         """The root, and the top of each of the repository's work trees."""
-        return tuple(dict.fromkeys((self.root, self.top, self.main or self.top, *self.linked_work_trees)))
+        return tuple(dict.fromkeys((self.root, *self.work_trees)))
+
+    @cached_property
+    def work_trees(self) -> tuple[str, ...]:
+        """All those of the repository, the project's own first."""
+        return tuple(dict.fromkeys(filter(None, (self.top, self.main, *self.linked_work_trees))))
+
+    def work_tree_of(self, path: str) -> str | None:
+        """Give the innermost of `work_trees` that holds the resolved `path`."""
+        return max((top for top in self.work_trees if within(top, path)), key=len, default=None)
+
+    @cached_property
+    def outer_tops(self) -> list[str]:
+        """The work trees around `top`, outermost first. Their rules outlast a `git init` in a subfolder."""
+        tops, inner = [], self.top
+        while (outer := self.filesystem.work_tree(os.path.dirname(inner))) and not within(outer, self.home):
+            tops.append(inner := outer)
+        return tops[::-1]
 
     @cached_property
     def without_project(self) -> "Context":

@@ -90,6 +90,8 @@ class Need(NamedTuple):
     """Whether the action is `deny`, which a yes doesn't lift."""
     credentials: tuple[str, ...]
     """The paths for credentials that it reaches. A grant opens one only by naming it."""
+    is_secret: bool = False
+    """Whether it is a `.env` file, which a yes covers only by naming it."""
 
     @property
     def call(self) -> str:
@@ -117,6 +119,9 @@ class Remedy(StrEnum):
     RUNS_LATER = "No allowance lifts that: tell the user what to change there."
     LIFT_THE_DENIAL = "No allowance lifts that: only the user can, by taking the path out of `deny`."
     LIFT_THE_RULE = "No allowance lifts that: only the user can, by taking the rule out of `[commands]`."
+    LIFT_THE_WRITE_DENIAL = (
+        "It may be read. Only the user can let it change, by taking it out of `deny_write`."
+    )
     LEAVE_IT_OUT = "Name a narrower path, or leave that one out, as with --exclude or --include."
     ASKED_EVERY_TIME = "No allowance lifts that: it is asked about every time."
     REMOVE_LESS = "Remove only what you made, by name; for a work tree, use `git worktree remove`."

@@ -1,11 +1,12 @@
 """A set of guarded paths, such as the denied ones, and whether an access reaches one of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
+from permgate.policy.context import Context
 from permgate.policy.inspection import Hit, Relation, Target
 from permgate.policy.names import folded, is_deep, may_be_named
-from permgate.policy.settings.entries import PathPattern
+from permgate.policy.settings.entries import PathEntry, PathPattern, located
 from permgate.results import Kind
 from permgate.values import NAME, is_known
 
@@ -39,7 +40,10 @@ def _names(path: str) -> list[str]:
 class Guarded:
     """Resolved paths and patterns, each with all that it holds. In a path, `NAME` stands for any name."""
 
-    def __init__(self, guards: Iterable[str | PathPattern]) -> None:
+    def __init__(
+        self, guards: Iterable[str | PathPattern], is_excepted: Callable[[str], bool] | None = None
+    ) -> None:
+        self._is_excepted = is_excepted
         self._top = _Node()
         self._patterns: list[PathPattern] = []
         for guard in dict.fromkeys(guards):
@@ -52,11 +56,23 @@ class Guarded:
                 node = node.children.get(name) or node.children.setdefault(name, _Node())
             node.here.append(guard)
 
+    @classmethod
+    def of(cls, entries: list[PathEntry], context: Context) -> "Guarded":
+        """Guard what the plain entries name, but for what any of the exceptions among them does."""
+        excepted = cls(located(entries, context, is_guard=True, exceptions=True))
+        return cls(located(entries, context, is_guard=True), excepted.holds if excepted else None)
+
     def __bool__(self) -> bool:
         return bool(self._top.below)
 
+    def holds(self, path: str) -> bool:
+        """Say whether `path` is surely guarded."""
+        return any(hit.relation is Relation.IS_IN for hit in self.by_name(path))
+
     def by_name(self, path: str, *, hidden_too: bool = False) -> list[Hit]:
         """Give the guarded paths that `path` is in or above, whether they exist or not."""
+        if self._is_excepted and self._is_excepted(path):
+            return []
         hits = [Hit(str(each), Relation.IS_IN) for each in self._patterns if each.holds(path)]
         reached = [(self._top, True)]
         for name in _names(path):
@@ -91,10 +107,10 @@ class Guarded:
         if target.place.is_installed or target.is_one_path or target.is_computed_by_script():
             return
         under = [hit.guarded for hit in self._around(target) if hit.relation is Relation.HOLDS]
-        if under or self._patterns:
+        if (under or self._patterns) and not (self._is_excepted and self._is_excepted(target.place.pattern)):
             from permgate.policy.tree_scan import TreeScan
 
-            scan = TreeScan(target)
+            scan = TreeScan(target, self._is_excepted)
             bases = dict.fromkeys(pattern.base for pattern in self._patterns)
             findings = chain(
                 map(scan.find, filter(is_known, under)),

@@ -1,9 +1,11 @@
 """What the rules look at: one call, and each place that one of its accesses reaches."""
 
+from collections.abc import Mapping
 from enum import Enum
 from functools import reduce
 from typing import NamedTuple
 
+from permgate.paths.filesystem import FileKind
 from permgate.policy.context import Context
 from permgate.policy.decision import Action, Need, Objection, Remedy, Severity, needs_write
 from permgate.policy.names import is_any_name, known_directory
@@ -30,7 +32,8 @@ class Relation(Enum):
     IS_IN = "is in"
     MAY_BE_IN = "may be in"  # it depends on a hole
     HOLDS = "holds"
-    MAY_HOLD = "may hold"  # the disk can't say, or the tree is too large to look through
+    MAY_HOLD = "may hold"  # there is no disk to say
+    TOO_LARGE = f"has too many files to check (over {MOST_ENTRIES:,}), and may hold"
 
 
 class Hit(NamedTuple):
@@ -43,10 +46,12 @@ class Hit(NamedTuple):
 class Inspection:
     """What the rules share while they judge one call."""
 
-    def __init__(self, analysis: Analysis) -> None:
-        self.analysis = analysis
-        self.entries_left = MOST_ENTRIES
-        """How many more of the disk's entries may be looked at, in all the trees that the call takes in."""
+    def __init__(self, analysis: Analysis, *, is_subagent: bool = False) -> None:
+        self.analysis, self.is_subagent = analysis, is_subagent
+        self.entries_seen = {False: 0, True: 0}
+        """How many of the disk's entries have been looked at, by whether git ignores their folder."""
+        self.listings: dict[str, Mapping[str, FileKind]] = {}
+        """So that a directory is read, and counted, once for all the rules."""
 
 
 class Target(NamedTuple):

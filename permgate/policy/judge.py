@@ -50,14 +50,14 @@ class Judge:
 
         return RunsLater(self.context, self.settings)
 
-    def objections(self, analysis: Analysis) -> Iterator[Objection | None]:
+    def objections(self, analysis: Analysis, *, is_subagent: bool = False) -> Iterator[Objection | None]:
         """Give each rule's answer, which is None if it has no objection."""
         yield from tampering.objections(analysis, self.settings)
         if self.settings.commands.ask or self.settings.commands.deny:
             from permgate.policy.rules import commands
 
             yield from commands.objections(analysis, self.settings)
-        context, inspection = self.context, Inspection(analysis)
+        context, inspection = self.context, Inspection(analysis, is_subagent=is_subagent)
         for access in analysis.accesses:
             may_matter = access.outside_paths or access.kind in CHANGING or self._has_guards
             if may_matter or any(map(context.may_be_secret, access.paths)):
@@ -79,7 +79,9 @@ class Judge:
         yield change
         # No allowance would let such a change pass, so the escape is only worth naming for credentials.
         if escape and (not change or escape.severity is Severity.CREDENTIALS):
-            yield escape
+            from permgate.policy.rules import env_files
+
+            yield from env_files.objections(target, escape)
 
     def _to_change(self, target: Target) -> Objection | None:
         """Object to a change that no allowance lifts."""
@@ -93,13 +95,15 @@ class Judge:
     def _boundary_crossed(self, target: Target) -> str | None:
         """Give the directory that the target should have stayed in, if it didn't.
 
-        That is the root. With the `worktrees` default off, a write must also stay in the linked work tree
-        in which the call starts.
+        That is the root. For a subagent, or with the `worktrees` default off, a write must also stay in the
+        linked work tree in which the call starts.
         """
         root, cwd, path = self.context.root, target.inspection.analysis.cwd, target.place.path
         if target.place.is_outside:
             return root
-        if target.access.kind not in CHANGING or cwd == root or self.settings.is_on("worktrees"):
+        if target.access.kind not in CHANGING or cwd == root:
+            return None
+        if self.settings.is_on("worktrees") and not target.inspection.is_subagent:
             return None
         around = (top for top in self.context.linked_work_trees if within(top, cwd))
         work_tree = max(around, key=len, default=None)

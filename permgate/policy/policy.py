@@ -141,9 +141,11 @@ class Policy:
         policy._judges, policy._allowed, policy._approved = self._judges, allowed, approved
         return policy
 
-    def decide(self, analysis: Analysis) -> Decision:
+    def decide(self, analysis: Analysis, *, is_subagent: bool = False) -> Decision:
+        """A subagent that starts in a linked work tree is asked before it changes the main checkout."""
         judge = self._judge_for(analysis)
-        objections = [each for each in judge.objections(analysis) if each and each.action is not Action.PASS]
+        answers = judge.objections(analysis, is_subagent=is_subagent)
+        objections = [each for each in answers if each and each.action is not Action.PASS]
         if objections and (self._allowed or self._approved):
             objections = [
                 each for each in objections if not (each.need and self._covers(each.need, judge.context))
@@ -224,9 +226,10 @@ class Policy:
             )
             self._grants[context] = Grants(allowed), Grants(self._approved)
         allowances, approvals = self._grants[context]
+        named = need._replace(credentials=(need.pattern,)) if need.is_secret else need
         may_be_approved = not (need.is_refused or need.removes_tree)
         return allowances.cover(need, context.filesystem) or (
-            may_be_approved and approvals.cover(need, context.filesystem)
+            may_be_approved and approvals.cover(named, context.filesystem)
         )
 
 

@@ -2,29 +2,46 @@
 
 The scan goes through the disk as the program would. It leaves out what the program's options and git's
 ignore files do.
+
+Folders that git ignores, such as `node_modules`, are often too large to look through. Where a call removes
+them, or picks files by a name that has nothing to do with the rule, they are looked at last, and reaching
+the limit there is no reason to ask.
 """
 
 import os
 import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from permgate.errors import PermgateError
 from permgate.paths import Resolver, within
+from permgate.paths.filesystem import FileKind
 from permgate.paths.git import is_tracked, read_index
-from permgate.paths.patterns import is_exact, matches, path_matcher
-from permgate.policy.inspection import Hit, Relation, Target
-from permgate.policy.names import folded, is_deep, known_directory, may_be_equal, may_be_named
+from permgate.paths.patterns import elements, is_exact, is_wildcard, matches, path_matcher
+from permgate.policy.inspection import MOST_ENTRIES, Hit, Relation, Target
+from permgate.policy.names import (
+    folded,
+    is_any_name,
+    is_deep,
+    is_key_file,
+    known_directory,
+    may_be_equal,
+    may_be_named,
+)
 from permgate.policy.settings.entries import PathPattern
 from permgate.results import WHOLE, Reach, Untracked
 from permgate.storage import home_directory, read_file
 from permgate.text import decoded
-from permgate.values import ANY, BELOW, NAME
+from permgate.values import ANY, BELOW, HOLE, NAME
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
+
+# The names that are taken for a file's. Any other, such as `secrets`, `.aws` or `conf.d`, may be a folder's.
+_FILE_NAME = r"\.env(\W.*)?|[^.].*\.\w{2,}\*?"
+_FEW_ENTRIES = 200
 
 
 class _Visit(NamedTuple):
@@ -38,8 +55,10 @@ class _Visit(NamedTuple):
 class TreeScan:
     """The files that one target takes in."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, is_excepted: Callable[[str], bool] | None = None) -> None:
         place, filesystem = target.place, target.context.filesystem
+        self._is_excepted = is_excepted
+        self._removes = place.is_removed or isinstance(target.access.reach, Untracked)
         self._context, self._inspection = target.context, target.inspection
         self._top = top = known_directory(place.pattern)
         self._descends = target.access.reach.descends
@@ -51,8 +70,18 @@ class TreeScan:
         """What the first names under the top must be."""
         self._ending = re.sub(f".*[{BELOW}{ANY}]", NAME, names[-1]) if names[deep:] else None
         """What the last name must be, if any number of levels may come before it."""
-        self._search = _Filter(target.search_behind() or WHOLE, top, filesystem)
+        # The removal of what `find -delete` finds carries the search's own filter.
+        deletes = any(each.is_removed for each in target.access.partial_places)
+        search = target.search_behind() or (target.access.reach if deletes else WHOLE)
+        self._search = _Filter(search, top, filesystem)
         """The filter of the search that found the names, if one did."""
+        self._is_operand = not names
+        """Whether the program is given the top itself."""
+        self._picks = [self._ending or names[-1]] if names else []
+        """What the last name of each file that is taken in matches one of, with holes for wildcards."""
+        if self._descends:
+            self._picks += list(map(_with_holes, target.access.reach.only)) or [NAME]
+        self._sought = [name for name in self._picks if not is_any_name(name)]
 
     def find(self, guard: str) -> Hit | None:
         """Find out whether any of `guard`, a guarded path under the top, is taken in."""
@@ -70,6 +99,9 @@ class TreeScan:
         base, top = patterns[0].base, self._top
         if not (within(base, top) or within(top, base)):
             return None
+        patterns = list(filter(self._may_take_in, patterns))
+        if not patterns:
+            return None
         if not self._context.filesystem.has_disk:
             return next(
                 filter(None, (self._imagine(self._example(each), str(each)) for each in patterns)), None
@@ -83,17 +115,30 @@ class TreeScan:
             )
 
         start = max(base, top, key=len)
-        found = self._look_through(start, any(each.holds(start) for each in patterns), is_match)
+        is_aimed = any(_is_aimed_at(name, each) for name in self._sought for each in patterns)
+        spares_ignored = not is_aimed and (self._removes or all(name in self._sought for name in self._picks))
+        is_guarded = any(each.holds(start) for each in patterns)
+        found = self._look_through(start, is_guarded, is_match, spares_ignored=spares_ignored)
         return (
             found
             if found is None or found.relation is Relation.HOLDS
             else found._replace(guarded=str(patterns[0]))
         )
 
+    def _may_take_in(self, pattern: PathPattern) -> bool:
+        """Say, by names alone, whether the program could use a file that matches."""
+        name = os.path.basename(pattern.tail)
+        if pattern.is_folder or not (re.fullmatch(_FILE_NAME, name) or is_key_file(f"/{name}")):
+            return True
+        if self._is_operand and self._filter.skips_all(name):
+            return False
+        return any(may_be_equal(_with_holes(name), pick) for pick in self._picks)
+
     def _go_to(self, path: str) -> _Visit | None:
         """Go down from the top to `path`. Give None if the program never gets there."""
-        is_operand = not self._levels and self._ending is None
-        visit: _Visit | None = _Visit(self._top, 0, self._context.may_be_directory(self._top), is_operand)
+        visit: _Visit | None = _Visit(
+            self._top, 0, self._context.may_be_directory(self._top), self._is_operand
+        )
         names = path.rstrip("/").split("/")[self._top.rstrip("/").count("/") + 1 :]
         for depth, name in enumerate(names, 1):
             if visit is not None:
@@ -111,8 +156,8 @@ class TreeScan:
                 return None
             is_taken = depth == len(self._levels) and self._ending is None
         elif self._ending and self._search.admits(path, is_directory):
-            # A search that picks files by name gives no directory.
-            is_found = not (is_directory and self._search.picks_files)
+            # A search that picks files by name gives a directory only if it has that name too.
+            is_found = not (is_directory and self._search.picks_files and is_any_name(self._ending))
             is_taken = is_taken or (is_found and may_be_equal(self._ending, folded(name)))
         elif not is_taken:
             return None
@@ -123,23 +168,65 @@ class TreeScan:
         is_whole = not visit.is_directory or (self._descends and not self._filter.picks_files)
         return visit.is_taken and is_whole
 
-    def _look_through(self, top: str, is_guarded: bool, is_match: Callable[[str, str], bool]) -> Hit | None:
+    def _look_through(
+        self,
+        top: str,
+        is_guarded: bool,
+        is_match: Callable[[str, str], bool],
+        *,
+        spares_ignored: bool = False,
+    ) -> Hit | None:
         """Search from `top`, which may be guarded itself. `is_match` takes a folder and a name in it."""
         filesystem, start = self._context.filesystem.afresh(), self._go_to(top)
         waiting = deque([(start, is_guarded)] if start and filesystem.exists(start.path) else [])
-        while waiting:
-            visit, is_guarded = waiting.popleft()
+        ignored: deque[tuple[_Visit, bool]] = deque()
+        seen = 0
+        while waiting or ignored:
+            queue = waiting or ignored
+            visit, is_guarded = queue.popleft()
+            if is_guarded and self._is_excepted and self._is_excepted(visit.path):
+                continue
             if is_guarded and self._counts(visit):
                 return Hit(visit.path, Relation.HOLDS)
-            entries = filesystem.entries(visit.path) if visit.is_directory else {}
-            self._inspection.entries_left -= len(entries)
-            if entries and self._inspection.entries_left < 0:
-                return Hit(top, Relation.MAY_HOLD)
-            for name, kind in sorted(entries.items()):
-                is_hit, is_directory = is_guarded or is_match(visit.path, name), kind == "directory"
-                if (is_hit or is_directory) and (child := self._step(visit, name, is_directory)):
-                    waiting.append((child, is_hit))
+            if not visit.is_directory:
+                continue
+            if spares_ignored and queue is waiting and not is_guarded and self._filter.ignores(visit.path):
+                ignored.append((visit, is_guarded))
+                continue
+            entries = self._entries(visit.path, filesystem, is_ignored=queue is ignored)
+            seen += len(entries)
+            # Even after one huge tree, a small one in the same call is still looked through.
+            if seen > _FEW_ENTRIES and self._is_past_limit(is_ignored=queue is ignored):
+                return None if queue is ignored else Hit(top, Relation.TOO_LARGE)
+            for child, is_hit in self._children(visit, entries, is_guarded, is_match):
+                # A match goes first, so that one which has been seen isn't lost to the limit.
+                (queue.appendleft if is_hit and not is_guarded else queue.append)((child, is_hit))
         return None
+
+    def _entries(self, directory: str, filesystem: Resolver, *, is_ignored: bool) -> Mapping[str, FileKind]:
+        listings = self._inspection.listings
+        if directory not in listings:
+            listings[directory] = filesystem.entries(directory)
+            self._inspection.entries_seen[is_ignored] += len(listings[directory])
+        return listings[directory]
+
+    def _is_past_limit(self, *, is_ignored: bool) -> bool:
+        # A search by name is everyday work, so it is kept quick.
+        most = MOST_ENTRIES // 20 if is_ignored and self._sought else MOST_ENTRIES
+        return self._inspection.entries_seen[is_ignored] > most
+
+    def _children(
+        self,
+        parent: _Visit,
+        entries: Mapping[str, FileKind],
+        is_guarded: bool,
+        is_match: Callable[[str, str], bool],
+    ) -> Iterator[tuple[_Visit, bool]]:
+        """Give the folders and the guarded files that the program gets to, and whether each is guarded."""
+        for name, kind in sorted(entries.items()):
+            is_hit, is_directory = is_guarded or is_match(parent.path, name), kind == "directory"
+            if (is_hit or is_directory) and (child := self._step(parent, name, is_directory)):
+                yield child, is_hit
 
     def _example(self, pattern: PathPattern) -> str:
         """Make up a path that matches, for when there is no disk.
@@ -156,6 +243,18 @@ class TreeScan:
         if visit is None or not (visit.is_taken or (visit.is_directory and self._ending)):
             return None
         return Hit(guard, Relation.HOLDS if path == guard and self._counts(visit) else Relation.MAY_HOLD)
+
+
+def _with_holes(pattern: str) -> str:
+    """Spell a pattern for a name with a hole for each wildcard."""
+    parts = elements(_without_groups(folded(pattern)))
+    return "".join(NAME if is_wildcard(part) else part[-1] for part in parts)
+
+
+def _is_aimed_at(sought: str, pattern: PathPattern) -> bool:
+    """Say whether the names overlap by design. `*.js` and `.env*` overlap only by chance, in `.env.js`."""
+    guarded = _with_holes(os.path.basename(pattern.tail))
+    return may_be_equal(sought, HOLE.sub("", guarded)) or may_be_equal(guarded, HOLE.sub("", sought))
 
 
 class _Filter:
@@ -185,8 +284,7 @@ class _Filter:
 
     @cached_property
     def _index(self) -> tuple[str, bytes]:
-        work_tree = self._filesystem.afresh().work_tree(self._top)
-        return (work_tree, read_index(work_tree)) if work_tree else ("/", b"")
+        return (self._work_tree, read_index(self._work_tree)) if self._work_tree else ("/", b"")
 
     def _is_kept_by_git(self, path: str, is_directory: bool) -> bool:
         """Say whether `path` is tracked, is git's own, or is another repository, which git leaves alone."""
@@ -194,6 +292,14 @@ class _Filter:
             return path.endswith("/.git") or self._filesystem.afresh().exists(f"{path}/.git")
         work_tree, index = self._index
         return is_tracked(os.path.relpath(path, work_tree), index)
+
+    def skips_all(self, name: str) -> bool:
+        """Say whether the program is told to leave out just what the pattern `name` matches."""
+        return name in self._reach.skips
+
+    def ignores(self, directory: str) -> bool:
+        """Say whether git ignores `directory`, whatever the program makes of that."""
+        return bool(self._work_tree and self._is_ignored(directory, True, self._work_tree))
 
     def _is_skipped(self, path: str, is_directory: bool, pattern: str) -> bool:
         is_anchored = pattern.startswith("/")
@@ -204,11 +310,13 @@ class _Filter:
         return is_level and is_exact(pattern) and matches(pattern, name)
 
     @cached_property
+    def _work_tree(self) -> str | None:
+        return self._filesystem.afresh().work_tree(self._top)
+
+    @cached_property
     def _repository(self) -> str | None:
         """The work tree whose ignore files count. None do for an operand that is itself ignored."""
-        repository = self._filesystem.afresh().work_tree(self._top)
-        is_ignored = repository and repository != self._top and self._is_ignored(self._top, True, repository)
-        return None if is_ignored else repository
+        return None if self.ignores(self._top) else self._work_tree
 
     def _is_ignored(self, path: str, is_directory: bool, repository: str) -> bool | None:
         """Give what the nearest ignore file that names `path` says of it, or None if none names it."""

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from permgate.paths import within
+from permgate.paths.git import other_work_tree
 from permgate.paths.known import is_harmless_device
 from permgate.programs import interpret
 from permgate.programs.pathnames import upwards
@@ -196,9 +197,16 @@ class ProgramHost:
         ledger, world, start = self._ledger, self._world, self._walk.start.cwd
         if kind is not Kind.READ:
             self._may_write()
-        # From a work tree inside the root, the main checkout may be out of bounds.
+        # From a linked work tree, the main checkout may be out of bounds.
         own = self._overlay.filesystem.work_tree(start) if start not in (ledger.root, world.cwd) else None
-        is_other_tree = own and within(ledger.root, own) and not within(own, world.cwd)
+        is_other_tree = (
+            own
+            and not within(own, world.cwd)
+            and (
+                within(ledger.root, own)
+                or other_work_tree(f"{own}/.git", ledger.root, self._overlay.filesystem)
+            )
+        )
         if is_other_tree or not ledger.is_inside(world.cwd):
             ledger.record(world, program.having("."), kind, [world.cwd], reach=reach)
 

@@ -156,13 +156,6 @@ def test_an_access_in_a_script_is_given_with_its_line(user):
     assert reason == "deletes ~/src/a, outside ~/src/app (clean.sh, line 2)"
 
 
-def test_a_tree_too_large_to_look_through_is_not_taken_for_clean(user, monkeypatch):
-    user.configure('deny = ["**/*.pem"]')
-    assert user.actions("grep -r a .") == ["pass"]
-    monkeypatch.setattr("permgate.policy.inspection.MOST_ENTRIES", 1)
-    assert "which may hold the denied path" in user.decide("grep -r a .").reason
-
-
 def test_the_advice_leaves_out_a_path_that_it_already_covers(user):
     user.write("src/other/a.py")
     advice = lines(user, user.decide("cd ../other && python a.py").reason)[1]

@@ -19,7 +19,7 @@ FILES = """
     go/bin/lint go/pkg/mod/x/x.go go/src/work/main.go envs/ml/bin/python envs/ml/lib/a.py tools/bin/fmt
     Downloads/data.csv Downloads/setup.sh Documents/tax.pdf notes.txt reference/a.md reference/deep/b.txt
     src/lib/.git/HEAD src/lib/README.md src/lib/.npmrc src/lib/src/index.ts src/lib/gen.sh src/blog/post.md
-    src/mono/.git/HEAD src/mono/.git/config src/mono/.git/objects/ab/c
+    src/mono/.git/HEAD src/mono/.git/config src/mono/.git/objects/ab/c src/lib/.env src/lib/.env.example
     src/todo.txt src/mono/README.md src/mono/docs/guide.md src/mono/.npmrc src/mono/.env src/mono/.env.example
     src/mono/apps/api/.env src/mono/apps/api/main.py src/mono/apps/web/App.tsx
     src/mono/infra/certs/server.pem src/mono/infra/main.tf src/mono/secrets/db.yml src/mono/build/a.o
@@ -48,6 +48,7 @@ def home(tmp_path_factory):
     (root / "apps/web/.env").symlink_to("local.cfg")
     add_work_tree(root, home / "src/mono-feat")
     add_work_tree(root, root / ".claude/worktrees/fix")
+    (home / "src/mono-feat/secrets").mkdir()
     return home
 
 

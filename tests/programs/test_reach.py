@@ -69,7 +69,7 @@ def reaches(world, command, path):
         ("find src -name '*.pyc' -delete", Reach(only=("*.pyc",))),
         ("find src -type d -empty -delete", SHALLOW),
         (r"find src \( -name '*.a' -o -iname '*.b' \) -print", NAMES._replace(only=("*.a", "*.b"))),
-        ("find src -name lib -prune -o -name '*.a' -print", NAMES._replace(only=("*.a",))),
+        ("find src -name lib -prune -o -name '*.a' -print", NAMES._replace(only=("*.a",), skips=("lib",))),
         ("find src -name '*.a' -o -type f", NAMES),
         ("find src ! -name '*.a'", NAMES),
         ("find src -print -name '*.a'", NAMES),

@@ -28,7 +28,8 @@ def grant_for(need: Need, context: Context) -> Grant | None:
         return None
     kinds = _COVERED_BY.get(need.kind, READING)
     # What is flagged inside the root is a key, or a write from an isolated work tree. A yes covers only that.
-    stands_alone = _is_credential(path, context) or within(context.root, path) or within(INSTALLED, path)
+    is_secret = need.is_secret or _is_credential(path, context)
+    stands_alone = is_secret or within(context.root, path) or within(INSTALLED, path)
     if not stands_alone and (top := _surroundings(need, context)):
         return Grant(top, kinds)
     return Grant(path, kinds, Extent.ITSELF if need.opens_tree else Extent.SURFACE)

@@ -160,6 +160,16 @@ class Defaults:
             for top in self._covering(need)
         )
 
+    def is_installed(self, path: str) -> bool:
+        """Say whether `path` is in a system folder or an installed tool, whether or not those are allowed."""
+        need, home = Need(path, Kind.READ, True, False, False, ()), self._context.home
+        return any(
+            not (within(top, home) and within(home, path))
+            for default in _DEFAULTS
+            if default.switch in ("system", "dependencies", "toolchains")
+            for top in self._grants(default).covering(need)
+        )
+
     def _covering(self, need: Need) -> Iterator[str]:
         for default in _DEFAULTS:
             if self._settings.is_on(default.switch):

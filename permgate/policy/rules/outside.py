@@ -40,6 +40,9 @@ class Outside:
         access, place = target.access, target.place
         hits = self._credentials.reached(target)
         action = self._settings.outside(needs_write(access)) if boundary else Action.PASS
+        if boundary and not place.is_outside and self._settings.is_on("worktrees"):
+            # A subagent leaves its work tree but not the root, so `outside_write` has no say.
+            action = Action.ASK
         if action is Action.PASS and not hits:
             return None
         need = tied_to_call(_need(target, hits, action), target.inspection.analysis, access)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from permgate.paths import within
 from permgate.paths.patterns import expand_braces, path_matcher
 from permgate.policy.context import Context
 from permgate.policy.names import folded
@@ -30,11 +31,18 @@ class PathEntry(NamedTuple):
     is_exception: bool = False
     """Whether its `!` takes paths out of the earlier entries of its list and source."""
 
+    @property
+    def path(self) -> str:
+        """The text, without an exception's `!`."""
+        return self.text.lstrip()[1:] if self.is_exception else self.text
+
 
 class PathPattern:
     """The paths under `base` that match `tail`, each with all that it holds. A guard ignores letter case."""
 
-    def __init__(self, base: str, tail: str, *, is_guard: bool) -> None:
+    def __init__(self, base: str, tail: str, *, is_guard: bool, is_folder: bool = False) -> None:
+        self.is_folder = is_folder
+        """Whether its entry ends in a slash."""
         self.base, self.tail, self._is_guard = base, tail, is_guard
         self._start = (folded(base) if is_guard else base).rstrip("/") + "/"
 
@@ -80,23 +88,40 @@ def is_exception(text: str, others: Iterable[str]) -> bool:
     )
 
 
-def located(entries: Iterable[PathEntry], context: Context, *, is_guard: bool) -> Iterator[str | PathPattern]:
-    """Give what each entry but an exception stands for, starting with the path that it spells."""
-    for entry in entries:
-        if entry.is_exception:
-            continue
+def located(
+    entries: Iterable[PathEntry], context: Context, *, is_guard: bool, exceptions: bool = False
+) -> Iterator[str | PathPattern]:
+    """Give what each entry stands for, starting with the path that it spells.
+
+    It takes only the plain entries, or with `exceptions` only those.
+    """
+    for entry in (each for each in entries if each.is_exception == exceptions):
         for home in context.homes if is_guard else (context.home,):
             user = context.user if home == context.home else os.path.basename(home)
-            for text in dict.fromkeys((entry.text, *alternatives(entry.text))):
-                yield from _located(with_variables(text, user), entry.base, home, context, is_guard)
+            for text in dict.fromkeys((entry.path, *alternatives(entry.path))):
+                yield from _located(with_variables(text, user), entry, home, context, is_guard)
+
+
+def in_other_work_trees(entry: PathEntry, context: Context) -> list[PathEntry]:
+    """Give a relative entry once for each other work tree of the repository."""
+    path, base = with_variables(entry.path.strip(), context.user), entry.base or context.root
+    own = context.work_tree_of(base)
+    if own is None or path.startswith(("/", "~")) or not within(own, os.path.normpath(f"{base}/{path}")):
+        return []
+    return [entry._replace(base=top + base.removeprefix(own)) for top in context.work_trees if top != own]
 
 
 def _located(
-    text: str, base: str | None, home: str, context: Context, is_guard: bool
+    text: str, entry: PathEntry, home: str, context: Context, is_guard: bool
 ) -> Iterator[str | PathPattern]:
+    base = entry.base
     text = re.sub(r"(/\*\*)+/*$", "/", text) if "**" in text else text
-    yield from context.locate(text, base, home)
+    spellings = context.locate(text, base, home)
+    # An exception for a symlink must not open what the link points to.
+    yield from spellings[-1:] if entry.is_exception else spellings
     if wildcard := re.search(WILDCARD, text):
         start = text.rfind("/", 0, wildcard.start()) + 1
         top = context.locate(text[:start], base, home)[0]
-        yield PathPattern(top, os.path.normpath(text[start:]), is_guard=is_guard)
+        yield PathPattern(
+            top, os.path.normpath(text[start:]), is_guard=is_guard, is_folder=text.endswith("/")
+        )

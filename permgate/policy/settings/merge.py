@@ -101,14 +101,21 @@ def _merged(layers: list[_Layer]) -> dict[str, Value]:
 def _layers(table: _Table, source: str, context: Context) -> Iterator[_Layer]:
     """Give a file's general rules, then its tables for this project from the widest to the narrowest."""
     yield _Layer(table, source)
-    for folder in dict.fromkeys((context.main, context.top, context.root)):
+    for folder in dict.fromkeys((*context.outer_tops, context.main, context.top, context.root)):
         for name, rules in table.get("projects", {}).items():
             if (
                 folder
                 and (folder != context.home or folder == context.root)
                 and _names_project(name, folder, context)
             ):
-                yield _Layer(rules, source, folder)
+                is_outer = folder != context.main and folder in context.outer_tops
+                yield _Layer(_only_lists_that_restrict(rules) if is_outer else rules, source, folder)
+
+
+def _only_lists_that_restrict(rules: _Table) -> _Table:
+    """A repository within a project keeps that project's restrictions, but gains no allowance from it."""
+    commands = {key: each for key, each in rules.get("commands", {}).items() if key != "allow"}
+    return {key: rules[key] for key in GUARDS if key in rules} | {"commands": commands}
 
 
 def _names_project(name: str, folder: str, context: Context) -> bool:

@@ -26,8 +26,9 @@ class ProjectSettings(NamedTuple):
 
     @classmethod
     def around(cls, context: Context) -> Iterator["ProjectSettings"]:
-        """Give those at the top of the work tree, then those in the root."""
-        for folder in dict.fromkeys((context.top, context.root)) if context.filesystem.has_disk else ():
+        """Give those at the top of each work tree around the root, then those in the root."""
+        folders = dict.fromkeys((*context.outer_tops, context.top, context.root))
+        for folder in folders if context.filesystem.has_disk else ():
             unread = cls(folder, b"", {})
             yield cls(folder, read_settings(unread.file), read_programs(unread.programs_folder))
 

@@ -176,7 +176,7 @@ class Commands(_Table):
     deny: _CommandRules = Field([], description="Commands that are refused.")
 
 
-class Tool(_Table):
+class ToolArguments(_Table):
     """What a tool does with its arguments."""
 
     read: list[_Name] = Field([], description="The arguments that name paths which it reads.")
@@ -221,7 +221,7 @@ class Rules(_Table):
     remember: bool = Field(True, description="Whether an approval lasts for the session.")
     defaults: Switches = Switches.model_validate({})
     commands: Commands = Commands.model_validate({})
-    tools: dict[_Name, Tool] = Field(
+    tools: dict[_Name, ToolArguments] = Field(
         {}, description="Tools, such as an MCP server's, by a pattern over their name."
     )
 
@@ -251,7 +251,10 @@ class SettingsFile(Rules):
 
 # What one item of a table's lists is called, and an example.
 _PATH_ITEM = ("path", '"~/path"')
-_ITEMS: dict[type[_Table], tuple[str, str]] = {Commands: ("command", '"git push"'), Tool: ("name", '"path"')}
+_ITEMS: dict[type[_Table], tuple[str, str]] = {
+    Commands: ("command", '"git push"'),
+    ToolArguments: ("name", '"path"'),
+}
 
 
 def json_schema() -> dict[str, Any]:
@@ -307,7 +310,11 @@ def _table_of(location: tuple[int | str, ...]) -> type[_Table]:
     """Give the table that holds the key at `location`."""
     in_project = location[0] == "projects" and len(location) > 2
     names = location[2:] if in_project else location
-    inner: dict[int | str, type[_Table]] = {"defaults": Switches, "commands": Commands, "tools": Tool}
+    inner: dict[int | str, type[_Table]] = {
+        "defaults": Switches,
+        "commands": Commands,
+        "tools": ToolArguments,
+    }
     if names[0] in inner and len(names) > 1:
         return inner[names[0]]
     return Rules if in_project else SettingsFile
@@ -337,7 +344,7 @@ def _fix(error: Mapping[str, Any]) -> str:
 
 
 def _header(location: tuple[str, ...]) -> str:
-    if location[-2:-1] == ("tools",) and location[-1] in Tool.model_fields:
+    if location[-2:-1] == ("tools",) and location[-1] in ToolArguments.model_fields:
         location = location[:-1]  # the tool's name was left out
     return _key(location) + {"projects": '."~/path"', "tools": '."NAME"'}.get(location[-1], "")
 

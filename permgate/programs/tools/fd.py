@@ -35,7 +35,8 @@ def fd(raw: Invocation, host: Host) -> Stream | None:
 def _search(invocation: Invocation, host: Host) -> list[str]:
     """Record the search, and give what the paths found may be."""
     endings = [f".{extension.lstrip('.')}" for extension in invocation.texts("-e", "--extension")]
-    reach = narrowed(invocation.reach(), [f"*{ending}" for ending in endings])
+    skips = [name for name in invocation.texts("-E", "--exclude") if "/" not in name[:-1]]
+    reach = narrowed(invocation.reach(), [f"*{ending}" for ending in endings], skips)
     apply_operands(invocation, host, reach)
     more = invocation.all("--search-path")
     starts = [arg.value for arg in invocation.paths() + more]

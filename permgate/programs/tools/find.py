@@ -8,7 +8,7 @@ from permgate.programs.arguments import Invocation
 from permgate.programs.host import Host
 from permgate.programs.pathnames import final_name_of, last_name, parents_of, under
 from permgate.programs.roles import listed_names
-from permgate.programs.selection import narrowed
+from permgate.programs.selection import from_the_top, narrowed
 from permgate.programs.streams import any_of, any_output
 from permgate.programs.tool import Tool
 from permgate.programs.tools.copying import is_link
@@ -60,10 +60,12 @@ def _search(starts: list[Arg], expression: Expression, host: Host) -> None:
     follows = "-L" in present or "-follow" in present
     descends = expression.max_depth not in ("0", "1") and (deletes or kind is Kind.READ)
     reach = Reach(opens=deletes, descends=descends, follows_links=follows and descends)
-    reach = narrowed(reach, expression.patterns)
+    left_out = expression.left_out()
     host.spend(len(starts) * (len(expression.primaries) + len(expression.patterns)))
     for start in starts:
-        host.touch(start, kind, follow=follows or "-H" in present or start.value.endswith("/"), reach=reach)
+        skips = [path for path in left_out if path.startswith("*")] + from_the_top(left_out, start.value)
+        follow = follows or "-H" in present or start.value.endswith("/")
+        host.touch(start, kind, follow=follow, reach=narrowed(reach, expression.patterns, skips))
 
 
 def _perform(primary: Primary, found: list[Arg], host: Host) -> list[Stream]:
@@ -139,7 +141,7 @@ def _has_a_match(start: str, expression: Expression, host: Host) -> bool:
             continue
         if is_named and is_typed and depth >= int(min_depth):
             return True
-        if is_directory and depth < int(max_depth):
+        if is_directory and depth < int(max_depth) and len(queue) < _MOST_LOOKS:
             queue += [(under(path, name), depth + 1) for name in host.names_in(path)]
     return False
 

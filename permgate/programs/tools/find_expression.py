@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from permgate.paths.patterns import matches
 from permgate.values import Arg
 
 RUN = ("-exec", "-ok", "-execdir", "-okdir")
@@ -17,6 +18,8 @@ _TAKE_TEXT = frozenset(
     -Btime -flags -fstype -context -regextype -printf -xattrname -D""".split()  # noqa: SIM905
 )
 _TEST_THE_PATH = ("-path", "-ipath", "-wholename", "-iwholename")
+_ALWAYS_TRUE = frozenset("-a -and -prune -maxdepth -mindepth -xdev -mount -H -L -P -E -x".split())  # noqa: SIM905
+_NEGATIONS = ("!", "-not")
 _BEFORE_THE_PATHS = "-[HLPEXdsxf]+|--"
 _MOST_GROUPS = 32
 _MOST_NAMES = 8
@@ -49,6 +52,31 @@ class Expression:
         self.type = self.passed.get("-type", "")
         self.min_depth = self.present.get("-mindepth", "")
         self.max_depth = self.present.get("-maxdepth", "")
+        self._alternatives = alternatives
+
+    def left_out(self) -> list[str]:
+        """Give patterns for the paths that no action gets, nor anything under them.
+
+        They are spelled as for `-path`. One that ends in a slash is for directories only.
+        """
+        acting = [each for each in self._alternatives if each.acts]
+        # Without an action, what is pruned is printed.
+        earlier = self._alternatives[: self._alternatives.index(acting[0])] if acting else []
+        pruned = [path for each in earlier for path in each.pruned()]
+        excluded = []
+        if len(only := acting or self._alternatives) == 1:
+            pruned, excluded = pruned + only[0].pruned_in_negations, only[0].excluded
+        # `-delete` and `-depth` turn pruning off, and no test is made above `-mindepth`.
+        if self.present.keys() & {"-delete", "-depth", "-d", ","} or self.min_depth not in ("", "0", "1"):
+            pruned = []
+        return [path for path in excluded + pruned if not (path.endswith("/*") and self._may_find(path[:-2]))]
+
+    def _may_find(self, directory: str) -> bool:
+        """`a/*` doesn't match `a` itself, and an action that gets `a` may take all that it holds."""
+        name = directory.rpartition("/")[2]
+        is_named = any(matches(pattern, name, ignore_case=True) for pattern in self.patterns)
+        takes_trees = self.type != "f" and self.present.keys() & {*RUN, "-delete"} != {"-delete"}
+        return takes_trees and (is_named or not self.patterns or not re.fullmatch(r"[\w.-]+", name))
 
 
 def _split(args: list[Arg]) -> tuple[list[Arg], list[Primary]]:
@@ -88,6 +116,40 @@ class _Alternative:
         self.patterns: list[str] = []
         self.tests: dict[str, str] = {}
         self.acts = False
+        self.prunes = False
+        self.terms: list[list[str]] = []
+        """For each test or group, the `-path` patterns that are sure to make it true."""
+        self.for_directories = False
+        """Whether it also tests `-type d`, which isn't among the terms."""
+        self.excluded: list[str] = []
+        """The patterns that are sure to make it false, for a path and for all that is under it."""
+        self.pruned_in_negations: list[str] = []
+
+    def sufficient(self) -> list[str]:
+        """Give the `-path` patterns that are sure to make it true."""
+        paths = self.terms[0] if len(self.terms) == 1 and not self.acts else []
+        return [f"{path}/" for path in paths] if self.for_directories else paths
+
+    def pruned(self) -> list[str]:
+        return self.sufficient() if self.prunes else []
+
+    def add_term(self, primary: Primary, group: list["_Alternative"], is_negated: bool) -> None:
+        """Note what a test, or the `group` that it opens, says of the paths that are left out."""
+        paths = [path for inner in group for path in inner.sufficient()]
+        if primary.name in _TEST_THE_PATH:
+            paths = [] if primary.text().endswith("/") else [re.sub(r"\*+", "*", primary.text())]
+        elif primary.name in ("-name", "-iname") and "/" not in primary.text():
+            # Two stars mark a test of the last name, which says nothing of what is under a match.
+            paths = [f"**/{primary.text()}"]
+        if is_negated:
+            self.excluded += [path for path in paths if path.endswith("*") and not path.startswith("**/")]
+            self.pruned_in_negations += group[0].pruned() if group else []
+            self.terms.append([])
+        elif (primary.name, primary.text()) == ("-type", "d"):
+            self.for_directories = True
+        elif primary.name not in _ALWAYS_TRUE:
+            self.terms.append(paths)
+        self.prunes |= primary.name == "-prune" or (bool(group) and all(inner.prunes for inner in group))
 
 
 def _alternatives(primaries: Iterator[Primary], depth: int) -> list[_Alternative]:
@@ -97,19 +159,23 @@ def _alternatives(primaries: Iterator[Primary], depth: int) -> list[_Alternative
         name, current, patterns = primary.name, alternatives[-1], _patterns_tested(primary)
         if name == ")":
             break
-        if name == "(" and depth == _MOST_GROUPS:
-            current.acts = True
-        elif name == "(":
-            group = _alternatives(primaries, depth + 1)
-            patterns = _patterns_of(group)
-            current.acts |= any(inner.acts for inner in group)
-        elif name in ("-o", "-or", ","):
+        if name in _NEGATIONS:
+            is_negated = not is_negated
+            continue
+        if name in ("-o", "-or", ","):
             alternatives.append(_Alternative())
+            continue
+        group = _alternatives(primaries, depth + 1) if name == "(" and depth < _MOST_GROUPS else []
+        if name == "(":
+            patterns = _patterns_of(group)
+            current.acts |= not group or any(inner.acts for inner in group)
         current.acts |= name.startswith(ACTIONS)
+        if not current.acts:
+            current.add_term(primary, group, is_negated)
         if not (is_negated or current.acts):
             current.patterns = current.patterns or patterns
             current.tests[name] = primary.text()
-        is_negated = name in ("!", "-not")
+        is_negated = False
     return alternatives
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from permgate.limits import FILE_SIZE, VALUE_LENGTH, LimitReached
 from permgate.paths import within
+from permgate.paths.git import other_work_tree
 from permgate.paths.known import is_installed_file, is_temporary
 from permgate.results import Doubt
 from permgate.shell.files.overlay import is_resolvable
@@ -67,7 +68,7 @@ def after_writing(
 
 
 def text_on_disk(walk: Walk, resolved: str) -> str:
-    """Give a text file of the project's or in a temp directory, as the disk has it. Else give nothing."""
+    """Give a text file of a work tree or a temp directory, as the disk has it. Else give nothing."""
     filesystem, ledger = walk.overlay.filesystem, walk.ledger
     if not (resolved and filesystem.is_current and is_known(resolved)) or is_installed_file(
         resolved, filesystem
@@ -76,8 +77,11 @@ def text_on_disk(walk: Walk, resolved: str) -> str:
     home, temp = (filesystem.resolve(walk.start.text(name) or ANY) for name in ("HOME", "TMPDIR"))
     if ledger.is_inside(resolved):
         is_followed = not (within(ledger.root, home) and resolved.startswith(f"{home}/."))
+    elif is_temporary(resolved, temp) and not within(home, resolved):
+        is_followed = True
     else:
-        is_followed = is_temporary(resolved, temp) and not within(home, resolved)
+        work_tree = other_work_tree(resolved, ledger.root, filesystem)
+        is_followed = work_tree is not None and not within(work_tree, home)
         # The policy lets a background job run what is in its own temp folder.
         is_followed |= within(filesystem.resolve(f"{walk.start.text('CLAUDE_JOB_DIR') or ANY}/tmp"), resolved)
     if not is_followed:

@@ -1,0 +1,42 @@
+"""Keep a yes to a folder from covering the `.env` files in it. An allowance does cover them."""
+
+from collections.abc import Iterator
+
+from permgate.paths.known import has_secret_name
+from permgate.policy.decision import Objection
+from permgate.policy.guarded import Guarded
+from permgate.policy.inspection import Relation, Target
+from permgate.policy.names import known_directory
+from permgate.policy.settings.entries import PathPattern
+
+
+def objections(target: Target, escape: Objection) -> Iterator[Objection]:
+    """Give `escape`, the objection to the path, and another for a `.env` file in a tree that is opened."""
+    need, top = escape.need, known_directory(target.place.pattern)
+    if need is None or need.credentials or need.removes_tree or not target.access.reach.opens:
+        yield escape
+        return
+    if _is_env_file(need.pattern) and not target.context.is_directory(need.pattern):
+        yield escape._replace(need=need._replace(is_secret=True))
+        return
+    yield escape
+    # Only in a repository, since any other tree may be as large as the whole disk.
+    if target.is_one_path or not target.context.filesystem.afresh().work_tree(top):
+        return
+    hit = next(Guarded([PathPattern(top, "**/.env*", is_guard=True)], _is_template).held(target), None)
+    if hit and hit.relation is Relation.HOLDS:
+        yield escape._replace(
+            problem=f"{target.described()}, which holds {hit.guarded}",
+            path=hit.guarded,
+            need=need._replace(pattern=hit.guarded, opens_tree=False, is_secret=True),
+        )
+
+
+def _is_env_file(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return name.startswith(".env") and has_secret_name(f"/{name}")
+
+
+def _is_template(path: str) -> bool:
+    """Say whether it is a file such as `.env.example`."""
+    return path.rpartition("/")[2].startswith(".env") and not _is_env_file(path)
