@@ -50,13 +50,18 @@ def compose(invocation: Invocation, host: Host) -> None:
     started = _started(services, invocation, host)
     for service in services:
         for volume in as_list(service.fields.get("volumes")) if service.name in started else ():
-            fields = as_table(volume)
-            written = as_text(fields.get("source", volume))
-            source, colon, rest = _interpolated(written, settings, host).partition(":")
-            if fields.get("type") == "bind" or (colon and source.startswith((".", "/", "~", ANY))):
-                is_read_only = "ro" in re.split("[:,]", rest) or fields.get("read_only") == "true"
-                word = located(service.code, service.name, written, host).having(filled_in(source, host))
-                project.touch(word, Kind.READ if is_read_only else Kind.USE)
+            _mount(volume, service, settings, project)
+
+
+def _mount(volume: object, service: _Service, settings: dict[str, str], host: Host) -> None:
+    """Record a volume in its short or long form, unless the engine manages it."""
+    fields = as_table(volume)
+    written = as_text(fields.get("source", volume))
+    source, colon, rest = _interpolated(written, settings, host).partition(":")
+    if fields.get("type") == "bind" or (colon and source.startswith((".", "/", "~", ANY))):
+        is_read_only = "ro" in re.split("[:,]", rest) or fields.get("read_only") == "true"
+        word = located(service.code, service.name, written, host).having(filled_in(source, host))
+        host.touch(word, Kind.READ if is_read_only else Kind.USE)
 
 
 def _usual_files(invocation: Invocation, host: Host) -> list[str]:
