@@ -77,6 +77,11 @@ def unpack_into(directory: Arg, host: Host) -> None:
     host.touch(directory, Kind.WRITE)
 
 
+def hidden_members(members: list[Arg]) -> list[Arg]:
+    """Give those of an archive's named members that may be guarded settings, as `.git/config` is."""
+    return [arg for arg in members if arg.value.removeprefix("./").startswith(".") and ".." not in arg.value]
+
+
 def listed_names(listing: Arg, host: Host) -> list[Arg]:
     """Give the paths in a list of files, if it is piped in. A list on the disk isn't read."""
     if listing.value in STANDARD_INPUT and not host.stdin_is_file:

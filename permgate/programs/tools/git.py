@@ -47,6 +47,8 @@ def _may_set_code(invocation: Invocation) -> bool:
     words = invocation.words()
     if invocation.has("-e", "--edit") or words == ["edit"]:
         return True
+    if invocation.has("--unset", "--unset-all"):
+        return False
     key, value, *_ = [*(words[1:] if words[:1] == ["set"] else words), "", ""]
     if key.lower().startswith(("alias.", "submodule.")):
         # An alias such as `-c core.pager=x log` is no option of `git config`, but is parsed as one here.

@@ -4,7 +4,14 @@ from permgate.programs.arguments import Invocation, parse_again
 from permgate.programs.catalog.entry import Entry
 from permgate.programs.catalog.forms import local_paths
 from permgate.programs.host import Host
-from permgate.programs.roles import apply_operands, apply_options, listed_names, touch_file, unpack_into
+from permgate.programs.roles import (
+    apply_operands,
+    apply_options,
+    hidden_members,
+    listed_names,
+    touch_file,
+    unpack_into,
+)
 from permgate.programs.selection import from_the_top, narrowed
 from permgate.programs.tool import Tool
 from permgate.results import Kind
@@ -82,7 +89,8 @@ def _unpack(invocation: Invocation, host: Host) -> None:
         host = host.at(directory, Kind.WRITE)
     for directory in invocation.all("--one-top-level"):
         host.touch(directory, Kind.WRITE)
-    for member in invocation.operands if invocation.has("-P", "--absolute-names", "--absolute-paths") else ():
+    may_leave = invocation.has("-P", "--absolute-names", "--absolute-paths")
+    for member in invocation.operands if may_leave else hidden_members(invocation.operands):
         host.touch(member, Kind.WRITE)
 
 

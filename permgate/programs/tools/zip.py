@@ -2,7 +2,14 @@
 
 from permgate.programs.arguments import Invocation, parse_again
 from permgate.programs.host import Host
-from permgate.programs.roles import apply_operands, apply_options, listed_names, touch_file, unpack_into
+from permgate.programs.roles import (
+    apply_operands,
+    apply_options,
+    hidden_members,
+    listed_names,
+    touch_file,
+    unpack_into,
+)
 from permgate.programs.selection import narrowed
 from permgate.programs.tool import Tool
 from permgate.results import Kind, Reach
@@ -50,8 +57,12 @@ def _reach(invocation: Invocation) -> Reach:
 
 def unzip(invocation: Invocation, host: Host) -> None:
     apply_operands(invocation, host)
-    if not invocation.has("-l", "-p", "-t", "-v", "-Z", "-z", "-c"):
-        unpack_into(invocation.last("-d") or invocation.program.having("."), host)
+    if invocation.has("-l", "-p", "-t", "-v", "-Z", "-z", "-c"):
+        return
+    directory = invocation.last("-d") or invocation.program.having(".")
+    unpack_into(directory, host)
+    for member in () if invocation.has("-x") else hidden_members(invocation.operands[1:]):
+        host.touch(member.having(f"{directory.value}/{member.value}"), Kind.WRITE)
 
 
 TOOLS = {"zip": Tool(zip_files), "unzip": Tool(unzip)}
