@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from permgate.programs.arguments import Invocation
 from permgate.programs.catalog.entry import Entry
 from permgate.programs.catalog.forms import is_installed_program
-from permgate.programs.catalog.notation import TOP, Role, RoleAction, with_reach
+from permgate.programs.catalog.notation import TEMP, TOP, Role, RoleAction, with_reach
 from permgate.programs.environment import meaningful_names, path_in_variable
 from permgate.programs.host import Host
 from permgate.programs.streams import STANDARD_INPUT
@@ -137,7 +137,9 @@ def _apply_environment(
 
 
 def filled_in(template: str, host: Host) -> str:
-    """Replace a leading `~` with the home directory, and `{top}` with the top of the work tree."""
+    """Put in the home directory for a leading `~`, and the folders that `{temp}` and `{top}` stand for."""
+    if TEMP in template:
+        return template.replace(TEMP, host.variable("TMPDIR") or "/tmp")
     if template.startswith("~"):
         return (host.variable("HOME") or ANY) + template[1:]
     return template.replace(TOP, host.work_tree()) if TOP in template else template

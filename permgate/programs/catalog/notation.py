@@ -172,13 +172,21 @@ def with_reach(reach: Reach, words: str) -> Reach:
     return reach
 
 
-TOP = "{top}"
+TOP, TEMP = "{top}", "{temp}"
 # Code that sets a shell up for a tool changes nothing that is modelled, so the no-op `:` stands for it.
-_FIELDS = {"installed": INSTALLED, "name": NAME, "below": BELOW, "token": TOKEN, "setup": ":", "top": TOP}
+_FIELDS = {
+    "installed": INSTALLED,
+    "name": NAME,
+    "below": BELOW,
+    "token": TOKEN,
+    "setup": ":",
+    "top": TOP,
+    "temp": TEMP,
+}
 
 
 def template(spelling: str) -> str:
-    """Replace fields such as `{installed}` with holes. `TOP` and a leading `~` are filled in for each run."""
+    """Replace fields such as `{installed}` with holes. `TOP`, `TEMP` and `~` are filled in for each run."""
     text, *fields = spelling.split("{")
     for field in fields:
         name, _, rest = field.partition("}")
