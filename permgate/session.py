@@ -15,6 +15,7 @@ from permgate.shell.state.changes import UNCHANGED, SideEffects
 from permgate.shell.state.joining import distinct
 from permgate.shell.state.world import World, with_status
 from permgate.shell.walk import Walk
+from permgate.syntax import Dialect
 from permgate.validation import PathLike
 from permgate.values import NONZERO, TOKEN, is_known
 
@@ -95,19 +96,34 @@ class Session:
         start = next((world for world in self._worlds if is_known(world.cwd)), self._worlds[0])
         return analysis_of(walk, start, ending.final)
 
-    def ran(self, analysis: Analysis, exit_code: int | None = None) -> None:
-        """Go on from where the analysed command left the shell. `exit_code`, if known, picks the ways."""
+    def ran(self, analysis: Analysis, exit_code: int | None = None, cwd: PathLike | None = None) -> None:
+        """Go on from where the analysed command left the shell.
+
+        A harness that knows may give the command's `exit_code`, and the shell's real `cwd` after it.
+        """
         if not isinstance(analysis, Analysis):
             raise TypeError(f"ran takes what analyze returned, not {type(analysis).__name__}")
         if not isinstance(exit_code, int | None):
             raise TypeError(f"exit_code must be an int or None, not {type(exit_code).__name__}")
+        directory = None if cwd is None else validation.root_and_cwd(self._root, cwd)[1]
         walk, ending = self._awaited.get(analysis.command) or self._follow(analysis.command)
         self._awaited.clear()
         before = self._worlds
         self._worlds = self._settled(self._ways(ending, exit_code), exit_code)
-
+        if directory:
+            self._worlds = self._moved_to(directory)
         if any(world.functions is not before[0].functions or world.traps for world in self._worlds):
             self._sources = walk.ledger.sources
+
+    def _moved_to(self, directory: str) -> list[World]:
+        """Keep the ways that may have led there. If none did, put them all there."""
+        starts = first_worlds(self._root, directory, (), Dialect.BASH, self._resolver.afresh())
+        possible = [world for world in self._worlds if world.cwd == starts[0].cwd or not is_known(world.cwd)]
+        return distinct([
+            world if world.cwd == start.cwd else _put_in(world, start)
+            for world in possible or self._worlds
+            for start in starts
+        ])  # fmt: skip
 
     def _follow(self, command: str) -> tuple[Walk, Ending]:
         ledger = Ledger(SourceTexts(command, self._sources), self._root, self._resolver.afresh())
@@ -147,3 +163,12 @@ def _at_the_prompt(world: World) -> World:
     # The disk now shows what the command did to it.
     world = world.with_side_effects(SideEffects(aliases=world.side_effects.aliases))
     return world.but(changes=UNCHANGED, cd_spans=(), traps=traps, variables=variables)
+
+
+def _put_in(world: World, other: World) -> World:
+    """Give `world` in the directory of `other`. How it got there isn't known, so neither is `OLDPWD`."""
+    return (
+        world.with_unknown_cwd()
+        .setting("PWD", other.logical_cwd)
+        .but(cwd=other.cwd, logical_cwd=other.logical_cwd)
+    )

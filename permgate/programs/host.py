@@ -37,6 +37,9 @@ class Host(Protocol):
     def spend(self, steps: int) -> None:
         """Count work that grows with the input, before doing it. A step is about two microseconds."""
 
+    def spend_on_reading(self, code: Arg, steps: int) -> None:
+        """Like `spend`, for parsing `code`. A file from the disk keeps some steps for what it does."""
+
     def doubt(self, word: Arg, reason: str) -> None:
         """Make the result `unknown`, because what `word` does can't be told."""
 

@@ -213,6 +213,9 @@ class ProgramHost:
     def spend(self, steps: int) -> None:
         self._overlay.steps.spend(steps)
 
+    def spend_on_reading(self, code: Arg, steps: int) -> None:
+        self._walk.spend_on_reading(code.span, steps)
+
     def doubt(self, word: Arg, reason: str) -> None:
         self._ledger.doubt(word.span, reason)
 

@@ -200,8 +200,12 @@ class Walk:
             self.parameters |= script.parameters
             for problem in script.problems:
                 self.ledger.unreadable(problem)
-            self.steps.spend(10 + len(code.value) // 200 + TOKENS.most - tokens.left)
+            self.spend_on_reading(code.span, 10 + len(code.value) // 200 + TOKENS.most - tokens.left)
         return script
+
+    def spend_on_reading(self, span: Span, steps: int) -> None:
+        """A long file from the disk takes at most half of what is left, so its start is still followed."""
+        self.steps.spend(min(steps, self.steps.left // 2 + 1) if self.is_from_disk(span) else steps)
 
     def evaluate(self, code: Arg, worlds: list[World]) -> Flow:
         """Follow text as shell code, in the current shell."""

@@ -36,7 +36,7 @@ class Sealed:
             (self.home / name).write_text(text)
             (self.home / name).chmod(0o755)
         (self.root / "src/out").symlink_to("../../outside/probe")
-        for arguments in ("init", "add a.txt b.txt", "commit -m start", "stash store -m s HEAD"):
+        for arguments in ("init --template=", "add a.txt b.txt", "commit -m start", "stash store -m s HEAD"):
             git = ["git", "-c", "user.name=dev", "-c", "user.email=dev@example.invalid", *arguments.split()]
             subprocess.run(git, cwd=self.root, env=self.env, capture_output=True)
         shutil.copytree(self.home, top / "pristine", symlinks=True)

@@ -177,6 +177,13 @@ def test_a_widened_world_covers_the_world(world, seen, rounds):
     assert covers(widen(world, seen, rounds), world)
 
 
+def test_a_widened_array_keeps_its_keys():
+    earlier = plain(variables={"x": Array(("a",), exact=False, keys=("j",), is_associative=True)})
+    world = plain(variables={"x": Array(("a",), keys=("k",), is_associative=True)})
+    assert widen(world, [earlier], 2).value("x").keys == ("k",)
+    assert widen(world, [earlier], 5).value("x").keys == (ANY,)
+
+
 def test_fewer_directories_still_cover_each_one():
     directories = [f"/p/{name}/{number}" for name in "ab" for number in range(20)] + ["/q/r/s/t"]
     worlds = [plain(cwd=path, logical_cwd=path) for path in directories]

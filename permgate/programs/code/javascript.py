@@ -49,7 +49,7 @@ def follow_javascript(
     """Tell `host` what the code does to files. If it `prints`, it runs under `node -p`."""
     host.spend(len(code.value) // 64)
     program = parse_javascript(code.value, is_typed=is_typed)
-    host.spend(program.size if program else len(code.value))
+    host.spend_on_reading(code, program.size if program else len(code.value))
     try:
         statements = translate(program, prints=prints) if program else None
     except RecursionError:

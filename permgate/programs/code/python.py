@@ -32,7 +32,7 @@ _parsing = threading.Lock()
 
 def follow_python(code: Arg, argv: list[str], host: Host, *, is_file: bool = False) -> Findings:
     """Tell `host` what the code does to files. A file's own name is the first of `argv`."""
-    host.spend(sum(map(code.value.count, "\n,;=.")) + 4 * sum(map(code.value.count, "([")))
+    host.spend_on_reading(code, sum(map(code.value.count, "\n,;=.")) + 4 * sum(map(code.value.count, "([")))
     source = code.value.translate(str.maketrans(HOLES, LETTERS_FOR_HOLES))
     if (module := _parse(source)) is None:
         literals.follow("python", code, host)

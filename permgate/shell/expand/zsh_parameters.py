@@ -8,7 +8,7 @@ from permgate.shell.expand.fields import Mode, Piece
 from permgate.shell.expand.operators import edited
 from permgate.shell.expand.parameters import DEFAULTING, as_pieces, check_set, default, element, length, named
 from permgate.shell.state.arrays import as_array
-from permgate.shell.state.world import Array, Attribute
+from permgate.shell.state.world import Array, Attribute, unique
 from permgate.syntax.nodes import Parameter, Text
 from permgate.values import ANY, BELOW, NAME, TOKEN, is_inert, is_known
 
@@ -25,8 +25,8 @@ def expand_zsh_parameter(expansion: Expansion, part: Parameter) -> list[Piece]:
     check_set(expansion, part, value)
     if part.prefix == "#":
         return [Piece(TOKEN if part.operator else length(value), mode)]
-    if isinstance(value, Array) and part.quoted and spread != "@" and part.operator != ":":
-        # In quotes, the elements are joined before they are edited.
+    if isinstance(value, Array) and part.quoted and spread != "@" and part.operator not in ("", ":"):
+        # In quotes, the elements are joined before an operator edits them.
         value = as_pieces(expansion, value, "*", Mode.QUOTED)[0].text
     if part.operator in DEFAULTING:
         if (instead := default(expansion, part, value, mode)) is not None:
@@ -104,7 +104,7 @@ def _modified(expansion: Expansion, text: str, modifier: str) -> str:
     if modifier in ("r", "e"):
         stem, dot, ending = text.rpartition(".")
         if not dot or "/" in ending or not is_inert(ending):
-            stem, ending = text, "" if is_known(last) else NAME
+            return text if modifier == "r" else "" if is_known(last) else expansion.choose(("", NAME), ANY)
         return stem if modifier == "r" else ending
     if modifier in ("l", "u"):
         return text.lower() if modifier == "l" else text.upper()
@@ -114,9 +114,10 @@ def _modified(expansion: Expansion, text: str, modifier: str) -> str:
 def _absolute(expansion: Expansion, text: str, modifier: str) -> str:
     """`:a` takes out each `..` by name, `:P` follows symlinks, and `:A` does one and then the other."""
     world = expansion.world
-    if not text or world.cwd == ANY or world.cwd != world.logical_cwd:
-        return ANY
-    absolute = posixpath.join(world.cwd, text)
+    if not text or world.cwd == ANY:
+        return ANY if text else ""
+    # Which spelling of the directory zsh starts from depends on its version.
+    absolute = posixpath.join(expansion.choose(unique((world.cwd, world.logical_cwd)), ANY), text)
     absolute = absolute if modifier == "P" else posixpath.normpath(absolute)
     return (
         absolute

@@ -127,6 +127,9 @@ def following(walk: Walk, world: World, file: Arg) -> Iterator[Arg | None]:
         yield None
         return
     text = texts[0]
+    if len(text.from_disk) > 8 * walk.file_steps.left:
+        yield None  # reading long files isn't counted in full, so this bounds how many are read
+        return
     length_from_disk = len(text.from_disk if is_own else text.whole())
     code = walk.ledger.sources.add(text.path, text.whole(), file, length_from_disk).as_code()
     if text.written:

@@ -1,5 +1,6 @@
 """The state of a shell that has just started."""
 
+import sys
 from collections.abc import Mapping
 
 from permgate.shell.state.variables import OPTIONS_LEFT
@@ -25,7 +26,8 @@ def fresh_world(cwd: str, env: Mapping[str, Value], dialect: Dialect) -> World:
     readonly = frozenset(
         (name, Attribute.READONLY) for name in (["status"] if is_zsh else ["UID", "EUID", "PPID"])
     )
-    options = _ZSH_OPTIONS if is_zsh else frozenset()
+    # macOS comes with bash 3.2, in which `.*` matches `..`.
+    options = _ZSH_OPTIONS if is_zsh else frozenset({"globskipdots"} if sys.platform == "darwin" else ())
     return World(cwd, cwd, {**_FRESH, **env, "PWD": cwd}, readonly, is_zsh, options).exporting(env)
 
 

@@ -15,7 +15,7 @@ from permgate.shell.state.joining import (
 from permgate.shell.state.world import Flow, World
 from permgate.shell.walk import Walk
 from permgate.syntax import nodes
-from permgate.values import UNKNOWN_STREAM
+from permgate.values import INSTALLED, UNKNOWN_STREAM
 
 
 def run_block(walk: Walk, node: nodes.Block, worlds: list[World]) -> Flow:
@@ -32,11 +32,22 @@ def run_and_or(walk: Walk, node: nodes.AndOr, worlds: list[World]) -> Flow:
         run = walk.run if statement is last else walk.test
         if operator == "&&":
             succeeded, also = run(statement, succeeded)
+            if failed and succeeded and isinstance(statement, nodes.Simple) and statement.assignments:
+                failed = [_with_look_ups(world, succeeded[0]) for world in failed]
             failed = union(failed, also)
         else:
             also, failed = run(statement, failed)
             succeeded = union(succeeded, also)
     return Flow(succeeded, failed)
+
+
+def _with_look_ups(world: World, succeeded: World) -> World:
+    """In `M=$(go env GOPATH) && D=$M/x && ls $D || ls $D/..`, take `D` to be set on the right side too.
+
+    The look-up fails only if the tool is missing. A variable that had a value before keeps it.
+    """
+    found = {name: value for name, value in succeeded.variables.items() if str(value).startswith(INSTALLED)}
+    return world.but(variables={**found, **world.variables}) if found else world
 
 
 def run_negation(walk: Walk, node: nodes.Negation, worlds: list[World]) -> Flow:
