@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from permgate.clients.call import Call
 from permgate.gate import CheckedCall, check_call
+from permgate.linting.auto_approval import Approvable, approvable, can_approve_in
 from permgate.linting.call_context import CallContext
 from permgate.linting.work_trees import AddedWorkTree, added_by
 from permgate.linting.workers import Workers
@@ -37,6 +38,16 @@ class Judgement(NamedTuple):
     command_count: int
 
 
+Result = tuple[Judgement | Verdict, Approvable | None]
+
+
+class Wanted(NamedTuple):
+    """What a run needs of each call, beyond the usual."""
+
+    all_calls: bool
+    command_rules: bool
+
+
 class JudgedCall(NamedTuple):
     """A call that may be listed."""
 
@@ -59,13 +70,18 @@ class JudgedCall(NamedTuple):
     def session(self) -> tuple[str, str]:
         return self.context.client, self.recorded.session
 
+    def decision_by(self, policy: Policy) -> Decision:
+        """Decide again. The analysis gets its text back, since a yes may cover only the very same call."""
+        analysis = self.analysis._replace(command=self.recorded.call.command or "")
+        return policy.decide(analysis, is_subagent=bool(self.recorded.subagent))
+
 
 def judge(
-    calls: Iterable[CallInContext], count: int, workers: Workers, *, all_calls: bool
-) -> Iterator[tuple[CallInContext, Judgement | Verdict]]:
+    calls: Iterable[CallInContext], count: int, workers: Workers, wanted: Wanted
+) -> Iterator[tuple[CallInContext, Result]]:
     """Give each call with its result, in order. There are about `count` of them."""
     batches = _batches(calls, count, workers.width)
-    function = partial(_judge_batch, all_calls)
+    function = partial(_judge_batch, wanted)
     return workers.stream("Judging", function, batches, count, count * _SECONDS_A_CALL)
 
 
@@ -91,25 +107,27 @@ def _first_copy(context: CallContext) -> CallContext:
     return context
 
 
-def _judge_batch(all_calls: bool, batch: Sequence[CallInContext]) -> list[Judgement | Verdict]:
+def _judge_batch(wanted: Wanted, batch: Sequence[CallInContext]) -> list[Result]:
     shells: dict[tuple[int, str], Session] = {}
     results = []
     for recorded, copy, transcript in batch:
         context = _first_copy(copy)
         call = context.completed(recorded)
         if not recorded.terminal:
-            results.append(_judge_alone(call, context, all_calls))
+            results.append(_judge_alone(call, context, wanted))
             continue
         if (terminal := (transcript, recorded.terminal)) not in shells:
             shells[terminal] = context.open_shell(call)
-        results.append(_reduced(_check_in(shells[terminal], call, recorded, context), all_calls))
+        results.append(_result(call, _check_in(shells[terminal], call, recorded, context), context, wanted))
     return results
 
 
 @lru_cache(maxsize=_MOST_REMEMBERED)
-def _judge_alone(call: Call, context: CallContext, all_calls: bool) -> Judgement | Verdict:
+def _judge_alone(call: Call, context: CallContext, wanted: Wanted) -> Result:
     """Agents repeat themselves, so the results are remembered. They must depend on the arguments alone."""
-    return _reduced(check_call(call, context.policy, context.resolver, context.env), all_calls)
+    # The gate would work out the level too, if `auto_approve` is on.
+    checked = check_call(call._replace(is_approvable=False), context.policy, context.resolver, context.env)
+    return _result(call, checked, context, wanted)
 
 
 def _check_in(shell: Session, call: Call, recorded: RecordedCall, context: CallContext) -> CheckedCall:
@@ -120,10 +138,19 @@ def _check_in(shell: Session, call: Call, recorded: RecordedCall, context: CallC
     elif here.final_cwd_unknown or here.final_cwds != (call.cwd,):
         # Only if it is elsewhere, since a needless `cd` would change where `cd -` leads.
         shell.ran(shell.analyze(["cd", call.cwd]), exit_code=0)
-    checked = check_call(call, context.policy, context.resolver, lasting_shell=shell)
+    checked = check_call(
+        call._replace(is_approvable=False), context.policy, context.resolver, lasting_shell=shell
+    )
     if call.command is not None and recorded.outcome is not Outcome.REFUSED:
         shell.ran(checked.analysis, exit_code=recorded.exit_code or _EXIT_CODES.get(recorded.outcome))
     return checked
+
+
+def _result(call: Call, checked: CheckedCall, context: CallContext, wanted: Wanted) -> Result:
+    approval = None
+    if call.is_approvable and can_approve_in(context.client) and not checked.decision.flagged:
+        approval = approvable(checked.analysis, context.policy, try_rules=wanted.command_rules)
+    return _reduced(checked, wanted.all_calls), approval
 
 
 def _reduced(checked: CheckedCall, all_calls: bool) -> Judgement | Verdict:

@@ -132,7 +132,24 @@ class Suggestions(NamedTuple):
     allowances: tuple[Allowance, ...]
 
 
-class Report(NamedTuple):
+class SuggestedRule(NamedTuple):
+    """An entry for `commands.allow`."""
+
+    rule: str
+    gains: int
+    """How many more calls `"edits"` approves with it, after the rules before it."""
+
+
+class AutoApproval(NamedTuple):
+    """How many calls each level of `auto_approve` would approve, whatever it is set to."""
+
+    reads: int = 0
+    edits: int = 0
+    """It includes `reads`."""
+    rules: tuple[SuggestedRule, ...] = ()
+
+
+class _ReportFields(NamedTuple):
     summary: Summary
     calls: tuple[LintedCall, ...]
     """The flagged shell calls, or all of them with `all_calls`."""
@@ -145,6 +162,12 @@ class Report(NamedTuple):
     error: str | None
     """Why nothing could be read, if so."""
     file_calls: tuple[LintedCall, ...] = ()
+
+
+class Report(_ReportFields):
+    """A released tuple keeps its length, so `auto_approval` is only an attribute. `_replace` drops it."""
+
+    auto_approval = AutoApproval()
 
     @property
     def listed(self) -> list[LintedCall]:

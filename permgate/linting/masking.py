@@ -57,7 +57,7 @@ def masked(report: Report) -> Report:
     suggestions = report.suggestions and report.suggestions._replace(
         allowances=tuple(map(masker.allowance, report.suggestions.allowances))
     )
-    return report._replace(
+    result = report._replace(
         calls=tuple(map(masker.call, report.calls)),
         file_calls=tuple(map(masker.call, report.file_calls)),
         sessions=tuple(
@@ -66,6 +66,8 @@ def masked(report: Report) -> Report:
         places=tuple(each._replace(path=hide(each.path)) for each in report.places),
         suggestions=suggestions,
     )
+    result.auto_approval = report.auto_approval
+    return result
 
 
 class _Masker:

@@ -33,8 +33,7 @@ def with_work_trees(calls: Iterable[JudgedCall], work_trees: WorkTrees) -> Itera
         # could lose them, and no work tree would make such a call pass anyway.
         if found and call.decision.severity not in (Severity.CREDENTIALS, Severity.DENIED):
             policy = policy_with(context, main if main != root else None, found - {main})
-            decision = policy.decide(call.analysis, is_subagent=bool(call.recorded.subagent))
-            call = call._replace(policy=policy, decision=decision)
+            call = call._replace(policy=policy, decision=call.decision_by(policy))
         yield call
 
 

@@ -10,7 +10,7 @@ from permgate.errors import PermgateError
 from permgate.linting.baseline import Baseline
 from permgate.linting.call_context import CallContexts
 from permgate.linting.gathering import Selection, path_name
-from permgate.linting.judging import CallInContext, JudgedCall, Judgement, judge
+from permgate.linting.judging import CallInContext, JudgedCall, Result, Wanted, judge
 from permgate.linting.lint_report import Report
 from permgate.linting.replay import with_repeats, with_work_trees
 from permgate.linting.since import earliest_time
@@ -66,7 +66,8 @@ def lint(
         tally = Tally(transcripts, all_calls=all_calls)
         calls = _in_context(selection.calls(transcripts), transcripts, contexts, earliest)
         count = sum(len(each.calls) for each in transcripts)
-        kept = _keep_listable(judge(calls, count, workers, all_calls=all_calls), transcripts, tally, earliest)
+        wanted = Wanted(all_calls, command_rules=suggest and not strict)
+        kept = _keep_listable(judge(calls, count, workers, wanted), transcripts, tally, earliest)
 
     error = None if contexts.made else selection.why_no_calls(transcripts)
     if accepted is not None:
@@ -91,7 +92,7 @@ def _in_context(
 
 
 def _keep_listable(
-    results: Iterable[tuple[CallInContext, Judgement | Verdict]],
+    results: Iterable[tuple[CallInContext, Result]],
     transcripts: Sequence[Transcript],
     tally: Tally,
     earliest: float,
@@ -99,9 +100,11 @@ def _keep_listable(
     """Give the calls that may be listed. The others are only counted, so that they take no memory."""
     work_trees = WorkTrees(checkouts for each in transcripts for checkouts in each.work_trees)
     kept = []
-    for number, (call, result) in enumerate(results, 1):
+    for number, (call, (result, approvable)) in enumerate(results, 1):
         if not _is_recent(call.recorded, earliest):
             continue
+        if approvable:
+            tally.approvable[approvable] += 1
         if isinstance(result, Verdict):
             tally.count(call, result)
             continue

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from permgate.linting.destinations import narrow_ancestor
 from permgate.linting.judging import JudgedCall
 from permgate.linting.lint_report import Allowance, Suggestions
+from permgate.linting.replay import with_repeats
 from permgate.paths import within
 from permgate.policy import Policy, Severity
 from permgate.policy.decision import Permission
@@ -18,6 +19,7 @@ from permgate.policy.names import known_directory
 _MOST_ALLOWANCES = 5
 _MOST_DESTINATIONS = 200
 _MOST_CANDIDATES = 100
+_NEVER_LIFTED = (Severity.CREDENTIALS, Severity.DENIED)
 
 
 class _Use(NamedTuple):
@@ -51,18 +53,23 @@ def suggest(calls: Sequence[JudgedCall]) -> Suggestions:
     served = [each for each in wanting if each.wants and not _unmet(each.wants, chosen)]
     proposed = [_allowance(want, chosen, served) for want in chosen]
     proposed = [each for each in proposed if not any(_includes(other, each) for other in proposed)]
-    removers = _removers(served, proposed)
-    prompts: dict[int, int] = {}
-    for call in flagged:
-        first = _prompt_of(call)
-        prompts[first] = max(prompts.get(first, 0), removers.get(call.number, len(proposed)))
-    shell_calls = [call.number for call in flagged if call.recorded.call.command is not None]
-    calls_removed, prompts_removed = Counter(map(removers.get, shell_calls)), Counter(prompts.values())
-    allowances = tuple(
-        each._replace(removes=calls_removed[index], prompts=prompts_removed[index])
-        for index, each in enumerate(proposed)
-    )
-    return Suggestions(len(shell_calls), calls_removed[None], allowances)
+    allowances, left = [], flagged
+    for allowance in proposed:
+        after = _left_after(allowance, left)
+        removes, prompts = _shell_calls(left) - _shell_calls(after), _prompts(left) - _prompts(after)
+        # A yes may cover more than an allowance does, so one prompt that goes can leave several in its place.
+        if prompts >= 0:
+            allowances.append(allowance._replace(removes=removes, prompts=prompts))
+            left = after
+    return Suggestions(_shell_calls(flagged), _shell_calls(left), tuple(allowances))
+
+
+def _shell_calls(calls: list[JudgedCall]) -> int:
+    return sum(call.recorded.is_shell for call in calls)
+
+
+def _prompts(calls: list[JudgedCall]) -> int:
+    return sum(call.repeat_of is None for call in calls)
 
 
 def _prompt_of(call: JudgedCall) -> int:
@@ -83,7 +90,7 @@ def _with_wants(flagged: Sequence[JudgedCall]) -> list[_Wanting]:
 
 def _uses(call: JudgedCall) -> Iterator[_Use]:
     root, home = call.analysis.root, call.context.home
-    if call.decision.severity not in (Severity.CREDENTIALS, Severity.DENIED) and root.isprintable():
+    if call.decision.severity not in _NEVER_LIFTED and root.isprintable():
         for need in call.decision.needs:
             path = known_directory(need.pattern)
             yield _Use(path, Permission.for_kind(need.kind), narrow_ancestor(path, root, home) or path)
@@ -175,24 +182,23 @@ def _includes(wide: Allowance, narrow: Allowance) -> bool:
     return is_wider and within(wide.path, narrow.path) and wide.root in (None, narrow.root)
 
 
-def _removers(served: list[_Wanting], allowances: list[Allowance]) -> dict[int, int]:
-    """Give, by the number of each call that the allowances make pass, the index of the last that it needs."""
+def _left_after(allowance: Allowance, flagged: list[JudgedCall]) -> list[JudgedCall]:
+    """Replay the calls with the allowance, as lint would, and give those that are still flagged."""
 
     @cache
-    def allowing(policy: Policy, root: str) -> Policy:
-        own = [each for each in allowances if each.root in (None, root)]
-        return policy.allowing(
-            read=[each.path for each in own],
-            write=[each.path for each in own if each.write],
-            exec=[each.path for each in own if each.exec],
-        )
+    def allowing(policy: Policy) -> Policy:
+        paths = [allowance.path]
+        return policy.allowing(paths, paths if allowance.write else (), paths if allowance.exec else ())
 
-    def first_for(path: str, permission: Permission) -> int:
-        meeting = (within(each.path, path) and _permission_of(each) >= permission for each in allowances)
-        return next((index for index, meets in enumerate(meeting) if meets), 0)
+    def decided(call: JudgedCall) -> JudgedCall:
+        policy, decision = call.policy, call.decision
+        if allowance.root in (None, call.context.root):
+            policy = allowing(policy)
+            if any(within(allowance.path, path) for access in decision.flagged for path in access.paths):
+                again = call.decision_by(policy)
+                # These severities may come from the commands, which weren't kept. No allowance lifts them.
+                is_lost = decision.severity in _NEVER_LIFTED and again.severity is not decision.severity
+                decision = decision if is_lost else again
+        return call._replace(policy=policy, decision=decision, repeat_of=None)
 
-    return {
-        call.number: max(first_for(path, want.permission) for want, paths in wants.items() for path in paths)
-        for call, wants in served
-        if allowing(call.policy, call.context.root).lifts(call.decision)
-    }
+    return with_repeats(call for call in map(decided, flagged) if call.is_flagged)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from permgate.linting.auto_approval import Approvable, added_up
 from permgate.linting.destinations import Destinations
 from permgate.linting.judging import CallInContext, JudgedCall
 from permgate.linting.lint_report import LintedCall, LintedSession, Report, Suggestions, Summary
@@ -22,6 +23,7 @@ class Tally:
         # Each session's counts, under the names of their fields in the report.
         self._counts: defaultdict[_Key, Counter[str]] = defaultdict(Counter)
         self._first_files: dict[_Key, int] = {}
+        self.approvable: Counter[Approvable] = Counter()
 
     @property
     def skipped(self) -> tuple[Skip, ...]:
@@ -52,7 +54,7 @@ class Tally:
         for each in kept:
             self._count_decision(each)
         listed = [self._linted(each) for each in kept if each.is_flagged or self._all_calls]
-        return Report(
+        report = Report(
             summary=self._summary(),
             calls=tuple(call for call in listed if not call.tool),
             file_calls=tuple(call for call in listed if call.tool),
@@ -63,6 +65,8 @@ class Tally:
             suggestions=suggestions,
             error=error,
         )
+        report.auto_approval = added_up(self.approvable)
+        return report
 
     def _count_decision(self, judged: JudgedCall) -> None:
         counts = self.count(judged, judged.analysis.verdict, passes=not judged.decision.flagged)

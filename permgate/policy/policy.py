@@ -131,6 +131,12 @@ class Policy:
         ]
         return self._with((*self._allowed, *more), self._approved)
 
+    def allowing_commands(self, rules: Iterable[str]) -> "Policy":
+        """Give the same policy with more rules in `commands.allow`."""
+        policy = self._with(self._allowed, self._approved)
+        policy.settings = self.settings.allowing_commands(rules)
+        return policy
+
     def approving(self, grants: Iterable[Grant]) -> "Policy":
         """Give the policy for a session in which the user said yes to decisions with these `grants`."""
         return self._with(self._allowed, (*self._approved, *grants)) if self.remember else self
@@ -171,15 +177,20 @@ class Policy:
             return 'it changes files, which needs `auto_approve = "edits"`'
         return None if level else reason
 
-    def auto_approval_level(self, analysis: Analysis) -> tuple[AutoApprove | None, str]:
-        """Give the lowest level that would approve the call, whatever the setting is, or else the reason."""
+    def auto_approval_level(
+        self, analysis: Analysis, *, has_passed: bool = False
+    ) -> tuple[AutoApprove | None, str]:
+        """Give the lowest level that would approve the call, whatever the setting is, or else the reason.
+
+        `has_passed` saves deciding again, where this policy has just passed the call.
+        """
         from permgate.policy.auto_approval import NotProven, level_needed
 
-        context = self._judge_for(analysis).context
+        def passes(each: Analysis) -> bool:
+            return (has_passed and each is analysis) or self.decide(each).action is Action.PASS
+
         try:
-            return level_needed(
-                analysis, context, self.settings, lambda each: self.decide(each).action is Action.PASS
-            ), ""
+            return level_needed(analysis, self._judge_for(analysis).context, self.settings, passes), ""
         except NotProven as reason:
             return None, printable(shown(str(reason))[:300])
 

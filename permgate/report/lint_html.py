@@ -48,10 +48,6 @@ def lint_html(report: Report) -> str:
 
 def _data(report: Report) -> dict[str, object]:
     titles = {session_key(session): session.title for session in report.sessions}
-    suggestions = report.suggestions and {
-        "heading": wording.suggestions_heading(report.summary.prompts, report.suggestions.allowances),
-        "allowances": [[each.command, wording.effect(each)] for each in report.suggestions.allowances],
-    }
     return {
         "totals": list(wording.totals(report).items()),
         "skipped": [printable(wording.skip_message(skip)) for skip in report.skipped],
@@ -59,9 +55,20 @@ def _data(report: Report) -> dict[str, object]:
             printable(destination.path) for destination in report.places if destination.credentials
         ],
         "projects": [_project(*project) for project in projects_in(report)],
-        "suggestions": suggestions,
+        "suggestions": list(_suggestions(report)),
         "calls": [_call_data(linted, titles[session_key_of_call(linted)]) for linted in report.listed],
     }
+
+
+def _suggestions(report: Report) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+    """Give each heading, with the notes under it and the text to copy after each."""
+    if report.suggestions:
+        allowances = report.suggestions.allowances
+        heading = wording.suggestions_heading(report.summary.prompts, allowances)
+        yield heading, [(wording.effect(each), each.command) for each in allowances]
+    if (approval := report.auto_approval).rules:
+        settings = "\n".join(wording.rules_as_settings(approval))
+        yield wording.rules_heading(approval), [(wording.RULES_ADVICE, settings)]
 
 
 def _project(root: str, sessions: list[LintedSession]) -> dict[str, object]:

@@ -10,9 +10,11 @@ from permgate.report.finding import access_json
 def lint_json(report: Report, *, totals_only: bool = False) -> Iterator[str]:
     """Give the lines of one document. Each call takes one line, so that many needn't be held at once."""
     skipped = [skip._asdict() for skip in report.skipped]
+    approval = report.auto_approval
     head: dict[str, object] = {
         "version": 1,
         "summary": {**report.summary._asdict(), "skipped": skipped},
+        "auto_approval": {**approval._asdict(), "rules": [rule._asdict() for rule in approval.rules]},
         "error": report.error,
         "warnings": report.warnings,
     }

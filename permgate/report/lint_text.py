@@ -18,7 +18,18 @@ from permgate.report.lint_calls import (
     shown_call,
     tool_note,
 )
-from permgate.report.wording import OUTCOMES, counted, effect, headline, status, suggestions_heading, totals
+from permgate.report.wording import (
+    OUTCOMES,
+    RULES_ADVICE,
+    counted,
+    effect,
+    headline,
+    rules_as_settings,
+    rules_heading,
+    status,
+    suggestions_heading,
+    totals,
+)
 from permgate.storage import home_directory
 
 _MOST_ACCESSES = 3
@@ -49,6 +60,11 @@ def lint_text(
         for allowance in allowances:
             yield f"  {paint(effect(allowance), 'dim', colour)}"
             yield f"    {printable(allowance.command)}"
+    if report.auto_approval.rules:
+        yield ""
+        yield paint(rules_heading(report.auto_approval), "bold", colour)
+        yield f"  {paint(RULES_ADVICE, 'dim', colour)}"
+        yield from (f"    {line}" for line in rules_as_settings(report.auto_approval))
 
 
 def _findings(report: Report, projects: Projects, colour: bool, unfold: bool) -> Iterator[str]:

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from permgate.linting.lint_report import Allowance, Report
+from permgate.linting.auto_approval import can_approve_in
+from permgate.linting.lint_report import Allowance, AutoApproval, Report
 from permgate.policy import Severity
 from permgate.transcripts import Outcome, Skip
 
@@ -12,6 +13,7 @@ OUTCOMES = {
     Outcome.REFUSED: "refused",
     Outcome.UNKNOWN: "no result recorded",
 }
+RULES_ADVICE = "Add them to your settings only if the agent may run the project's own code unasked:"
 
 
 def counted(number: int, noun: str) -> str:
@@ -66,11 +68,21 @@ def totals(report: Report) -> dict[str, str]:
         )
     if allowed := summary.allowed_escapes:
         rows["Allowed"] = f"{counted(allowed, 'escape')} that the policy lets through (--strict flags them)"
+    if summary.calls or summary.file_calls:
+        rows["Approval"] = _approval(report)
     if summary.accepted:
         rows["Accepted"] = f"{counted(summary.accepted, 'call')} in the baseline"
     if report.skipped:
         rows["Skipped"] = _skipped_counts(report)
     return rows
+
+
+def _approval(report: Report) -> str:
+    reads, edits, _ = report.auto_approval
+    calls = counted(report.summary.calls + report.summary.file_calls, "call")
+    without = ", ".join(sorted({each.client for each in report.sessions if not can_approve_in(each.client)}))
+    text = f'auto_approve = "reads" would approve {reads:,} of {calls}, and "edits" {edits:,}'
+    return text + (without and f"; it has no effect in {without}")
 
 
 def _skipped_counts(report: Report) -> str:
@@ -100,3 +112,16 @@ def suggestions_heading(prompts: int, allowances: tuple[Allowance, ...]) -> str:
 def effect(allowance: Allowance) -> str:
     """Give the line above a suggested command. zsh would take a pasted `#` comment for arguments."""
     return f"Removes {counted(allowance.prompts, 'prompt')}:"
+
+
+def rules_heading(approval: AutoApproval) -> str:
+    after = approval.edits + sum(each.gains for each in approval.rules)
+    return (
+        f'Suggested command rules: "edits" approves {counted(approval.edits, "call")} before, {after:,} after'
+    )
+
+
+def rules_as_settings(approval: AutoApproval) -> list[str]:
+    """Give the lines of TOML."""
+    entries = (f'    "{rule}",  # gains {counted(gains, "call")}' for rule, gains in approval.rules)
+    return ["[commands]", "allow = [", *entries, "]"]

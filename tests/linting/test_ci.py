@@ -136,8 +136,9 @@ def test_summary_prints_only_the_totals(run):
         "2 prompts in 3 shell calls, from 1 session in 1 project\n"
         "  Flagged:  2 of 3 shell calls\n"
         "  Prompts:  1 write, 1 read\n"
-        "  Outcome:  2 no result recorded\n",
+        "  Outcome:  2 no result recorded\n"
+        '  Approval: auto_approve = "reads" would approve 1 of 3 calls, and "edits" 1\n',
     )
     assert list(run("lint", "runs", "--summary", "--format", "json")[1]) == [
-        *("version", "summary", "error", "warnings")
+        *("version", "summary", "auto_approval", "error", "warnings")
     ]

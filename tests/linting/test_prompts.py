@@ -56,7 +56,8 @@ def test_a_flagged_file_call_alone_fails_the_run(tmp_path):
         ("cat ../lib/a", "cat ../other/a", "ask"),
         ("cat ~/.ssh/config", "cat ~/.ssh/id_rsa", "ask"),
         ("rm -r ../lib/a", "rm -r ../lib/a", "ask"),
-        ('cat "$F"', 'cat "$F"', "ask"),
+        ('cat "$F"', 'cat "$F"', "repeat"),
+        ('cat "$F"', 'cat "$G"', "ask"),
     ],
 )
 def test_what_a_yes_covers(tmp_path, first, second, answer):

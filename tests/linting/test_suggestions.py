@@ -1,3 +1,4 @@
+import random
 import shlex
 import shutil
 import subprocess
@@ -98,7 +99,7 @@ def test_a_program_is_allowed_to_run_and_not_to_be_written(tmp_path):
 
 
 def test_the_prompts_that_an_allowance_removes_are_those_that_go(tmp_path):
-    commands = ["cat ../lib/a", "cat ../lib/b", "cat ../kit/a", "cat ../kit/b", "cat ../kit/.env"]
+    commands = ["cat ../lib/a", "cat ../lib/b", "cat ../kit/a", "cat ../kit/b", "cat '../kit/a*b'"]
     records = [{**record, "session": session} for session in "ab" for record in plain_session(*commands)]
     report = permgate.lint(file := write(tmp_path / "s.jsonl", records), suggest=True)
     removed = {each.path: each.prompts for each in report.suggestions.allowances}
@@ -118,3 +119,30 @@ def test_a_pasted_line_is_one_allowance(tmp_path, run, shell):
     typed = f"permgate() {{ printf '%s\\n' \"$@\"; }}\n{line}\n"
     done = subprocess.run([*shell, "-i"], input=typed, capture_output=True, text=True, start_new_session=True)
     assert done.stdout.splitlines() == ["allow", folder, "--root", ROOT]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_each_command_in_turn_removes_just_the_prompts_and_calls_that_it_promises(
+    tmp_path, repository, run, seed
+):
+    choose, root = random.Random(seed).choice, repository("app")
+    paths = [
+        f"{top}{below}" for top in ("../lib", "../kit", "/srv/x") for below in ("", "/a", "/b/c", "/.env")
+    ]
+    forms = ["cat {}", "touch {}", "cp {} {}", "cd {} && ls", "cat {} $F", "rm {}", "{}/run"]
+    records = [
+        {"command": choose(forms).format(choose(paths), choose(paths)), "root": str(root), "session": session}
+        for session in "ab" * 10
+    ]
+    report = permgate.lint(file := write(tmp_path / "s.jsonl", records), suggest=True)
+    before = report.summary
+    assert report.suggestions.allowances
+    for allowance in report.suggestions.allowances:
+        assert run(*shlex.split(allowance.command)[1:])[0] == 0
+        after = permgate.lint(file).summary
+        assert (before.prompts - after.prompts, before.flagged - after.flagged) == (
+            allowance.prompts,
+            allowance.removes,
+        )
+        before = after
+    assert before.flagged == report.suggestions.after

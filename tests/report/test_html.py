@@ -306,3 +306,9 @@ def test_no_heading_breaks_inside_a_word_and_no_numbers_overlap(tmp_path, show, 
     edges = [edge for [box] in page.eval_on_selector_all("#timeline small", word_boxes) for edge in box]
     assert (len(edges), edges) == (60, sorted(edges))
     assert page.evaluate("document.documentElement.scrollWidth") == SCREENS[screen]["width"]
+
+
+def test_command_rules_are_suggested_even_with_no_call_to_list(show):
+    page = show(["pytest", "ls"], suggest=True)
+    assert page.inner_text("#suggestions pre") == '[commands]\nallow = [\n    "pytest",  # gains 1 call\n]'
+    assert (page.is_visible("#suggestions pre"), page.is_visible("#filters")) == (True, False)

@@ -36,6 +36,7 @@ Projects with prompts
   Flagged:  5 of 6 shell calls, with 1 repeat
   Prompts:  1 credentials, 1 write, 1 read, 1 unknown
   Outcome:  4 ran, 1 refused
+  Approval: auto_approve = "reads" would approve 1 of 6 calls, and "edits" 1; it has no effect in codex
   Skipped:  1 file, named on standard error
 
 Suggested allowances: 4 prompts before, 3 after

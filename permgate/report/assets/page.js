@@ -78,7 +78,8 @@ function drawFixedParts() {
   skipped.open = !data.calls.length;
   skipped.firstChild.textContent = "What was skipped, and so not checked";
   skipped.lastChild.append(...inBatches(data.skipped, (message) => element("li", {}, message), MOST_ROWS));
-  byId("report").hidden = !data.calls.length;
+  byId("suggestions").append(...data.suggestions.map(suggestion));
+  byId("report").className = data.calls.length ? "" : "empty";
   byId("nothing").querySelector("p").append(`They hide all ${counted(data.calls.length, "listed call")}.`);
   for (const kind of kinds) {
     byId("legend").append(element("span", {}, element("i", { className: kind }), KINDS[kind]));
@@ -94,13 +95,9 @@ function optionsFor(name) {
   return [...new Set(data.calls.map((call) => call[name]))].sort().map((value) => [value, value]);
 }
 
-function drawSuggestions({ heading, allowances }) {
-  const section = byId("suggestions");
-  section.hidden = false;
-  section.firstChild.textContent = heading;
-  for (const [command, effect] of allowances) {
-    section.append(element("small", {}, effect), copyButton(command), element("pre", {}, command));
-  }
+function suggestion([heading, items]) {
+  const parts = items.flatMap(([note, text]) => [element("small", {}, note), copyButton(text), element("pre", {}, text)]);
+  return element("section", {}, element("h2", {}, heading), ...parts);
 }
 
 form.oninput = ({ target }) => choose({ [target.name]: target.value });
@@ -111,5 +108,4 @@ form.onreset = (event) => {
 };
 window.onhashchange = restore;
 drawFixedParts();
-if (data.suggestions) drawSuggestions(data.suggestions);
 restore();
