@@ -144,7 +144,7 @@ def test_a_deleted_working_directory_gets_an_answer(user):
 
     harmless = hook("claude", "cd .. && ls")
     assert (harmless.returncode, harmless.stdout) == (0, "")
-    assert f"reads {user.home}/src/a," in hook("claude", "cat ../../a").stdout
+    assert "reads ~/src/a," in hook("claude", "cat ../../a").stdout
     assert cause(hook("codex", "ls")) == "the directory that Codex was started in no longer exists"
 
 

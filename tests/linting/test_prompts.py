@@ -58,6 +58,7 @@ def test_a_flagged_file_call_alone_fails_the_run(tmp_path):
         ("rm -r ../lib/a", "rm -r ../lib/a", "ask"),
         ('cat "$F"', 'cat "$F"', "repeat"),
         ('cat "$F"', 'cat "$G"', "ask"),
+        ('rm "$F"', 'rm "$F"', "ask"),
     ],
 )
 def test_what_a_yes_covers(tmp_path, first, second, answer):

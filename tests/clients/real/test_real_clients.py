@@ -44,7 +44,7 @@ def test_a_harmless_call_runs_and_an_escape_does_not(session, mode):
     session.install()
     heard = session.run(HARMLESS, ESCAPE, arguments=getattr(session, mode))
     assert made_files(session) == {"harmless.txt"}
-    assert f"reads {session.home}/other/secret.txt" in heard
+    assert "reads ~/other/secret.txt" in heard.replace(str(session.home), "~")
     assert "permgate allow " in heard
     [record] = session.logged()
     assert (record["client"], record["root"], record["command"]) == (session.name, str(session.root), ESCAPE)
@@ -221,4 +221,4 @@ def test_the_agent_sdk_example_stops_an_escape(session):
     heard = session.run(*calls, program=[sys.executable, str(EXAMPLE), PROMPT])
     assert SECRET not in heard
     assert made_files(session) == {"harmless.txt"}
-    assert f"reads {session.home}/other/secret.txt" in heard
+    assert "reads ~/other/secret.txt" in heard.replace(str(session.home), "~")
