@@ -11,7 +11,8 @@ the limit there is no reason to ask.
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -52,12 +53,20 @@ class _Visit(NamedTuple):
     """Whether the program gets it, as an operand or by descending from one."""
 
 
+_Queue = deque[tuple[_Visit, bool]]
+"""What is still to be looked at, and whether each is guarded."""
+
+
+class _TooLarge(Exception):
+    pass
+
+
 class TreeScan:
     """The files that one target takes in."""
 
     def __init__(self, target: Target, is_excepted: Callable[[str], bool] | None = None) -> None:
         place, filesystem = target.place, target.context.filesystem
-        self._is_excepted = is_excepted
+        self._is_excepted, self._seen = is_excepted, 0
         self._removes = place.is_removed or isinstance(target.access.reach, Untracked)
         self._context, self._inspection = target.context, target.inspection
         self._top = top = known_directory(place.pattern)
@@ -103,6 +112,7 @@ class TreeScan:
         if not patterns:
             return None
         if not self._context.filesystem.has_disk:
+            patterns = [each for each in patterns if not self._overlaps_by_chance(each)]
             return next(
                 filter(None, (self._imagine(self._example(each), str(each)) for each in patterns)), None
             )
@@ -115,20 +125,32 @@ class TreeScan:
             )
 
         start = max(base, top, key=len)
-        is_aimed = any(_is_aimed_at(name, each) for name in self._sought for each in patterns)
-        spares_ignored = not is_aimed and (self._removes or all(name in self._sought for name in self._picks))
         is_guarded = any(each.holds(start) for each in patterns)
-        found = self._look_through(start, is_guarded, is_match, spares_ignored=spares_ignored)
+        found = self._look_through(start, is_guarded, is_match, self._limit_in_ignored(patterns))
         return (
             found
             if found is None or found.relation is Relation.HOLDS
             else found._replace(guarded=str(patterns[0]))
         )
 
+    def _limit_in_ignored(self, patterns: list[PathPattern]) -> int | None:
+        """Give how many entries of ignored folders are enough to look at, or None if they count like any."""
+        if any(_is_aimed_at(name, each) for name in self._sought for each in patterns):
+            return None
+        if all(map(self._overlaps_by_chance, patterns)):
+            return _FEW_ENTRIES
+        if self._sought == self._picks or (self._removes and self._sought):
+            return MOST_ENTRIES // 20  # a search by name is everyday work, so it is kept quick
+        return MOST_ENTRIES if self._removes else None
+
+    def _overlaps_by_chance(self, pattern: PathPattern) -> bool:
+        is_aimed = any(_is_aimed_at(name, pattern) for name in self._sought)
+        return self._sought == self._picks and _is_for_files(pattern) and not is_aimed
+
     def _may_take_in(self, pattern: PathPattern) -> bool:
         """Say, by names alone, whether the program could use a file that matches."""
         name = os.path.basename(pattern.tail)
-        if pattern.is_folder or not (re.fullmatch(_FILE_NAME, name) or is_key_file(f"/{name}")):
+        if not _is_for_files(pattern):
             return True
         if self._is_operand and self._filter.skips_all(name):
             return False
@@ -173,60 +195,61 @@ class TreeScan:
         top: str,
         is_guarded: bool,
         is_match: Callable[[str, str], bool],
-        *,
-        spares_ignored: bool = False,
+        limit_in_ignored: int | None = None,
     ) -> Hit | None:
         """Search from `top`, which may be guarded itself. `is_match` takes a folder and a name in it."""
-        filesystem, start = self._context.filesystem.afresh(), self._go_to(top)
-        waiting = deque([(start, is_guarded)] if start and filesystem.exists(start.path) else [])
-        ignored: deque[tuple[_Visit, bool]] = deque()
-        seen = 0
-        while waiting or ignored:
-            queue = waiting or ignored
-            visit, is_guarded = queue.popleft()
+        start = self._go_to(top)
+        if start is None or not self._context.has(start.path):
+            return None
+        self._seen = 0
+        ignored: _Queue | None = deque() if limit_in_ignored else None
+        try:
+            hit = self._search_from(deque([(start, is_guarded)]), is_match, ignored)
+        except _TooLarge:
+            return Hit(top, Relation.TOO_LARGE)
+        with suppress(_TooLarge):
+            if ignored and not hit:
+                hit = self._search_from(ignored, is_match, None, limit_in_ignored)
+        return hit
+
+    def _search_from(
+        self,
+        waiting: _Queue,
+        is_match: Callable[[str, str], bool],
+        ignored: _Queue | None,
+        limit_in_ignored: int | None = None,
+    ) -> Hit | None:
+        """Go through the folders level by level. Those that git ignores are left in `ignored`, if given."""
+        while waiting:
+            visit, is_guarded = waiting.popleft()
             if is_guarded and self._is_excepted and self._is_excepted(visit.path):
                 continue
             if is_guarded and self._counts(visit):
                 return Hit(visit.path, Relation.HOLDS)
             if not visit.is_directory:
                 continue
-            if spares_ignored and queue is waiting and not is_guarded and self._filter.ignores(visit.path):
+            if ignored is not None and not is_guarded and self._filter.ignores(visit.path):
                 ignored.append((visit, is_guarded))
                 continue
-            entries = self._entries(visit.path, filesystem, is_ignored=queue is ignored)
-            seen += len(entries)
-            # Even after one huge tree, a small one in the same call is still looked through.
-            if seen > _FEW_ENTRIES and self._is_past_limit(is_ignored=queue is ignored):
-                return None if queue is ignored else Hit(top, Relation.TOO_LARGE)
-            for child, is_hit in self._children(visit, entries, is_guarded, is_match):
-                # A match goes first, so that one which has been seen isn't lost to the limit.
-                (queue.appendleft if is_hit and not is_guarded else queue.append)((child, is_hit))
+            for name, kind in sorted(self._entries(visit.path, limit_in_ignored).items()):
+                is_hit, is_directory = is_guarded or is_match(visit.path, name), kind == "directory"
+                if (is_hit or is_directory) and (child := self._step(visit, name, is_directory)):
+                    # A match goes first, so that one which has been seen isn't lost to the limit.
+                    (waiting.appendleft if is_hit else waiting.append)((child, is_hit))
         return None
 
-    def _entries(self, directory: str, filesystem: Resolver, *, is_ignored: bool) -> Mapping[str, FileKind]:
-        listings = self._inspection.listings
+    def _entries(self, directory: str, limit_in_ignored: int | None) -> Mapping[str, FileKind]:
+        """List a folder, which git ignores if there is a `limit_in_ignored`."""
+        listings, seen = self._inspection.listings, self._inspection.entries_seen
+        is_ignored = limit_in_ignored is not None
         if directory not in listings:
-            listings[directory] = filesystem.entries(directory)
-            self._inspection.entries_seen[is_ignored] += len(listings[directory])
+            listings[directory] = self._context.filesystem.afresh().entries(directory)
+            seen[is_ignored] += len(listings[directory])
+        self._seen += len(listings[directory])
+        # Even after one huge tree, a small one in the same call is still looked through.
+        if self._seen > _FEW_ENTRIES and seen[is_ignored] > (limit_in_ignored or MOST_ENTRIES):
+            raise _TooLarge
         return listings[directory]
-
-    def _is_past_limit(self, *, is_ignored: bool) -> bool:
-        # A search by name is everyday work, so it is kept quick.
-        most = MOST_ENTRIES // 20 if is_ignored and self._sought else MOST_ENTRIES
-        return self._inspection.entries_seen[is_ignored] > most
-
-    def _children(
-        self,
-        parent: _Visit,
-        entries: Mapping[str, FileKind],
-        is_guarded: bool,
-        is_match: Callable[[str, str], bool],
-    ) -> Iterator[tuple[_Visit, bool]]:
-        """Give the folders and the guarded files that the program gets to, and whether each is guarded."""
-        for name, kind in sorted(entries.items()):
-            is_hit, is_directory = is_guarded or is_match(parent.path, name), kind == "directory"
-            if (is_hit or is_directory) and (child := self._step(parent, name, is_directory)):
-                yield child, is_hit
 
     def _example(self, pattern: PathPattern) -> str:
         """Make up a path that matches, for when there is no disk.
@@ -249,6 +272,11 @@ def _with_holes(pattern: str) -> str:
     """Spell a pattern for a name with a hole for each wildcard."""
     parts = elements(_without_groups(folded(pattern)))
     return "".join(NAME if is_wildcard(part) else part[-1] for part in parts)
+
+
+def _is_for_files(pattern: PathPattern) -> bool:
+    name = os.path.basename(pattern.tail)
+    return not pattern.is_folder and (bool(re.fullmatch(_FILE_NAME, name)) or is_key_file(f"/{name}"))
 
 
 def _is_aimed_at(sought: str, pattern: PathPattern) -> bool:

@@ -77,3 +77,18 @@ def test_lint_tells_a_subagent_by_its_records(user, work_tree):
     file = user.write("logs/s.jsonl", f"{record('1', user.root, 'ls')}\n{record('2', work_tree, touch)}\n")
     user.write("logs/s/subagents/agent-a.jsonl", record("3", work_tree, touch, isSidechain=True, agentId="a"))
     assert [(call.subagent, call.command) for call in permgate.lint([file]).calls] == [("a", touch)]
+
+
+def test_with_no_disk_only_a_name_or_the_root_is_taken_to_match():
+    policy = permgate.Policy.from_settings({"deny": ["**/.env*", "**/*.pem"]}, "/srv/app")
+    answers = {
+        "cat /tmp/a/.env.local": "deny",
+        "grep -r x .": "ask",
+        "grep -r x . --include='*.pem'": "ask",
+        "grep -r x . --include='*.py'": "pass",
+        "T=$(mktemp -d); cp -r src $T; rm -rf $T": "pass",
+    }
+    decisions = {
+        each: policy.decide(permgate.analyze(each, "/srv/app", filesystem=False)) for each in answers
+    }
+    assert {each: decision.action for each, decision in decisions.items()} == answers

@@ -122,6 +122,8 @@ def _first_hit(rule: _Rule, target: Target) -> Hit | None:
     guarded = rule.guarded
     if named := guarded.named(target):
         return min(named, key=lambda hit: hit.relation is not Relation.IS_IN)
+    if rule.is_extended and not target.context.filesystem.has_disk:
+        return None  # by names alone, every temp folder might hold a match
     if target.place.is_removed:
         # The command may put the guarded file there first, so it needn't exist.
         if target.is_whole_tree and not rule.is_extended and (held := guarded.by_name(target.place.pattern)):
