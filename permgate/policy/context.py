@@ -1,14 +1,16 @@
 """What surrounds a policy: the project, the home directory, the disk and the client's session."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from permgate.clients.table import CLIENT_FILES
 from permgate.paths import Resolver, within
 from permgate.paths.git import absolute, find_checkout, linked_work_trees, project_root
 from permgate.policy.names import is_key_file
+
+_Result = TypeVar("_Result")
 
 
 class SessionFacts(NamedTuple):
@@ -38,6 +40,16 @@ class Context:
         self._checkout = find_checkout(self.root) if filesystem.has_disk else None
         self.main = session.main_checkout or (self._checkout.main if self._checkout else None)
         """The repository's main work tree."""
+        self._remembered: dict[Hashable, Any] = {}
+
+    def remembered(self, key: Hashable, look: Callable[[], _Result]) -> _Result:
+        """Look at the disk. Lint takes it not to change, so there each `key` is looked up only once."""
+        if self.filesystem.is_current:
+            return look()
+        if key not in self._remembered:
+            self._remembered[key] = look()
+        result: _Result = self._remembered[key]
+        return result
 
     @property
     def user(self) -> str:

@@ -8,6 +8,7 @@ import pytest
 
 import permgate
 from permgate.linting.auto_approval import suggestible_rules
+from permgate.policy.tree_scan import TreeScan
 from tests.transcripts.sessions import ROOT, Claude, codex_session, plain_session, write
 
 CALLS = ["ls", "ls", "git status", "mkdir a", "cat ../x", "cat .env", "python3 -c 1"]
@@ -100,3 +101,13 @@ def test_no_rule_is_proposed_where_it_would_count_for_nothing(tmp_path):
 def test_each_listed_rule_approves_its_own_command(tmp_path):
     rules = [" ".join(words) for each in suggestible_rules().values() for words in each]
     assert [rule for rule in rules if rules_for(tmp_path, rule) != [(rule, 1)]] == []
+
+
+def test_a_tree_is_looked_through_once_for_many_searches(tmp_path, repository, monkeypatch):
+    root, scans, find_where = repository("app"), [], TreeScan.find_where
+    for name in ("src/a.py", "config/.env"):
+        write(root / name, [])
+    monkeypatch.setattr(TreeScan, "find_where", lambda *each: scans.append(1) or find_where(*each))
+    commands = [f"grep -r {word} {folder}" for word in "abc" for folder in ("src", "config")]
+    report = permgate.lint(write(tmp_path / "s.jsonl", plain_session(*commands, root=root)), jobs=1)
+    assert (report.auto_approval.reads, len(scans)) == (3, 2)

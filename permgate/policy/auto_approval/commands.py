@@ -108,16 +108,20 @@ class _RunCheck:
         context, analysis = self._context, self._analysis
         search_path = analysis.evidence.search_path or context.environment.get("PATH")
         written = {path for access in analysis.accesses if access.kind is Kind.WRITE for path in access.paths}
-        found = []
-        for folder in search_path.split(":") if search_path else ():
-            path = context.spellings(os.path.join(run.cwd, folder, name))[-1]
-            if not context.filesystem.has_disk or any(within(top, path) for top in written):
-                found.append(path)
-            elif context.has(path):
-                found.append(path)
-                if context.filesystem.permits(path, os.X_OK) and not context.is_directory(path):
-                    break
-        return found
+
+        def search() -> list[str]:
+            found = []
+            for folder in search_path.split(":") if search_path else ():
+                path = context.spellings(os.path.join(run.cwd, folder, name))[-1]
+                if not context.filesystem.has_disk or any(within(top, path) for top in written):
+                    found.append(path)
+                elif context.has(path):
+                    found.append(path)
+                    if context.filesystem.permits(path, os.X_OK) and not context.is_directory(path):
+                        break
+            return found
+
+        return context.remembered((name, search_path, run.cwd, frozenset(written)), search)
 
     def _is_writable(self, path: str) -> bool:
         """Say whether the agent could have put a program there without a prompt."""

@@ -96,4 +96,8 @@ class _Secrets:
                     return True
             return self._is_secret(path) or (has_found_names and _ODD_NAME.search(name) is not None)
 
-        return scan.find_where(is_doubtful)
+        if has_found_names:
+            return scan.find_where(is_doubtful)
+        return self._context.remembered(
+            (target.place, target.access.reach), lambda: scan.find_where(is_doubtful)
+        )

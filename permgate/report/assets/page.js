@@ -96,8 +96,8 @@ function optionsFor(name) {
 }
 
 function suggestion([heading, items]) {
-  const parts = items.flatMap(([note, text]) => [element("small", {}, note), copyButton(text), element("pre", {}, text)]);
-  return element("section", {}, element("h2", {}, heading), ...parts);
+  const parts = ([note, text]) => [element("small", {}, note), copyButton(text), element("pre", {}, text)];
+  return element("section", {}, element("h2", {}, heading), ...items.flatMap(parts));
 }
 
 form.oninput = ({ target }) => choose({ [target.name]: target.value });
