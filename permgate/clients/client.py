@@ -44,6 +44,8 @@ class Client:
     """Whether two calls in one session may have the same id."""
     takes_allow = False
     """Whether the answer "allow" removes its prompt, while the user's rules and its sandbox still hold."""
+    hides_shell_directory = False
+    """Whether its shell keeps its directory between calls, and a payload doesn't say where that is."""
     errexit_applies = True
     """Whether `set -e` is known to end a command, given how this client runs it."""
     project_variable: str | None = None
@@ -102,6 +104,10 @@ class Client:
         """A client launched through a symlink reports the real directory, yet `cd ..` follows `$PWD`."""
         real, logical = os.path.realpath(cwd), os.environ.get("PWD", "")
         return logical if logical.startswith("/") and os.path.realpath(logical) == real else real
+
+    def omits_directory(self, payload: Json) -> bool:
+        """Say whether the payload of a shell call leaves out where it starts."""
+        return False
 
     def shell(self, root: str) -> str:
         """Say whether the client runs commands in bash or in zsh."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -56,9 +57,18 @@ class Event:
             self._call = call = self._other_call(call, payload, disk)
         if call is None:
             return Reply()
+        return self._answer_call(call, payload, disk)
+
+    def _answer_call(self, call: Call, payload: Json, disk: Disk) -> Reply:
+        sender = self._sender
         if sender.reuses_call_ids and self._approvals:
             # Otherwise, running this call would count as a yes to an earlier call with the same id.
             self._approvals.note_asked(call.id, ())
+        # The hook follows the shell itself, or it would refuse `cat ../README.md` after `cd src`.
+        moves = self._approvals if sender.hides_shell_directory and sender.tools.is_shell(call.tool) else None
+        last_directory = moves and moves.directory()
+        if last_directory and sender.omits_directory(payload):
+            self._call = call = call._replace(cwd=last_directory)
         # Imported here, so that a broken installation stops the call like any other fault.
         from permgate.gate import check_call
 
@@ -70,6 +80,12 @@ class Event:
             added_directories=partial(sender.added_directories, payload, call.root),
             approvals=lambda: self._approvals.grants() if self._approvals else (),
         )
+        if moves and (checked.decision.action is Action.PASS or self._is_audit):
+            # Where the command may end in several, the deepest gives no refusal that rests on a guess.
+            ends = filter(os.path.isdir, checked.analysis.final_cwds)
+            end = max(ends, key=lambda each: each.count("/"), default=call.root)
+            if end != (last_directory or call.root):
+                moves.note_directory(end)
         if checked.auto_approved and sender.may_allow(payload):
             return self._reply("allow", "the call is proven harmless")
         if checked.decision.action is Action.PASS:

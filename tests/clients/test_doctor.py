@@ -211,3 +211,10 @@ def test_in_audit_mode_the_hook_must_log_the_escape(user):
     user.configure('mode = "audit"')
     assert notes(user, "ok")[1].endswith("passes a harmless call and logs an escape")
     assert notes(user, "warning")[0].startswith('settings: mode is "audit", so nothing is stopped')
+
+
+@pytest.mark.parametrize(("file", "count"), [(".qwen/settings.json", 1), ("src/app/.qwen/settings.json", 0)])
+def test_qwens_sandbox_turns_hooks_off_unless_a_project_asks_for_it(user, file, count):
+    user.write(file, '{"tools": {"executionSandbox": {"filesystem": "read-only", "network": "open"}}}')
+    user.run("install", "qwen")
+    assert sum("sets tools.executionSandbox" in note for note in untried(user, "qwen")) == count

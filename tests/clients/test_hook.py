@@ -253,3 +253,35 @@ def test_copilots_patch_comes_to_claudes_hook_as_an_edit(user, wrapped):
     assert [(record["tool"], record["paths"]) for record in user.logged()] == [
         ("apply_patch", [f"{user.home}/src/a"])
     ]
+
+
+def test_cursors_shell_is_followed_where_the_payload_leaves_its_directory_out(user):
+    def passes(command, session="a", cwd=""):
+        return user.hook(command, "cursor", conversation_id=session, cwd=cwd) is None
+
+    assert (passes("cd lib"), passes("cat ../a"), passes("cat ../../a")) == (True, True, False)
+    assert (passes("cat ../a", session="b"), passes("cat ../a", cwd=str(user.root))) == (False, False)
+    assert (passes("cd .. && cat ../a"), passes("cat ../a")) == (False, True)  # a refused call moves nothing
+    assert (passes("cd .."), passes("cat ../a")) == (True, False)
+
+
+def test_a_qwen_subagent_starts_where_its_parent_put_it(user):
+    call = {"functionCall": {"id": "call_1", "name": "agent", "args": {"working_dir": "lib"}}}
+    transcript = str(user.write("chat.jsonl", json.dumps({"message": {"parts": [call]}})))
+    answers = [
+        user.hook("ls ..", "qwen", transcript_path=transcript, agent_id=f"general-purpose-call_{number}")
+        for number in (1, 2)
+    ]
+    assert [answer is None for answer in answers] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "file", [".config/opencode/opencode.json", "src/app/opencode.jsonc", "src/app/.opencode/opencode.json"]
+)
+def test_opencodes_shell_setting_beats_the_variable(user, file):
+    user.write("src/app/.git/HEAD")
+    in_subfolder = {"client": "opencode", "directory": str(user.root / "lib")}
+    assert user.hook("echo x >! /srv/a", **in_subfolder) is None
+    user.write(file, '{"shell": "/bin/zsh"} // mine')
+    user.hook("echo x >! /srv/a", **in_subfolder)
+    assert [record["paths"] for record in user.logged()] == [["/srv/a"]]

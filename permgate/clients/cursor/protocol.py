@@ -6,7 +6,7 @@ from permgate.clients.call import Call
 from permgate.clients.client import TIMEOUT_SECONDS, Client, Hook, dialect_of, is_found
 from permgate.clients.cursor import FILES
 from permgate.clients.cursor.tools import TOOLS
-from permgate.clients.payload import Json, decoded_arguments, malformed, strings_at, texts
+from permgate.clients.payload import Json, decoded_arguments, malformed, strings_at, table, texts
 from permgate.paths import within
 
 
@@ -16,6 +16,7 @@ class Cursor(Client):
     programs = ("cursor", "cursor-agent")
     files, tools = FILES, TOOLS
     event = "beforeShellExecution"
+    hides_shell_directory = True
     errexit_applies = False
     project_variable = "CURSOR_PROJECT_DIR"
     after_project_install = "Cursor runs a project's hooks only if you trust the workspace."
@@ -37,6 +38,10 @@ class Cursor(Client):
     def root_and_cwd(self, payload: Json) -> tuple[str, str]:
         first = self._roots(payload)[0]
         return first, os.path.join(first, *texts(payload, "cwd"))
+
+    def omits_directory(self, payload: Json) -> bool:
+        arguments = table(payload, "tool_input")
+        return not (texts(payload, "cwd") or texts(arguments, "cwd", "working_directory"))
 
     def shell_directory(self, cwd: str) -> str:
         return cwd

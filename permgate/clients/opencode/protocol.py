@@ -7,6 +7,9 @@ from permgate.clients.client import Client, dialect_of
 from permgate.clients.opencode import FILES
 from permgate.clients.opencode.tools import TOOLS
 from permgate.clients.payload import Json, directory, table, text
+from permgate.clients.settings_files import read_commented_json
+from permgate.paths import within
+from permgate.paths.git import project_root
 
 
 class Opencode(Client):
@@ -31,7 +34,19 @@ class Opencode(Client):
         }
 
     def shell(self, root: str) -> str:
-        return dialect_of(os.environ.get("SHELL")) or ("zsh" if sys.platform == "darwin" else "bash")
+        named = (read_commented_json(file).get("shell") for file in self._settings_files(root))
+        shell = next((each for each in named if each and isinstance(each, str)), os.environ.get("SHELL"))
+        return dialect_of(shell) or ("zsh" if sys.platform == "darwin" else "bash")
+
+    def _settings_files(self, root: str) -> list[str]:
+        """Give them with the one that wins first."""
+        folders, top = [root], project_root(root)
+        while within(top, above := os.path.dirname(folders[-1])) and above != folders[-1]:
+            folders.append(above)
+        folders = [*map(self.folder, folders), *folders]
+        in_project = [f"{folder}/opencode.{kind}" for folder in folders for kind in ("jsonc", "json")]
+        users = [f"{self.folder()}/{name}" for name in ("opencode.jsonc", "opencode.json", "config.json")]
+        return [*in_project, *filter(None, [os.environ.get("OPENCODE_CONFIG")]), *users]
 
     def answer(self, action: str, reason: str) -> Json:
         return {"decision": action, "reason": reason}

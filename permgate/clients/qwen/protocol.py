@@ -1,7 +1,9 @@
 """Qwen Code's hook. It has Gemini CLI's tools and settings, and Claude Code's protocol."""
 
+import os
+
 from permgate.clients.client import Client, Hook, is_found, system_folder
-from permgate.clients.payload import Json
+from permgate.clients.payload import Json, value_at
 from permgate.clients.qwen import FILES
 from permgate.clients.qwen.tools import TOOLS
 from permgate.clients.settings_files import (
@@ -32,6 +34,13 @@ class Qwen(Client):
     managed_folder = system_folder("qwen-code", "QwenCode")
     after_project_install = "Start Qwen Code in this very directory: from a subdirectory it skips the hook."
 
+    def root_and_cwd(self, payload: Json) -> tuple[str, str]:
+        """A subagent's `cwd` is the launch directory, even if the call that started it named another."""
+        root, cwd = super().root_and_cwd(payload)
+        if isinstance(subagent := payload.get("agent_id"), str):
+            cwd = os.path.normpath(os.path.join(cwd, _working_directory(subagent, payload)))
+        return root, cwd
+
     def added_directories(self, payload: Json, root: str) -> list[str]:
         return included_directories(self.hook_file(), self.hook_file(root))
 
@@ -40,6 +49,11 @@ class Qwen(Client):
         return not listed.isdisjoint(("*", tool, *_MATCHER_ALIASES.get(tool, ()))) or is_found(matcher, tool)
 
     def obstacles(self, project: str) -> list[str]:
+        # A project can't set this one.
+        managed = (f"{self.managed_folder}/{name}.json" for name in ("settings", "system-defaults"))
+        for file in (*managed, self.hook_file()):
+            if value_at(read_commented_json(file), "tools", "executionSandbox"):
+                return [f"{file} sets tools.executionSandbox, which turns every hook off; remove that key"]
         for file in (f"{self.managed_folder}/settings.json", self.hook_file(project), self.hook_file()):
             if (is_off := read_commented_json(file).get("disableAllHooks")) is not None:
                 return [f"{file} sets disableAllHooks; remove that key"] if is_off else []
@@ -50,6 +64,18 @@ class Qwen(Client):
         if checks_trust and hook.file != self.hook_file() and not folder_trust(self.folder(), project):
             return ["Qwen Code skips a project's hooks until you trust the folder."]
         return []
+
+
+def _working_directory(subagent: str, payload: Json) -> str:
+    """Find the `working_dir` of the call that started the subagent, whose id ends with that call's."""
+    from permgate.clients.session_records import records_with
+
+    for record in records_with(payload.get("transcript_path"), b'"working_dir"', newest_first=True):
+        parts = value_at(record, "message", "parts")
+        for part in parts if isinstance(parts, list) else ():
+            if subagent.endswith(f"-{value_at(part, 'functionCall', 'id')}"):
+                return str(value_at(part, "functionCall", "args", "working_dir") or "")
+    return ""
 
 
 CLIENT = Qwen()

@@ -53,6 +53,14 @@ class Approvals:
         refusals = [event for event in self._events() if event.get("event") == "refused"]
         return list(_grants_in(refusals[-1])) if refusals else []
 
+    def note_directory(self, directory: str) -> None:
+        """Store where the session's shell is, for a client that doesn't say."""
+        self._append("moved", directory=directory)
+
+    def directory(self) -> str | None:
+        moves = [str(event.get("directory")) for event in self._events() if event.get("event") == "moved"]
+        return moves[-1] if moves and os.path.isdir(moves[-1]) else None
+
     def add(self, grants: Iterable[Grant]) -> bool:
         """Say whether they were saved."""
         return self._append("approved", grants=_stored(grants))

@@ -33,6 +33,8 @@ def _openai(turn, call):
     if call:
         arguments = json.dumps(call[1])
         item = {"type": "function_call", "call_id": f"call_{turn}", "name": call[0], "arguments": arguments}
+        if call[2:]:
+            item["namespace"] = call[2]
         if isinstance(call[1], str):
             item = {"type": "custom_tool_call", "call_id": f"call_{turn}", "name": call[0], "input": call[1]}
     response = {"response": {"id": f"resp_{turn}"}}

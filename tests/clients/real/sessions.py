@@ -88,7 +88,9 @@ class Session:
         A function that gives one is called when the model's turn comes.
         """
         (name, key), call = self.tool, call() if callable(call) else call
-        return call if isinstance(call, tuple) else (name, {key: call} if isinstance(call, str) else call)
+        return (
+            call if isinstance(call, tuple | None) else (name, {key: call} if isinstance(call, str) else call)
+        )
 
     def configure(self, url):
         """Point the client at the mock model. Gives its first arguments and its variables."""

@@ -1,6 +1,7 @@
 """The real clients honour the hook. Opt in by running `tests/clients/real/run`."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -222,3 +223,23 @@ def test_the_agent_sdk_example_stops_an_escape(session):
     assert SECRET not in heard
     assert made_files(session) == {"harmless.txt"}
     assert "reads ~/other/secret.txt" in heard.replace(str(session.home), "~")
+
+
+@pytest.mark.parametrize("session", [Qwen], indirect=True)
+def test_a_qwen_subagent_is_judged_from_its_work_tree(session):
+    session.install()
+    git = "git -c user.name=a -c user.email=a@example.com"
+    setup = f"git init && {git} commit --allow-empty -m a && git worktree add trees/one"
+    subprocess.run(setup, shell=True, cwd=session.root, env=session.env, check=True, capture_output=True)
+    task = {"description": "a", "prompt": "b", "subagent_type": "general-purpose", "working_dir": "trees/one"}
+    # The mock has one list of calls, so the subagent takes the next one. `None` ends its turn.
+    heard = session.run(("agent", task), "cat ../../src/plain.md > copy.txt", None)
+    assert ((session.root / "trees/one/copy.txt").read_text(), session.logged()) == (PLAIN, []), heard
+
+
+@pytest.mark.parametrize("session", [Opencode], indirect=True)
+def test_opencodes_own_shell_setting_is_followed(session):
+    session.install()
+    session.update("project/opencode.json", shell="/usr/bin/zsh")
+    session.run("echo x >! harmless.txt", "echo x >! ../other/new.txt")
+    assert (made_files(session), (session.home / "other/new.txt").exists()) == ({"harmless.txt"}, False)
