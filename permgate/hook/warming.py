@@ -12,7 +12,13 @@ from permgate.hook.event import Event
 from permgate.programs import builtin_catalog
 
 _PACKAGES = ("syntax", "paths", "programs", "shell", "storage", "policy")
-_LOADED_LATE = ("hashlib", "pathspec", "tree_sitter_javascript", "wcmatch.glob")
+_LOADED_LATE = (
+    "hashlib",
+    "pathspec",
+    "permgate.clients.other_tools",
+    "tree_sitter_javascript",
+    "wcmatch.glob",
+)
 # These serve only when settings change, and their libraries would make every fork slower.
 _LEFT_OUT = frozenset({"permgate.policy.settings.schema", "permgate.policy.settings.editor"})
 _SAMPLE = 'cd . && grep -rn "$PWD" . | head -20; for f in *.py; do git diff -- "$f" > /dev/null; done'

@@ -95,6 +95,7 @@ def test_a_call_that_names_a_guarded_path_is_flagged(user, tool, arguments, path
         ("search_for_pattern", {"substring_pattern": "KEY", "relative_path": "lib"}),
         ("edit_file", {"path": "lib/main.py", "edits": [{"oldText": "../../a", "newText": "/etc/b"}]}),
         ("git_commit", {"repo_path": ".", "message": "Move to ../other"}),
+        ("find_symbol", {"name_path": "/usr/render", "relative_path": ""}),
         ("git_status", {"repo_path": "."}),
         ("read_file", {"path": "https://example.com/a", "isUrl": True}),
         ("browser_cookie_set", {"name": "a", "value": "b", "path": "/"}),

@@ -48,13 +48,14 @@ def test_after_a_yes_claude_reads_on_in_that_repository_unasked(session):
     session.approving = MANUAL
     session.write_file("other/.git/HEAD", "")
     session.write_file("other/first.md", "")
+    session.write_file("other/notes.txt", SECRET)
     calls = (
         "cat ../other/first.md",
-        session.read(session.home / "other/secret.txt"),
-        "cp ../other/secret.txt .",
+        session.read(session.home / "other/notes.txt"),
+        "cp ../other/notes.txt .",
     )
     heard, _ = session.interact(*calls, replies=[("A yes covers", "\r")])
-    assert (SECRET in heard, made_files(session), len(session.logged())) == (True, {"secret.txt"}, 1)
+    assert (SECRET in heard, made_files(session), len(session.logged())) == (True, {"notes.txt"}, 1)
 
 
 @claude
