@@ -143,6 +143,25 @@ _TOOLS = """
 """.split()
 TOOL_FOLDERS = [*_with_macos_twins(_TOOLS), "Library/Application Support/Coursier"]
 """Where tools are installed, with their caches and logs."""
+CACHES = {
+    "npm": ".npm/_cacache .npm/_logs .cache/node-gyp Library/Caches/node-gyp",
+    "pnpm": ".local/share/pnpm/store .cache/pnpm Library/pnpm/store Library/Caches/pnpm",
+    "yarn": ".cache/yarn .yarn/berry/cache .yarn/berry/metadata .yarn/berry/index Library/Caches/Yarn",
+    "bun": ".bun/install/cache",
+    "deno": ".cache/deno Library/Caches/deno",
+    "pip": ".cache/pip Library/Caches/pip",
+    "uv": ".cache/uv",
+    "poetry": ".cache/pypoetry/cache .cache/pypoetry/artifacts "
+    "Library/Caches/pypoetry/cache Library/Caches/pypoetry/artifacts",
+    "cargo": ".cargo/registry .cargo/git",
+    "go": "go/pkg/mod go/pkg/sumdb .cache/go-build Library/Caches/go-build",
+    "mvn": ".m2/repository",
+    "gradle": ".gradle/caches",
+    "dotnet": ".nuget/packages",
+    "composer": ".cache/composer Library/Caches/composer",
+    "ccache": ".cache/ccache Library/Caches/ccache",
+}
+"""Each program's download and build caches, which a sandbox opens. No folder of installed programs is one."""
 TOOL_PARENTS = ".cargo go .npm .yarn .conda .m2 .gradle .gem .dotnet .cabal".split()
 """These hold settings or the user's own work beside the tools, so they may only be listed."""
 _INSTALLED_IN = frozenset("node_modules site-packages dist-packages .venv .yarn .tox".split())

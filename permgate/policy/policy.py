@@ -19,6 +19,7 @@ from permgate.storage import floor_file, home_directory
 from permgate.values import shown
 
 if TYPE_CHECKING:
+    from permgate.clients.sandbox import Sandbox
     from permgate.policy.approvals.grants import Grants
     from permgate.programs import Catalog
 
@@ -199,6 +200,17 @@ class Policy:
         if key not in self._judges:
             self._judges[key] = Judge(self._context_for(*key), self.settings)
         return self._judges[key]
+
+    def sandbox(self) -> "Sandbox":
+        """Give the policy as lists of paths for a sandbox. If the root is on this disk, it looks there."""
+        from permgate.policy.sandbox import SandboxBuilder
+
+        context = self.context
+        homes = (home_directory(),) if context.home == _NO_HOME else context.homes
+        filesystem = Disk() if os.path.isdir(context.root) else Resolver()
+        context = Context(context.root, homes, filesystem, context.session)
+        unapproved = Policy(context, self.settings)._with(self._allowed, ())
+        return SandboxBuilder(context, self.settings, unapproved.decide, self._allowed).sandbox()
 
     def _context_for(self, root: str, home: str | None) -> Context:
         """Give a context that agrees with an analysis of that root and home.

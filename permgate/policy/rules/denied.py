@@ -73,7 +73,7 @@ class Denials:
         for key, entries in self._groups:
             extended = [each for entry in entries for each in in_other_work_trees(entry, self._context)]
             if base:
-                extended += [entry._replace(base=base) for entry in entries if _holds_anywhere(entry)]
+                extended += [entry._replace(base=base) for entry in entries if holds_anywhere(entry)]
             exceptions = [entry for entry in entries + extended if entry.is_exception]
             yield _Rule(key, Guarded.of(entries + exceptions, self._context), is_extended=False)
             if extended:
@@ -84,7 +84,7 @@ class Denials:
 
         The names above that directory are left out, so that `**/tmp` doesn't take in all of `/tmp`.
         """
-        if not any(_holds_anywhere(entry) for _, entries in self._groups for entry in entries):
+        if not any(holds_anywhere(entry) for _, entries in self._groups for entry in entries):
             return None
         from permgate.policy.rules.defaults import temp_directories
 
@@ -103,7 +103,7 @@ class Denials:
         return Defaults(self._context, self._settings)
 
 
-def _holds_anywhere(entry: PathEntry) -> bool:
+def holds_anywhere(entry: PathEntry) -> bool:
     return entry.path.lstrip().startswith("**/")
 
 

@@ -16,8 +16,17 @@ from permgate.values import NAME
 _OF_GIT = [
     f".git/{folder}{name}"
     for folder in ("", f"modules/{NAME}/", f"worktrees/{NAME}/")
-    for name in ("hooks", "config", "config.worktree")
+    for name in ("hooks", "config", "config.worktree", "commondir")
 ]
+
+
+def files_run_later(context: Context) -> list[str]:
+    """Give them whether they exist or not. `NAME` stands for any name."""
+    names, files = list(_OF_GIT), []
+    for client in CLIENT_FILES.values():
+        names += client.project_servers
+        files += client.locate(client.user_servers, context.home, context.environment)
+    return files + [f"{top}/{name}" for top in context.project_folders for name in names]
 
 
 class RunsLater:
@@ -25,14 +34,8 @@ class RunsLater:
 
     def __init__(self, context: Context, settings: Settings) -> None:
         self._action = settings.for_grave_changes()
-        tops = context.project_folders
-        names, files = list(_OF_GIT), []
-        for client in CLIENT_FILES.values():
-            names += client.project_servers
-            files += client.locate(client.user_servers, context.home, context.environment)
-        files += [f"{top}/{name}" for top in tops for name in names]
-        self._files = Guarded(each for path in files for each in context.spellings(path))
-        self._git_folders = {folded(os.path.join(top, ".git")) for top in tops}
+        self._files = Guarded(each for path in files_run_later(context) for each in context.spellings(path))
+        self._git_folders = {folded(os.path.join(top, ".git")) for top in context.project_folders}
 
     def objection(self, target: Target) -> Objection | None:
         """`target` is a place that may be changed."""
