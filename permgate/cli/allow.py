@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from permgate.cli.output import say, warn
 from permgate.cli.policy import add_root_option, entry_lines, load_policy
+from permgate.cli.sandbox import update_sandboxes, warn_of_sandbox
 from permgate.errors import PermgateError
 from permgate.paths.git import working_directory
 from permgate.policy import Grant, Policy
@@ -77,12 +78,14 @@ def run(options: argparse.Namespace) -> int:
         return 0
     if options.session:
         _allow_for_session(paths, key, policy)
+        warn_of_sandbox(policy.context.root)
     else:
         added = add_allowances(paths, key, policy.context, everywhere=options.everywhere)
         for path in paths:
             say(f"{'Allowed' if path in added else 'Already allowed'}: {_USES[key]} {path} {scope}")
         if added:
             say(f"Saved in {settings_file()}")
+        update_sandboxes(["/"] if options.everywhere else policy.context.project_folders)
     for path in paths:
         for caution in _cautions(path, policy, None if options.session else key):
             warn(f"{path} {caution}")
@@ -105,6 +108,7 @@ def _remove(
     removed = remove_allowances(paths, keys, context, everywhere=everywhere)
     for path in filter(removed.__contains__, paths):
         say(f"No longer allowed: {path} {scope}")
+    update_sandboxes(["/"] if everywhere else context.project_folders)
     if missing := [path for path in paths if path not in removed]:
         hint = "" if everywhere else ", and add --global for an allowance in every project"
         raise PermgateError(

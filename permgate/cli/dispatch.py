@@ -22,6 +22,7 @@ SUBCOMMANDS = {
     "projects": "list the directories that have recorded sessions",
     "install": "register the hook with your clients, such as Claude Code",
     "uninstall": "remove the hook from your clients",
+    "sandbox": "give the policy to a client's own sandbox",
     "doctor": "verify that the registered hooks work",
     "allow": "let commands use a path outside the project",
     "policy": "show the policy in force, and where each rule comes from",

@@ -4,6 +4,7 @@ import argparse
 import os
 
 from permgate.cli.output import say
+from permgate.cli.sandbox import sandbox_notes
 from permgate.clients.table import CLIENT_NAMES
 from permgate.errors import PermgateError
 from permgate.hook.diagnosis import Note, examine, passes_escapes
@@ -37,6 +38,8 @@ def run(options: argparse.Namespace) -> int:
         has_hook = has_hook or bool(found)
         if not found and is_installed(client):
             found = [Note("warning", f"has no hook; run: permgate install {client.name}")]
+        if policy:
+            found += sandbox_notes(client.name, policy, is_in_use=bool(found))
         notes += [(client.title, note) for note in found]
     if not has_hook:
         notes.append(("hooks", Note("problem", "not registered with any client; run: permgate install")))

@@ -4,6 +4,7 @@ import argparse
 
 from permgate.cli.output import say, warn
 from permgate.cli.policy import add_root_option, load_policy
+from permgate.cli.sandbox import update_sandboxes
 from permgate.errors import PermgateError
 from permgate.policy import Policy
 from permgate.policy.settings.cache import validated_settings
@@ -28,6 +29,7 @@ def run(options: argparse.Namespace) -> int:
         for project in projects:
             project.set_trust(False)
         say(f"The settings in {context.root} are not trusted.")
+        update_sandboxes(context.project_folders)
         return 0
     projects = [project for project in projects if project.content or project.programs]
     if not projects:
@@ -38,6 +40,7 @@ def run(options: argparse.Namespace) -> int:
             say(f"Trusted until they change, the settings in {project.folder}:", *lines)
         else:
             say(f"{project.file} has no allowances, so it needs no trust.")
+    update_sandboxes(context.project_folders)
     warn(*Policy.load(context.root).warnings)
     return 0
 

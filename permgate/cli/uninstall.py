@@ -1,9 +1,10 @@
-"""`permgate uninstall`: remove the hook."""
+"""`permgate uninstall`: remove the hook, and the sandbox settings that permgate made."""
 
 import argparse
 
 from permgate.cli import install
 from permgate.cli.output import say, say_error
+from permgate.cli.sandbox import remove_sandboxes
 from permgate.errors import PermgateError
 from permgate.hook.registration import clients_named, open_hook_file
 from permgate.paths.git import project_root
@@ -31,6 +32,7 @@ def run(options: argparse.Namespace) -> int:
             except PermgateError as error:
                 say_error(error)
                 status = 2
+    found |= remove_sandboxes(options.client, project, dry_run=options.dry_run)
     if not (found or status):
         print(f"No hook is registered {'in this project' if project else 'for this user; try --project'}.")
     return status

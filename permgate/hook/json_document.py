@@ -24,10 +24,15 @@ def _not_json(constant: str) -> NoReturn:
     raise ValueError(f"it is not valid JSON: {constant} is not a number there")
 
 
+def refusal(path: str, problem: str) -> PermgateError:
+    return PermgateError(f"{path}: {problem}. It was left as it is; mend it and try again")
+
+
 class JsonDocument:
-    def __init__(self, path: str, client: Client) -> None:
+    def __init__(self, path: str, client: Client, held: bytes | None = None) -> None:
+        """`held` stands in for what the file holds."""
         self.path = path
-        self._text = read_file(path, megabytes=8) or b""
+        self._text = (read_file(path, megabytes=8) or b"") if held is None else held
         text = decoded_strictly(self._text, path)
         try:
             if not decoded(without_comments(self._text)).strip():  # it is empty, or has only comments
@@ -45,7 +50,11 @@ class JsonDocument:
         self.content: Json = content
 
     def refusal(self, problem: str) -> PermgateError:
-        return PermgateError(f"{self.path}: {problem}. It was left as it is; mend it and try again")
+        return refusal(self.path, problem)
+
+    def edited(self) -> bytes:
+        """Give the text for what `content` has become."""
+        return edited(self._text, self.content)
 
     def save(self) -> None:
-        replace_file(self.path, edited(self._text, self.content))
+        replace_file(self.path, self.edited())

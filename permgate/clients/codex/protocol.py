@@ -63,7 +63,7 @@ class Codex(Client):
         folders = [
             self.managed_folder,
             self.folder(),
-            *([self.folder(project)] if self._trusts(project) else []),
+            *([self.folder(project)] if self.trusts(project) else []),
         ]
         ranked = [
             *(f"{folder}/config.toml" for folder in folders),
@@ -76,7 +76,7 @@ class Codex(Client):
         return []
 
     def cautions(self, hook: Hook, project: str) -> list[str]:
-        if hook.file != self.hook_file() and not self._trusts(project):
+        if hook.file != self.hook_file() and not self.trusts(project):
             return [f"the project isn't trusted yet. {self.after_project_install}"]
         config, (entry, handler) = self._config(), hook.position
         for path in (hook.file, os.path.realpath(hook.file)):
@@ -94,7 +94,7 @@ class Codex(Client):
     def _config(self) -> Json:
         return read_toml(f"{self.folder()}/config.toml")
 
-    def _trusts(self, project: str) -> bool:
+    def trusts(self, project: str) -> bool:
         return value_at(self._config(), "projects", project, "trust_level") == "trusted"
 
 

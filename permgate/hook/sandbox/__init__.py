@@ -1,0 +1,1 @@
+"""Put a policy into a client's sandbox settings, and take it out again."""
