@@ -222,7 +222,10 @@ def test_a_file_that_cannot_be_parsed_is_refused_and_other_clients_go_ahead(user
 def test_a_failed_write_leaves_the_old_file_whole(user):
     file = user.write(FILES["claude"][0], "{}")
     run = user.run(
-        "install", "claude", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))
+        "install",
+        "claude",
+        env={"PYTHONDONTWRITEBYTECODE": "1"},  # the limit would cut bytecode short, and break later tests
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)),
     )
     assert (run.returncode, "can't be written" in run.stderr) == (2, True)
     assert (files_in(file.parent), file.read_text()) == ({file}, "{}")
