@@ -1,7 +1,6 @@
 """Turn a policy into the three lists of paths that a sandbox takes."""
 
 import glob
-import os
 import re
 import sys
 from collections import deque
@@ -14,6 +13,7 @@ from permgate.paths.git import find_checkout
 from permgate.policy.context import Context
 from permgate.policy.decision import Action, Decision, Grant, PolicyMode
 from permgate.policy.guarded import Guarded
+from permgate.policy.names import folded
 from permgate.policy.rules.credentials import credential_paths
 from permgate.policy.rules.defaults import temp_directories
 from permgate.policy.rules.denied import holds_anywhere
@@ -176,12 +176,19 @@ class SandboxBuilder:
 
     def _matches(self, base: str, patterns: list[PathPattern]) -> Iterator[str]:
         """Search the shallow folders first, since the limit may end the search."""
+        # Most names lack the plain text that a pattern's last name has, which is quick to see.
+        plain = {
+            each: max(re.split(r"[*?\\]|\[.*\]", folded(each.tail).split("/")[-1]), key=len)
+            for each in patterns
+        }
         waiting, left = deque([(base, patterns, 0)]), MOST_NAMES
         while waiting and left > 0:
             folder, patterns, depth = waiting.popleft()
             for name, kind in sorted(self._files.entries(folder).items()):
-                path, left = os.path.join(folder, name), left - 1
-                unmatched = [each for each in patterns if not each.holds(path)]
+                path, left = f"{folder.rstrip('/')}/{name}", left - 1
+                unmatched = [
+                    each for each in patterns if not (plain[each] in folded(name) and each.holds(path))
+                ]
                 if unmatched != patterns:
                     yield path
                 if kind == "directory":

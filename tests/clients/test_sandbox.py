@@ -187,6 +187,18 @@ def test_a_damaged_record_is_reported_and_kept(user, text):
     assert file.read_text() == text
 
 
+def test_a_file_that_cannot_be_written_leaves_no_record(user):
+    user.write("src/app/.claude")
+    assert "can't be written" in user.run("sandbox", "claude").stderr
+    assert json.loads((user.home / RECORDS).read_text())["sandboxes"] == []
+
+
+def test_the_hook_works_while_a_sandboxs_placeholders_are_there(user):
+    for name in (".permgate", ".permgate.toml", ".codex"):
+        user.write(f"src/app/{name}")
+    assert user.actions("ls", "cat ../other/notes.txt") == ["pass", "ask"]
+
+
 def test_where_it_cannot_run_nothing_changes(user, bubblewrap):
     before = files(user)
     bubblewrap.returncode, bubblewrap.stderr = 1, "No permissions"

@@ -102,6 +102,21 @@ def test_a_pattern_covers_the_files_that_exist_less_its_exceptions(user):
     assert "~/src/app/keys holds an exception" in notes(user)
 
 
+@pytest.mark.parametrize(
+    ("pattern", "name"),
+    [
+        ("**/*.[ch]", "a/b.c"),
+        ("*/[id]", "a/[id]"),
+        ("**/Caf\u00e9?", "cafe\u0301s"),
+        ("*/keys/**", "a/keys/b"),
+    ],
+)
+def test_the_search_finds_what_the_hook_would_refuse(user, pattern, name):
+    user.write(f"src/app/{name}")
+    user.configure(f'deny = ["{pattern}"]')
+    assert access(user, f"src/app/{name}", "src/app/lib/main.py") == ["none", "write"]
+
+
 def test_entries_reach_work_trees_and_allowances(user):
     link_work_tree(user)
     user.write("src/side/a/.env"), user.write("src/other/.env")
@@ -124,7 +139,8 @@ def test_git_can_commit_but_not_be_made_to_run_code(user, is_linked):
 
 def test_a_planted_link_opens_nothing(user):
     user.write("src/app/.git/HEAD"), user.write("out/real/a")
-    (user.root / ".git/worktrees").symlink_to(user.home)
+    (user.root / ".git/worktrees").mkdir()
+    (user.root / ".git/worktrees/forged").symlink_to(user.home)
     (user.home / "out/link").symlink_to(user.home / "src/other")
     user.configure('allow_write = ["~/out/*"]')
     writable = permgate.Policy.load(user.root).sandbox().writable

@@ -21,6 +21,7 @@ class CodexSandbox(ClientSandbox):
     advice = (
         f"The network is closed. To open it, add `enabled = true` under [permissions.{_PROFILE}.network].",
         "Start Codex without --sandbox, which replaces these rules with its own.",
+        "A tool that enters a denied folder gets an error, so skip it, as with `pytest --ignore=FOLDER`.",
         "If commands fail in bwrap once you have removed a guarded file or a work tree, run this again.",
     )
 

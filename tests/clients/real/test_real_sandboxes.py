@@ -128,7 +128,7 @@ def test_ordinary_work_succeeds(session):
     steps = {
         "npm": "npm install --offline --no-audit",
         "venv": f"{sys.executable} -m venv .venv && .venv/bin/pip --version",
-        "pytest": f"{sys.executable} -m pytest -q",
+        "pytest": f"{sys.executable} -m pytest -q" + " --ignore=private" * (session.name == "codex"),
         "git": f"{add} && git commit -qm second",
         "linked": "git -C ../linked commit --allow-empty -qm third",
     }
