@@ -90,13 +90,15 @@ class Need(NamedTuple):
     """Whether the action is `deny`, which a yes doesn't lift."""
     credentials: tuple[str, ...]
     """The paths for credentials that it reaches. A grant opens one only by naming it."""
-    is_secret: bool = False
-    """Whether it is a `.env` file, which a yes covers only by naming it."""
 
     @property
     def call(self) -> str:
         """See `RunTimeRead`."""
         return ""
+
+
+class EnvFileNeed(Need):
+    """The need for a `.env` file, which a yes covers only by naming it."""
 
 
 class RunTimeRead(Need):

@@ -9,7 +9,17 @@ from permgate.clients.table import CLIENT_FILES
 from permgate.errors import PermgateError
 from permgate.paths import Disk, Resolver, within
 from permgate.policy.context import Context, SessionFacts
-from permgate.policy.decision import ANY_USE, READING, RUNNING, Action, Decision, Grant, Need, PolicyMode
+from permgate.policy.decision import (
+    ANY_USE,
+    READING,
+    RUNNING,
+    Action,
+    Decision,
+    EnvFileNeed,
+    Grant,
+    Need,
+    PolicyMode,
+)
 from permgate.policy.judge import Judge
 from permgate.policy.settings.merge import Settings
 from permgate.policy.settings.tables import AutoApprove
@@ -249,7 +259,7 @@ class Policy:
             )
             self._grants[context] = Grants(allowed), Grants(self._approved)
         allowances, approvals = self._grants[context]
-        named = need._replace(credentials=(need.pattern,)) if need.is_secret else need
+        named = need._replace(credentials=(need.pattern,)) if isinstance(need, EnvFileNeed) else need
         may_be_approved = not (need.is_refused or need.removes_tree)
         return allowances.cover(need, context.filesystem) or (
             may_be_approved and approvals.cover(named, context.filesystem)

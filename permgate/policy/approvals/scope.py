@@ -7,7 +7,7 @@ from permgate.paths import within
 from permgate.paths.known import is_sensitive
 from permgate.policy.catch_alls import is_catch_all
 from permgate.policy.context import Context
-from permgate.policy.decision import READING, RUNNING, WRITING, Extent, Grant, Need
+from permgate.policy.decision import READING, RUNNING, WRITING, EnvFileNeed, Extent, Grant, Need
 from permgate.policy.inspection import Relation
 from permgate.policy.names import known_directory
 from permgate.policy.rules.credentials import credentials_of
@@ -28,7 +28,7 @@ def grant_for(need: Need, context: Context) -> Grant | None:
         return None
     kinds = _COVERED_BY.get(need.kind, READING)
     # What is flagged inside the root is a key, or a write from an isolated work tree. A yes covers only that.
-    is_secret = need.is_secret or _is_credential(path, context)
+    is_secret = isinstance(need, EnvFileNeed) or _is_credential(path, context)
     stands_alone = is_secret or within(context.root, path) or within(INSTALLED, path)
     if not stands_alone and (top := _surroundings(need, context)):
         return Grant(top, kinds)

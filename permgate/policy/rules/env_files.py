@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from permgate.paths.known import has_secret_name
-from permgate.policy.decision import Objection
+from permgate.policy.decision import EnvFileNeed, Objection
 from permgate.policy.guarded import Guarded
 from permgate.policy.inspection import Relation, Target
 from permgate.policy.names import known_directory
@@ -17,7 +17,7 @@ def objections(target: Target, escape: Objection) -> Iterator[Objection]:
         yield escape
         return
     if _is_env_file(need.pattern) and not target.context.is_directory(need.pattern):
-        yield escape._replace(need=need._replace(is_secret=True))
+        yield escape._replace(need=EnvFileNeed(*need))
         return
     yield escape
     # Only in a repository, since any other tree may be as large as the whole disk.
@@ -28,7 +28,7 @@ def objections(target: Target, escape: Objection) -> Iterator[Objection]:
         yield escape._replace(
             problem=f"{target.described()}, which holds {hit.guarded}",
             path=hit.guarded,
-            need=need._replace(pattern=hit.guarded, opens_tree=False, is_secret=True),
+            need=EnvFileNeed(*need._replace(pattern=hit.guarded, opens_tree=False)),
         )
 
 
