@@ -10,8 +10,8 @@ import permgate
 PACKAGE = Path(permgate.__file__).parent
 # Each may import only those before it.
 LAYERS = """
-    errors text printable limits values results storage syntax paths programs shell validation analyzer
-    session clients policy gate hook transcripts linting report cli __main__
+    errors text printable masking limits values results storage syntax paths programs shell validation
+    analyzer session clients policy gate hook transcripts linting report cli __main__
 """.split()  # noqa: SIM905
 TREES = {
     ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): ast.parse(

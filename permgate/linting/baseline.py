@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from permgate.errors import PermgateError
 from permgate.linting.judging import JudgedCall
-from permgate.linting.masking import mask
+from permgate.masking import mask
 from permgate.storage import read_file, replace_file
 
 _VERSION = 1

@@ -1,6 +1,6 @@
 import pytest
 
-from permgate.linting.masking import mask
+from permgate.masking import mask
 from tests.transcripts.sessions import ROOT, Claude, plain_session, write
 
 SECRET = "hunter2Xq9"
