@@ -77,7 +77,7 @@ def _keep_a_child_waiting(
     idle_at = time.monotonic() + idle_seconds
     while True:
         ours, theirs = socket.socketpair()
-        if os.fork() == 0:
+        if (child := os.fork()) == 0:
             try:
                 ours.close()
                 os.close(lock)
@@ -88,6 +88,7 @@ def _keep_a_child_waiting(
         with ours:
             while not select.select([ours], [], [], _WATCH_SECONDS)[0]:
                 if time.monotonic() > idle_at or not os.path.exists(listener.getsockname()):
+                    os.kill(child, signal.SIGKILL)  # it has taken no call, and may be stuck
                     return
             message = ours.recv(1)
             select.select([ours, listener], [], [], _FORK_DELAY_SECONDS)
@@ -115,6 +116,8 @@ def _take_one_call(listener: socket.socket, installation: _Installation, parent:
         return
     if not _is_on():
         return
+    # Leave the group that `stop` kills. If this child is suspended when its parent ends, the system ends it.
+    os.setpgid(0, 0)
     parent.send(_SERVING)
     caller.sendall(ipc.TAKEN)
     _run_hook(client, caller)

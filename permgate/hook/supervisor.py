@@ -58,7 +58,11 @@ def start() -> None:
             start_new_session=True,
         )
         record = Running(name, process.pid, time.time(), __version__, ipc.PACKAGE, ipc.view())
-        json.dump({"version": _RECORD_VERSION, **record._asdict()}, lock)
+        try:
+            print(json.dumps({"version": _RECORD_VERSION, **record._asdict()}), file=lock, flush=True)
+        except OSError:  # the disk is full, and a process with no record couldn't be seen or stopped
+            process.kill()
+            raise
 
 
 def running() -> list[Running]:
@@ -95,9 +99,9 @@ def stop(name: str) -> bool:
     with suppress(FileNotFoundError):
         os.unlink(_file(name, "sock"))
     if process and process.view == ipc.view():
-        with suppress(ProcessLookupError):
-            os.kill(process.pid, signal.SIGKILL)
-            os.killpg(process.pid, signal.SIGCONT)  # a stopped child must run to notice, and then ends
+        # The group holds its waiting child too. macOS refuses the signal if every member has ended.
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
     until = time.monotonic() + ipc.HANDSHAKE_SECONDS
     while _is_alive(name) and time.monotonic() < until:
         time.sleep(0.01)
@@ -139,4 +143,6 @@ def _obstacle() -> str | None:
         return f"it can't start, because {blocked} can't be written"
     if os.path.exists(directory) and not ipc.is_private(directory):
         return f"it can't start, because {directory} is open to other users; remove it"
+    if os.path.exists(directory) and not os.statvfs(directory).f_bavail:
+        return f"it can't start, because the disk that holds {directory} is full"
     return None

@@ -158,6 +158,55 @@ def test_a_read_only_home_gets_answers_and_no_process(hook, user):
     assert not (user.home / ".cache").exists()
 
 
+@pytest.mark.skipif(not works("unshare", "-rm", "true"), reason="needs a mount namespace")
+def test_a_full_disk_gets_answers_and_no_process_that_cannot_be_seen(hook, user):
+    script = f"""
+        mkdir ~/.cache && mount -t tmpfs -o size=16k none ~/.cache || exit
+        cat /dev/zero 2>/dev/null >~/.cache/filler
+        "$@"
+        {sys.executable} -m permgate resident status >~/status
+        flock --wait 10 ~/.cache/permgate/resident/*.lock true
+    """
+    assert hook(prefix=["unshare", "-rm", "sh", "-c", script, "sh"]) == "ask"
+    assert (user.home / "status").read_text().endswith("/resident is full\n")
+
+
+def is_alive(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return state.strip()[:1] not in ("", "Z")
+
+
+@pytest.mark.parametrize("has_call", [False, True])
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_a_stuck_child_ends_with_its_parent(hook, user, has_call, is_stopped):
+    _, child = hook.warm()
+    if has_call:
+        process = hook.begin()
+        process.stdin.write(" " * (1 << 20))  # more than a pipe holds, so the call has been taken
+        process.stdin.flush()
+    os.kill(child, signal.SIGSTOP)
+    if is_stopped:
+        assert user.command("resident", "stop").returncode == 0
+    else:
+        shutil.rmtree(hook.directory)
+    eventually(lambda: not is_alive(child))
+    if has_call:
+        process.communicate("")
+        assert process.returncode == 2
+
+
+def test_stopping_works_where_the_system_refuses_to_signal_an_ended_group(hook, user, monkeypatch):
+    def as_on_macos(group, number, kill=os.killpg):
+        kill(group, number)
+        raise PermissionError
+
+    pid, _ = hook.warm()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "killpg", as_on_macos)
+        run = user.command("resident", "stop")
+    assert (run.returncode, run.stdout) == (0, f"stopped pid {pid}\n")
+
+
 def test_a_cache_that_cannot_be_made_gets_answers_and_is_named(hook, user):
     user.write(".cache")
     assert [hook("ls"), hook()] == ["pass", "ask"]
