@@ -26,19 +26,20 @@ def add_root_option(options: _Options) -> None:
     options.add_argument("--root", metavar="DIR", help="the project; by default, the enclosing git work tree")
 
 
-def load_policy(root: str | None) -> Policy:
+def load_policy(root: str | None, config: str | None = None) -> Policy:
     if root is not None and not os.path.isdir(root):
         raise PermgateError(f"--root {root} is not a directory")
-    return Policy.load(root or project_root())
+    return Policy.load(root or project_root(), config=config)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_root_option(parser)
+    parser.add_argument("--config", metavar="FILE", help="settings to use in place of yours")
     parser.add_argument("--format", choices=("text", "json"), default="text")
 
 
 def run(options: argparse.Namespace) -> int:
-    policy = load_policy(options.root)
+    policy = load_policy(options.root, options.config)
     settings = policy.settings
     catalog_of(settings.programs)  # a mistake in the user's programs shows here too
     commands = {f"commands.{key}": rules for key, rules in settings.commands._asdict().items()}

@@ -170,6 +170,12 @@ def test_the_published_schema_tells_good_settings_from_bad():
     assert [validator.is_valid(tomllib.loads(text)) for text in texts] == [True, False, False, False]
 
 
+def test_policy_shows_another_file_in_place_of_the_users(user):
+    user.configure('deny = ["mine"]')
+    shown = user.command("policy", "--config", user.write("team.toml", 'deny = ["theirs"]')).stdout
+    assert ("theirs" in shown, "mine" in shown) == (True, False)
+
+
 def test_policy_shows_each_rule_with_its_source(user):
     user.configure('unknown = "pass"\nmode = "audit"')
     file = user.write(
