@@ -40,6 +40,12 @@ def mask(text: str) -> str:
     return text
 
 
+def secrets_in(command: str, masked: str) -> list[str]:
+    """Give what `mask` hid. Other texts may hold it too, without the words that show it to be a secret."""
+    found = (command[word.start() : word.end()] for word in re.finditer(r"\*{6,}", masked))
+    return [secret for secret in found if secret[0] not in "/~.*"]
+
+
 def _starred(match: re.Match[str]) -> str:
     start, end = (position - match.start() for position in match.span(match.lastindex or 0))
     return match[0][:start] + re.sub(".", "*", match[0][start:end]) + match[0][end:]

@@ -31,7 +31,7 @@ def run(options: argparse.Namespace) -> int:
         on_settings = _settings_notes(policy, project)
     except PermgateError as error:
         policy, on_settings = None, [Note("problem", str(error))]
-    notes = [("settings", note) for note in (*on_settings, *_storage_notes())]
+    notes = [("settings", note) for note in (*on_settings, *_storage_notes(policy))]
     has_hook = False
     for client in clients_named(options.client):
         found = examine(client, project, policy)
@@ -64,11 +64,13 @@ def _settings_notes(policy: Policy, project: str) -> list[Note]:
     return [Note("ok", f"{settings_file()} {state}"), *(Note("warning", each) for each in warnings)]
 
 
-def _storage_notes() -> list[Note]:
+def _storage_notes(policy: Policy | None) -> list[Note]:
     losses = {
         cache_directory(): "the hook is slower",
         os.path.dirname(log_file()): "nothing is logged or remembered",
     }
+    if policy and (named := policy.settings.log_file) and not os.access(named, os.W_OK):
+        losses[named] = f"calls are logged in {log_file()}"
     return [
         Note("warning", f"{folder} can't be written, so {loss}")
         for folder, loss in losses.items()

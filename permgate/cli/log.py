@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from permgate.cli.output import say, say_json, warn
+from permgate.cli.policy import load_policy
 from permgate.errors import PermgateError
 from permgate.linting.since import earliest_time
 from permgate.storage import decision_log, log_file
@@ -29,9 +30,15 @@ def run(options: argparse.Namespace) -> int:
     if options.limit is not None and options.limit < 1:
         raise PermgateError("--limit must be at least 1")
     earliest = None if options.since is None else earliest_time(options.since)
-    records, damaged = decision_log.read()
+    try:
+        named_file = load_policy(None).settings.log_file
+    except PermgateError as error:  # the log is where one looks for why calls are stopped
+        named_file = None
+        warn(f"any log_file is left out, since the settings are invalid: {error}")
+    records, damaged = decision_log.read(named_file)
+    path = named_file or log_file()
     if damaged:
-        warn(f"skipped {damaged} damaged line(s) of {log_file()}")
+        warn(f"skipped {damaged} damaged line(s) of {path}")
     if earliest is not None:
         # A record whose time can't be read may be a recent one.
         records = [each for each in records if not (time := _time_of(each)) or time.timestamp() >= earliest]
@@ -44,15 +51,18 @@ def run(options: argparse.Namespace) -> int:
         when = (
             "yet" if earliest is None else f"since {datetime.fromtimestamp(max(earliest, 0)):%Y-%m-%d %H:%M}"
         )
-        say(f"No call has been flagged {when}. The log is {log_file()}")
+        say(f"No call has been flagged {when}. The log is {path}")
     return 0
 
 
 def _lines(record: dict[str, Any]) -> list[str]:
     time, decision = _time_of(record), record.get("decision")
+    is_audit = record.get("mode") == "audit"
+    if decision == "ask" and "ran" in record and not is_audit:
+        decision = "ask (ran)" if record["ran"] else "ask (not run)"
     heading = (
         f"{time:%Y-%m-%d %H:%M:%S}" if time else record.get("time"),
-        f"would {decision} (audit)" if record.get("mode") == "audit" else decision,
+        f"would {decision} (audit)" if is_audit else decision,
         *map(record.get, ("client", "root")),
     )
     command = str(record.get("command") or "").strip().split("\n")

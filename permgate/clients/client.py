@@ -117,6 +117,11 @@ class Client:
         """Give what a call's pre-tool and post-tool events share, or nothing."""
         return each if isinstance(each := payload.get("tool_use_id"), str) else ""
 
+    def stamp(self, payload: Json) -> str | None:
+        """Give what tells this call from a repeat of it, and is the same for each entry that gets it."""
+        stamps = map(payload.get, ("tool_use_id", "timestamp", "generation_id"))
+        return next((str(each)[:200] for each in stamps if each), None)
+
     def let_through(self, payload: Json) -> bool:
         """Say whether the event shows that its call ran, and so was approved if it was asked about."""
         return payload.get("hook_event_name") in self.post_events and not payload.get("is_interrupt")

@@ -1,6 +1,7 @@
 """Answer the event on standard input. Whatever goes wrong, the call is stopped with the cause."""
 
 import sys
+from contextlib import suppress
 from typing import TextIO
 
 from permgate.errors import PermgateError
@@ -10,6 +11,7 @@ from permgate.hook.event import Event
 _LARGEST_PAYLOAD = 64 << 20
 _READING = Deadline("waiting for the payload", seconds=5, processor_seconds=1)
 _DECIDING = Deadline("checking the command", seconds=20, processor_seconds=5)
+_LOGGING = Deadline("logging the call", seconds=5, processor_seconds=1)
 _BLOCKED = 2  # with text on standard error, the one failure that stops the call in every client
 
 
@@ -30,7 +32,8 @@ def answer(client: str) -> int:
     failed = (reply.output and not _write(sys.stdout, reply.output)) or reply.failed
     if failed:
         _write(sys.stderr, reply.reason)
-    event.record()
+    with suppress(Overdue), _LOGGING:
+        event.record()
     return _BLOCKED if failed else 0
 
 

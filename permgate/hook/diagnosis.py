@@ -12,6 +12,7 @@ from permgate.analyzer import analyze
 from permgate.clients.client import TIMEOUT_SECONDS, Client, Hook
 from permgate.errors import PermgateError
 from permgate.hook.command import CRASH_GUARD, CRASH_MESSAGE, hook_command, is_isolated, portable_command
+from permgate.hook.event import TRIAL_KEY
 from permgate.hook.registration import open_hook_file
 from permgate.paths import within
 from permgate.policy import Action, Policy, PolicyMode
@@ -133,7 +134,7 @@ def _send(
     launch = {client.project_variable: project} if client.project_variable else {}
     return subprocess.run(
         ["/bin/sh", "-c", command],
-        input=json.dumps(client.sample_payload(trial, project)),
+        input=json.dumps(client.sample_payload(trial, project) | {TRIAL_KEY: True}),
         cwd=project,
         env={**os.environ, **launch, "XDG_STATE_HOME": state, "PERMGATE_RESIDENT": "0"},
         capture_output=True,

@@ -20,6 +20,8 @@ from permgate.storage import home_directory
 if TYPE_CHECKING:
     from permgate.policy.approvals.store import Approvals
 
+TRIAL_KEY = "permgate_trial"
+"""Marks the payloads of `doctor`, which must stay out of a log that the settings name."""
 _IF_HEADLESS = "If nobody can be asked, find another way inside the project."
 
 
@@ -40,17 +42,24 @@ class Event:
         self._call: Call | None = None
         self._policy: Policy | None = None
         self._record: Json | None = None
+        self._stamp: str | None = None
+        self._is_trial = False
 
     def answer(self, content: bytes) -> Reply:
         """Give the reply to a payload. If this raises anything, `stop` gives the reply."""
         payload = _parse(content)
+        self._is_trial = TRIAL_KEY in payload
         self._sender = sender = client_named(self._registered.sender(payload))
         payload = sender.standardized(payload)
         self._session = session if isinstance(session := payload.get("session_id"), str) else None
         if sender.let_through(payload):
-            if self._approvals and (call_id := sender.call_id(payload)):
-                self._approvals.note_ran(call_id)
+            match self._approvals and self._approvals.note_ran(sender.call_id(payload)):
+                case {"call": stamp, "file": str() | None as named_file}:
+                    from permgate.storage import decision_log
+
+                    decision_log.note_ran(self._session, stamp, named_file)
             return Reply()
+        self._stamp = sender.stamp(payload)
         disk = Disk()
         self._call = call = sender.read(payload)
         if call and call.tool not in sender.tools.names:
@@ -104,7 +113,7 @@ class Event:
         if self._record:
             from permgate.storage import decision_log
 
-            decision_log.append(self._record)
+            decision_log.append(self._record, self._log_file)
 
     @cached_property
     def _approvals(self) -> "Approvals | None":
@@ -113,13 +122,23 @@ class Event:
         return Approvals(self._sender.name, self._session) if self._session else None
 
     @cached_property
-    def _is_audit(self) -> bool:
+    def _policy_in_force(self) -> Policy | None:
         # After a fault, the policy may not be loaded. If the project's settings are invalid, the user's
-        # own give the mode. If those are invalid too, calls are stopped.
+        # own count. If those are invalid too, calls are stopped.
         for root in (self._call.root if self._call else "/", "/"):
             with contextlib.suppress(Exception):
-                return (self._policy or Policy.load(root)).mode is PolicyMode.AUDIT
-        return False
+                return self._policy or Policy.load(root)
+        return None
+
+    @property
+    def _is_audit(self) -> bool:
+        return self._policy_in_force is not None and self._policy_in_force.mode is PolicyMode.AUDIT
+
+    @property
+    def _log_file(self) -> str | None:
+        return (
+            self._policy_in_force.settings.log_file if self._policy_in_force and not self._is_trial else None
+        )
 
     def _other_call(self, blank: Call, payload: Json, disk: Disk) -> Call | None:
         from permgate.clients.other_tools import other_call
@@ -138,11 +157,14 @@ class Event:
         asks = can_ask and decision.action is Action.ASK
         action = Action.ASK if asks else Action.DENY
         self._prepare_record(decision._replace(action=action))
+        logged = {"call": self._stamp, "file": self._log_file}
         if self._is_audit:
+            if call.id and self._approvals:  # nobody is asked, so running it grants nothing
+                self._approvals.note_asked(call.id, (), logged)
             return Reply()
         prompt = decision.prompt
         if asks and call.id and self._approvals:
-            self._approvals.note_asked(call.id, decision.grants)
+            self._approvals.note_asked(call.id, decision.grants, logged)
         else:  # a yes can't be remembered, so leave out what it covers
             prompt = "\n".join(prompt.split("\n")[::2])
         if asks and (is_attended := self._sender.is_attended()) is not False:
@@ -158,8 +180,9 @@ class Event:
         call = self._call
         paths = [path for access in decision.flagged for path in access.outside_paths or access.paths]
         self._record = {
+            "session": self._session,  # the log finds a record by its first two fields
+            "call": self._stamp,
             "client": self._sender.name,
-            "session": self._session,
             "root": call and call.root,
             "cwd": call and call.cwd,
             "command": call and call.command,
@@ -169,6 +192,8 @@ class Event:
         }
         if call and call.command is None:
             self._record["tool"] = call.tool
+            for worst in decision.flagged[:1]:
+                self._record |= {"kind": worst.kind, "opens": worst.reach.opens}
         if self._is_audit:
             self._record["mode"] = PolicyMode.AUDIT
 

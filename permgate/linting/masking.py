@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 from permgate.linting.lint_report import Allowance, LintedCall, Report
-from permgate.masking import mask
+from permgate.masking import mask, secrets_in
 from permgate.results import Access
 
 
@@ -40,8 +40,7 @@ class _Masker:
         )
 
     def _secrets(self, command: str) -> list[str]:
-        found = (command[word.start() : word.end()] for word in re.finditer(r"\*{6,}", self._mask(command)))
-        return [secret for secret in found if secret[0] not in "/~.*"]
+        return secrets_in(command, self._mask(command))
 
     def hide(self, text: str, secrets: Sequence[str] = ()) -> str:
         text = self._mask(text)

@@ -121,7 +121,10 @@ class SandboxBuilder:
     def _protected(self, git_folders: list[str]) -> list[str]:
         """Give what a command could change in order to get out later."""
         context = self._context
-        files = [*protected_files(context), *(f"{top}/.git" for top in context.linked_work_trees)]
+        files = [
+            *protected_files(context, self._settings),
+            *(f"{top}/.git" for top in context.linked_work_trees),
+        ]
         files += [f"{folder}/{name}" for folder in git_folders[:1] for name in ("hooks", "config")]
         # Only those that exist: a sandbox's placeholder for `commondir`, for one, would stop git.
         for path in files_run_later(context) if self._files.has_disk else ():

@@ -3,7 +3,9 @@
 import json
 import os
 import stat
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO
 
 from permgate.storage.small_files import read_file
 
@@ -12,22 +14,32 @@ _START = b'{"version": '
 
 def append(path: str, version: int, fields: dict[str, Any]) -> bool:
     """Add a record that only its user can read. Say whether that worked."""
-    line = json.dumps({"version": version, **fields}).encode() + b"\n"
     try:
-        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        with open(
-            os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600), "ab", 0
-        ) as file:
-            if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
-                return False
-            os.fchmod(file.fileno(), 0o600)
-            # One appending write can't interleave with another hook's, so no hook waits for a lock.
-            written = file.write(line)
-            if written < len(line):  # the disk is full, and half a record is of no use
-                file.truncate(file.tell() - written)
-            return written == len(line)
+        with opened(path, is_private=True) as file:
+            return write(file, version, fields)
     except OSError:
         return False
+
+
+@contextmanager
+def opened(path: str, *, is_private: bool) -> Iterator[BinaryIO]:
+    """Only its user can read a new file. With `is_private`, the same goes for one that exists."""
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    with open(os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600), "a+b", 0) as file:
+        if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            raise OSError(f"{path} is not a regular file")
+        if is_private:
+            os.fchmod(file.fileno(), 0o600)
+        yield file
+
+
+def write(file: BinaryIO, version: int, fields: dict[str, Any]) -> bool:
+    line = json.dumps({"version": version, **fields}).encode() + b"\n"
+    # One appending write can't interleave with another hook's, so this needs no lock.
+    written = file.write(line)
+    if written < len(line):  # the disk is full, and half a record is of no use
+        file.truncate(file.tell() - written)
+    return written == len(line)
 
 
 def read(*paths: str, megabytes: int) -> tuple[list[dict[str, Any]], int]:

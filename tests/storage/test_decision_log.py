@@ -2,12 +2,15 @@
 
 import json
 import os
+import pwd
 import resource
 import subprocess
 import sys
 
 import pytest
 
+import permgate
+from permgate.hook.event import Event
 from permgate.storage import decision_log
 
 ESCAPE = "cat ../other/notes.txt"
@@ -22,6 +25,10 @@ def test_only_a_flagged_call_is_recorded_and_only_its_user_can_read_it(user):
     assert record.pop("time").endswith("Z")
     assert record == {
         "version": 1,
+        "ran": False,
+        "call": None,
+        "user": pwd.getpwuid(os.getuid()).pw_name,
+        "host": os.uname().nodename,
         "client": "claude",
         "session": "s1",
         "root": str(user.root),
@@ -129,3 +136,121 @@ def test_log_shows_what_audit_mode_would_have_stopped_and_the_file_tool(user):
     heading, tool, problem, *_ = user.command("log", "--since", "1h").stdout.splitlines()
     assert heading.endswith(f"  would ask (audit)  claude  {user.root}")
     assert (tool, problem) == ("  Read", f"  reads /srv/a, outside {user.root}")
+
+
+def answer(user, command, call="a", client="claude", **changes):
+    event = Event(client)
+    payload = user.payload(command, client, **{"session_id": "s", "tool_use_id": call} | changes)
+    event.answer(payload.encode())
+    event.record()
+
+
+def ran(user, call="a", **changes):
+    answer(user, ESCAPE, call, hook_event_name="PostToolUse", **changes)
+
+
+def shown(user, *keys):
+    calls = json.loads(user.command("log", "--format", "json").stdout)["calls"]
+    return [tuple(map(call.get, keys)) for call in calls]
+
+
+@pytest.mark.parametrize("settings", ["", "remember = false", 'mode = "audit"', 'log_file = "~/team.jsonl"'])
+def test_only_the_call_that_ran_is_marked(user, settings):
+    user.configure(settings)
+    for call in "abc":
+        answer(user, ESCAPE, call)
+    ran(user, "b"), ran(user, "b"), ran(user, "c", session_id="another"), ran(user, "a", is_interrupt=True)
+    assert shown(user, "call", "ran") == [("a", False), ("b", True), ("c", False)]
+
+
+def test_a_yes_and_a_no_read_differently_and_an_older_record_claims_neither(user):
+    old = {"version": 1, "time": "2026-01-31T12:00:00Z", "client": "claude", "decision": "ask"}
+    user.write(user.log, json.dumps(old) + "\n")
+    answer(user, ESCAPE, "a"), answer(user, ESCAPE, "b"), ran(user, "b")
+    headings = [line.split("  ")[1] for line in user.command("log").stdout.splitlines() if line[:1] == "2"]
+    assert headings == ["ask", "ask (not run)", "ask (ran)"]
+    assert decision_log.read()[0][0] == old
+
+
+def test_a_call_that_ran_in_audit_mode_approves_nothing(user):
+    user.configure('mode = "audit"')
+    answer(user, ESCAPE, "a"), ran(user, "a"), answer(user, ESCAPE, "b")
+    assert shown(user, "ran") == [(True,), (False,)]
+
+
+def test_a_call_is_marked_after_the_log_has_rotated(user):
+    user.write(user.log, "\n" * (1 << 20))
+    answer(user, ESCAPE), ran(user)
+    assert (user.log.exists(), shown(user, "ran")) == (False, [(True,)])
+
+
+@pytest.mark.parametrize(
+    ("client", "key"), [("claude", "tool_use_id"), ("gemini", "timestamp"), ("cursor", "generation_id")]
+)
+def test_two_entries_log_a_call_once_but_a_repeat_is_logged_again(user, client, key):
+    for stamp in "aab":
+        answer(user, ESCAPE, client=client, **{"tool_use_id": None, key: stamp})
+    assert shown(user, "call") == [("a",), ("b",)]
+
+
+@pytest.mark.programs
+def test_entries_that_run_at_once_log_a_call_once(user):
+    payload = user.write("payload", user.payload(ESCAPE, session_id="s", tool_use_id="a"))
+    script = f'for _ in 1 2 3 4; do "$0" -m permgate hook claude <{payload} & done; wait'
+    run = subprocess.run(["sh", "-c", script, sys.executable], capture_output=True, text=True)
+    assert (run.stdout.count('"ask"'), shown(user, "call")) == (4, [("a",)])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "curl -H 'Authorization: Bearer s3cr3tv4lue' -o ../a https://example.com",
+        "TOKEN=s3cr3tv4lue; cat /srv/$TOKEN/a",
+        "cat /srv/ghp_s3cr3tv4lue0123456789",
+        f"cat ../a; : {'x' * 3965} https://ann:s3cr3tv4lue0123@example.com",  # across the cut
+    ],
+    ids=["command", "only the command shows it", "path", "cut"],
+)
+def test_a_secret_is_not_stored(user, command):
+    answer(user, command)
+    assert ("s3cr3t" in user.log.read_text(), "******" in user.logged()[0]["command"]) == (False, True)
+
+
+def test_a_named_file_gets_the_records_keeps_its_mode_and_is_protected(user):
+    answer(user, ESCAPE, "a")
+    file = user.write("src/app/calls.jsonl", "\n" * (1 << 20))
+    file.chmod(0o640)
+    user.configure(f'log_file = "{file}"')
+    answer(user, ESCAPE, "b")
+    assert (json.loads(file.read_text())["call"], file.stat().st_mode & 0o777) == ("b", 0o640)
+    assert (len(user.logged()), shown(user, "call")) == (1, [("a",), ("b",)])
+    assert user.actions("cat calls.jsonl", "rm calls.jsonl", ": > calls.jsonl") == ["pass", "ask", "ask"]
+
+
+def test_a_named_file_that_cannot_be_written_loses_nothing(user):
+    user.write("logs")
+    user.configure('log_file = "~/logs/calls.jsonl"')
+    answer(user, ESCAPE), ran(user)
+    assert shown(user, "ran") == [(True,)]
+    assert f"calls.jsonl can't be written, so calls are logged in {user.log}" in user.command("doctor").stdout
+
+
+def test_the_log_opens_while_the_settings_are_invalid(user):
+    answer(user, ESCAPE)
+    user.configure("mode = ")
+    run = user.command("log")
+    assert (run.returncode, ESCAPE in run.stdout, "settings are invalid" in run.stderr) == (0, True, True)
+
+
+def test_lint_reads_the_logs_file_tools_and_outcomes(user):
+    answer(user, "", "a", tool_name="Read", tool_input={"file_path": "/srv/a"}), ran(user, "a")
+    answer(user, "", "b", tool_name="Write", tool_input={"file_path": "/srv/b"})
+    [read, write] = user.logged()
+    for record in (read, write):  # as release 0.2 wrote them
+        del record["kind"], record["opens"], record["ran"]
+    old = user.write("old.jsonl", f"{json.dumps(read)}\n{json.dumps(write)}\n")
+    for file, outcomes in ((user.log, ["ran", "refused"]), (old, ["unknown", "unknown"])):
+        calls = permgate.lint(file).file_calls
+        uses = [(call.tool, each.kind, each.paths) for call in calls for each in call.flagged]
+        assert uses == [("Read", "read", ("/srv/a",)), ("Write", "write", ("/srv/b",))]
+        assert [call.outcome for call in calls] == outcomes

@@ -28,6 +28,7 @@ class Opencode(Client):
         call = table(payload, "input")
         return {
             "session_id": call.get("sessionID"),
+            "tool_use_id": call.get("callID"),
             "cwd": directory(payload, "directory"),
             "tool_name": text(call, "tool"),
             "tool_input": table(payload, "output").get("args"),

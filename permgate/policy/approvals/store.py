@@ -32,16 +32,21 @@ class Approvals:
         approved = (event for event in self._events() if event.get("event") == "approved")
         return tuple(dict.fromkeys(grant for event in approved for grant in _grants_in(event)))
 
-    def note_asked(self, call_id: str, grants: Iterable[Grant]) -> None:
-        """Store what a yes would cover, for when the call runs. This replaces an earlier ask with that id."""
-        stored = _stored(grants)
-        if stored or self._pending(call_id):
-            self._append("asked", call=call_id, grants=stored)
+    def note_asked(self, call_id: str, grants: Iterable[Grant], logged: _Event | None = None) -> None:
+        """Store what a yes would cover, for when the call runs. This replaces an earlier ask with that id.
 
-    def note_ran(self, call_id: str) -> None:
-        """The call was let through, so if it was asked about, the user said yes."""
-        if grants := self._pending(call_id):
-            self._append("approved", call=call_id, grants=_stored(grants))
+        `logged` says where the decision log has the call.
+        """
+        stored = _stored(grants)
+        if stored or logged or self._pending(call_id):
+            self._append("asked", call=call_id, grants=stored, logged=logged)
+
+    def note_ran(self, call_id: str) -> object:
+        """The call was let through, so if it was asked about, the user said yes. Gives its `logged`."""
+        asked = self._pending(call_id)
+        if grants := _stored(_grants_in(asked)):
+            self._append("approved", call=call_id, grants=grants)
+        return asked.get("logged")
 
     def note_refused(self, root: str, grants: Iterable[Grant] = ()) -> None:
         """Make this the session that `permgate allow --session` applies to in that project."""
@@ -73,9 +78,9 @@ class Approvals:
         latest = max(refusals, key=lambda event: event["time"], default=None)
         return cls(str(latest.get("client")), str(latest.get("session"))) if latest else None
 
-    def _pending(self, call_id: str) -> list[Grant]:
+    def _pending(self, call_id: str) -> _Event:
         events = [event for event in self._events() if event.get("call") == call_id]
-        return list(_grants_in(events[-1])) if events and events[-1].get("event") == "asked" else []
+        return events[-1] if events and events[-1].get("event") == "asked" else {}
 
     def _events(self) -> list[_Event]:
         own = [self.client, self.session]

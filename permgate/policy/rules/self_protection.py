@@ -18,9 +18,9 @@ from permgate.storage import cache_directory, floor_file, settings_file, state_d
 from permgate.values import BELOW, is_known
 
 
-def protected_files(context: Context) -> list[str]:
+def protected_files(context: Context, settings: Settings) -> list[str]:
     """Give all that self-protection guards, in each work tree too, whether it exists or not."""
-    files = _settings_files(context, context.project_folders, context.homes) + _own_files(context)
+    files = _settings_files(context, context.project_folders, context.homes) + _own_files(context, settings)
     return list(dict.fromkeys(each for path in files for each in context.spellings(path)))
 
 
@@ -39,7 +39,7 @@ class Protection:
     def __init__(self, context: Context, settings: Settings) -> None:
         self._action = settings.for_grave_changes()
         self._files = _ProtectedFiles(
-            context, {context.root, context.top}, context.homes, _own_files(context)
+            context, {context.root, context.top}, context.homes, _own_files(context, settings)
         )
 
     def objection(self, target: Target) -> Objection | None:
@@ -119,8 +119,8 @@ def _may_change_any_file(target: Target) -> bool:
     return search is not None and not (search.opens or search.skips_ignored)
 
 
-def _own_files(context: Context) -> list[str]:
-    files = [os.path.dirname(floor_file())]
+def _own_files(context: Context, settings: Settings) -> list[str]:
+    files = [os.path.dirname(floor_file()), *filter(None, [settings.log_file])]
     files += [
         f"{home}/{base}/permgate" for home in context.homes for base in (".config", ".cache", ".local/state")
     ]
