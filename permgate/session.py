@@ -109,7 +109,7 @@ class Session:
         walk, ending = self._awaited.get(analysis.command) or self._follow(analysis.command)
         self._awaited.clear()
         before = self._worlds
-        self._worlds = self._settled(self._ways(ending, exit_code), exit_code)
+        self._worlds = self._settled(self._ways(ending, walk.aborted, exit_code), exit_code)
         if directory:
             self._worlds = self._moved_to(directory)
         if any(world.functions is not before[0].functions or world.traps for world in self._worlds):
@@ -131,10 +131,11 @@ class Session:
 
         return walk, follow_command(walk, self._worlds)
 
-    def _ways(self, ending: Ending, exit_code: int | None) -> list[World]:
+    def _ways(self, ending: Ending, aborted: list[World], exit_code: int | None) -> list[World]:
         # A harness replaces a shell that has exited with a new one.
         succeeded = ending.lasting.succeeded + (self._first if ending.exited.succeeded else [])
-        failed = ending.lasting.failed + (self._first if ending.exited.failed else [])
+        has_exited = any(world not in aborted for world in ending.exited.failed)
+        failed = ending.lasting.failed + aborted + (self._first if has_exited else [])
         if exit_code is None:
             return succeeded + failed
         if exit_code == 0:

@@ -7,6 +7,8 @@ from typing import Literal, Protocol, TypeAlias
 
 FileKind: TypeAlias = Literal["file", "directory", "link"]
 
+_KINDS: dict[int, FileKind] = {stat.S_IFDIR: "directory", stat.S_IFLNK: "link"}
+
 
 class FileSystem(Protocol):
     """The files that a command will meet, such as a container's.
@@ -28,19 +30,11 @@ class FileSystem(Protocol):
 
 
 class LocalFiles:
-    def status(self, path: str) -> os.stat_result | None:
+    def kind(self, path: str) -> FileKind | None:
         try:
-            return os.lstat(path)
+            return _KINDS.get(stat.S_IFMT(os.lstat(path).st_mode), "file")
         except (OSError, ValueError):
             return None
-
-    def kind(self, path: str) -> FileKind | None:
-        status = self.status(path)
-        if status is None:
-            return None
-        if stat.S_ISLNK(status.st_mode):
-            return "link"
-        return "directory" if stat.S_ISDIR(status.st_mode) else "file"
 
     def read_link(self, path: str) -> str:
         try:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from enum import Enum
 from posixpath import normpath
 from typing import TypeVar
@@ -41,28 +42,28 @@ class DiskView(Enum):
     CURRENT = "the disk as the command will find it, so that a `cd` can fail"
 
 
+_NAMES_ALONE, _CURRENT = DiskView.NONE, DiskView.CURRENT  # looking up an enum's member is slow
+
+
 class Resolver:
     """Names alone: touches no disk, and knows of no symlink but its `aliases`."""
 
     view = DiskView.NONE
 
-    failure: Exception | None = None
-    """What the file system raised, if it ever did. It then seems empty, so no result can be trusted."""
-
-    root = ""
-    """A directory that is known to be resolved."""
-
     def __init__(self, aliases: Mapping[str, str] | None = None) -> None:
         self._aliases = aliases or {}
-        self._needs_steps = ("//", *self._aliases)  # `normpath` keeps a leading `//`
+        self.root = ""
+        """A directory that is known to be resolved."""
+        self.failure: Exception | None = None
+        """What the file system raised, if it ever did. It then seems empty, so no result can be trusted."""
 
     @property
     def has_disk(self) -> bool:
-        return self.view is not DiskView.NONE
+        return self.view is not _NAMES_ALONE
 
     @property
     def is_current(self) -> bool:
-        return self.view is DiskView.CURRENT
+        return self.view is _CURRENT
 
     def read_link(self, path: str) -> str | None:
         return self._aliases.get(path)
@@ -120,37 +121,36 @@ class Resolver:
 
         Names that don't exist are kept. With `follow=False` a final symlink is kept too.
         """
-        here = "" if base == "/" or path.startswith("/") else base
-        if read_link is None and self.view is DiskView.NONE and ".." not in path:
-            whole = normpath(path if path.startswith("/") else f"{here}/{path}")
-            if not whole.startswith(self._needs_steps):
-                return whole
-        # Most absolute paths start with the root, which is resolved already.
-        if read_link is None and self.root and within(self.root, path):
-            here, path = self.root, path[len(self.root) :]
-        return _name_by_name(here, path, follow, read_link or self.read_link)
+        here = "" if base == "/" or path[:1] == "/" else base
+        if read_link is None:
+            read_link = self.read_link
+            if self.view is _NAMES_ALONE and ".." not in path:
+                whole = normpath(f"{here}/{path.lstrip('/')}")
+                if not whole.startswith(tuple(self._aliases)):
+                    return whole
+            elif not here and self.root and within(self.root, path):
+                # Most absolute paths start with the root, which is resolved already.
+                here, path = self.root, path[len(self.root) + 1 :]
+        return _name_by_name(here, path, follow, read_link) if path else here or "/"
 
 
 def _name_by_name(here: str, path: str, follow: bool, read_link: Callable[[str], str | None]) -> str:
     """Resolve `path` from the resolved directory `here`, which is empty for `/`."""
-    pending = path.split("/")
-    pending.reverse()
+    pending = path.split("/")[::-1]
     links = 0
     while pending:
         name = pending.pop()
         if name == "..":
             here = here.rpartition("/")[0]
         elif name and name != ".":
-            step = f"{here}/{name}"
-            if here in _HAVE_PER_PROCESS_LINKS and re.fullmatch(_PER_PROCESS, step):
-                return "/".join([step, *filter(None, reversed(pending))])
-            target = read_link(step) if (follow or pending) and links < _MOST_LINKS else None
-            if target is None or step == "/dev/fd":
-                here = step
-            else:
+            parent, here = here, f"{here}/{name}"
+            if parent in _HAVE_PER_PROCESS_LINKS and re.fullmatch(_PER_PROCESS, here):
+                return "/".join([here, *filter(None, reversed(pending))])
+            target = read_link(here) if follow or pending else None
+            if target is not None and links < _MOST_LINKS and here != "/dev/fd":
                 links += 1
-                pending.extend(reversed(target.split("/")))
-                here = "" if target.startswith("/") else here
+                pending += target.split("/")[::-1]
+                here = "" if target.startswith("/") else parent
     return here or "/"
 
 
@@ -159,7 +159,7 @@ class Mounted(Resolver):
 
     def __init__(self, files: FileSystem, *, current: bool = True) -> None:
         super().__init__()
-        self.view = DiskView.CURRENT if current else DiskView.LATER
+        self.view = _CURRENT if current else DiskView.LATER
         self._files = files
         self._seen: dict[str, FileKind | None] = {}
 
@@ -167,22 +167,27 @@ class Mounted(Resolver):
         return Mounted(self._files, current=self.is_current)
 
     def _asked(self, question: Callable[[str], T | None], path: str) -> T | None:
-        # No file's path has a hole or a NUL in it, or is that long.
-        if self.failure or not is_known(path) or "\0" in path or len(path) > LONGEST_PATH:
-            return None
         try:
-            return question(path)
+            return None if self.failure else question(path)
         except Exception as error:
             self.failure = error
             return None
 
     def _kind(self, path: str) -> FileKind | None:
         seen = self._seen
-        if path not in seen:
-            # If the parent is known to be missing, so is the path. That saves a slow, failing system call.
-            may_exist = seen.get(path[: path.rfind("/")], True)
-            seen[path] = self._asked(self._files.kind, path) if may_exist else None
-        return seen[path]
+        if path in seen:
+            return seen[path]
+        kind = None
+        # If the parent is known to be missing, so is the path. That saves a slow, failing system call.
+        may_exist = seen.get(path.rpartition("/")[0], True) and not self.failure
+        # No file's path has a hole or a NUL in it, or is that long.
+        if may_exist and is_known(path) and "\0" not in path and len(path) <= LONGEST_PATH:
+            try:
+                kind = self._files.kind(path)
+            except Exception as error:
+                self.failure = error
+        seen[path] = kind
+        return kind
 
     def read_link(self, path: str) -> str | None:
         return self._asked(self._files.read_link, path) if self._kind(path) == "link" else None
@@ -229,14 +234,10 @@ class Disk(Mounted):
             return path
         # Letter case, Unicode form, bind mounts and firmlinks all give one directory several names.
         # So look among the ancestors of `path` for the very directory that `top` is.
-        wanted = _LOCAL.status(top)
-        end = 0
-        while wanted is not None and end < len(path):
-            end = path.find("/", end + 1)
-            end = len(path) if end < 0 else end
-            status = _LOCAL.status(path[:end])
-            if status is None:
-                break
-            if os.path.samestat(status, wanted):
-                return top + path[end:]
+        with suppress(OSError, ValueError):
+            wanted, names = os.lstat(top), path.split("/")
+            for count in range(2, len(names) + 1):
+                ancestor = "/".join(names[:count])
+                if os.path.samestat(os.lstat(ancestor), wanted):
+                    return top + path[len(ancestor) :]
         return None

@@ -1,6 +1,5 @@
 """Working on the text of a path that may hold holes."""
 
-import posixpath
 from collections.abc import Iterator
 
 from permgate.values import ANY, BELOW, NAME, is_known
@@ -31,7 +30,7 @@ def final_name_of(path: str) -> str:
 
 
 def upwards(directory: str) -> Iterator[str]:
-    """Give an absolute directory and each one above it, short of `/`."""
+    """Give a resolved directory and each one above it, short of `/`."""
     while directory.startswith("/") and directory != "/" and is_known(directory):
         yield directory
-        directory = posixpath.dirname(directory)
+        directory = directory.rpartition("/")[0]

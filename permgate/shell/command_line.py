@@ -15,8 +15,9 @@ from permgate.values import ANY, HOLE, Arg, is_known
 
 class Ending(NamedTuple):
     lasting: Flow
-    """The ways on which the shell is left waiting for its next command."""
+    """The ways that reach the end of the command."""
     exited: Flow
+    """Those that leave it early, with the walk's `aborted` ones among them."""
     final: list[World]
     """All ways, once the shell has ended and run its traps."""
 
@@ -29,14 +30,14 @@ def follow_command(walk: Walk, worlds: list[World]) -> Ending:
         commands = script.commands
         flow = walk.script(script.body, worlds)
         exits = walk.frame.exits
-        exited = Flow(exits.succeeded[:], [world for world in exits.failed if world not in walk.aborted])
-        final = either(walk.end(flow))
-        ending = Ending(Flow(flow.succeeded, flow.failed + walk.aborted), exited, final)
+        exited = Flow(exits.succeeded[:], exits.failed[:])
+        ending = Ending(flow, exited, either(walk.end(flow)))
     except Exception as error:
         walk.ledger.doubt_always(walk.span, *why_stopped(error))
         anywhere = [worlds[0].with_unknown_cwd().having_written()]
         # From an unknown directory, only absolute paths can still show an escape.
         walk.run_each(sorted(walk.ledger.unreached(commands), key=_names_no_absolute_path), anywhere)
+        walk.aborted.clear()  # `anywhere` stands for them too
         ending = Ending(Flow(anywhere, anywhere), Flow([], []), anywhere)
     walk.ledger.never_ran(commands)
     return ending

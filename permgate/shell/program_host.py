@@ -26,6 +26,8 @@ from permgate.syntax import Dialect
 from permgate.syntax.nodes import Span
 from permgate.values import ANY, EMPTY_STREAM, UNKNOWN_STREAM, Arg, Stream, is_known
 
+_CHANGE_NOTHING = (Kind.READ, Kind.CHDIR)
+
 
 def run_program(execution: Execution) -> Flow:
     frame, captured = execution.walk.frame, execution.world.output is not None
@@ -76,6 +78,8 @@ class ProgramHost:
         self._overlay = walk.overlay
         self._world = world
         """This program's directory and variables. Use `_now` for the state of the file system."""
+        self._has_shells_world = world is effects.world
+        """Whether no wrapper or assignment has given it another directory or other variables."""
         self._input = stdin
         self._variable_spans: Mapping[str, Span] = {}
         """Where the variables that a wrapper sets for this program were written."""
@@ -106,8 +110,8 @@ class ProgramHost:
 
     def _now(self) -> World:
         """Give this program's world, with all that has been done to the file system by now."""
-        if self.effects.world is not self._world:
-            self._world = with_changes(self._world, [self.effects.world])
+        latest = self.effects.world
+        self._world = latest if self._has_shells_world else with_changes(self._world, [latest])
         return self._world
 
     def _may_write(self) -> None:
@@ -115,13 +119,13 @@ class ProgramHost:
 
     def _record(self, path: Arg, kind: Kind, follow: bool, reach: Reach, removes: bool = False) -> None:
         self._ledger.touch(self._now(), path, kind, follow=follow, removes=removes, reach=reach)
-        if kind not in (Kind.READ, Kind.CHDIR) and path.value and not is_harmless_device(path.value):
+        if kind not in _CHANGE_NOTHING and path.value and not is_harmless_device(path.value):
             self._may_write()
 
     def _resolved(self, path: str, *, follow: bool = True) -> list[str]:
         if not is_resolvable(path):
             return [ANY]
-        self.spend(1 + len(path) // 32)
+        self._overlay.steps.spend(1 + len(path) // 32)
         return self._overlay.resolve(self._now(), path, follow=follow)
 
     def touch(self, path: Arg, kind: Kind, *, follow: bool = True, reach: Reach = ITSELF) -> None:
@@ -155,17 +159,16 @@ class ProgramHost:
         return texts[0] if len(texts) == 1 and is_known(texts[0]) else None
 
     def names_in(self, path: str) -> list[str]:
-        resolved = self.resolve(path)
-        names = {*self._overlay.filesystem.entries(resolved), *self._overlay.new_names(self._now(), resolved)}
+        world, resolved, overlay = self._now(), self.resolve(path), self._overlay
+        names = {*overlay.filesystem.entries(resolved), *overlay.new_names(world, resolved)}
         self.spend(len(names))
-        world = self._now()
-        return sorted(name for name in names if not self._overlay.may_be_gone(world, f"{resolved}/{name}"))
+        return [name for name in sorted(names) if not overlay.may_be_gone(world, f"{resolved}/{name}")]
 
     def directories_in_sight(self) -> list[str]:
         if not (self._overlay.filesystem.is_current or self._now().changes.files):
             return []
-        above_root = set(upwards(self._ledger.root)) - {self._ledger.root, self._world.cwd}
-        return [directory for directory in upwards(self._world.cwd) if directory not in above_root]
+        root, cwd = self._ledger.root, self._world.cwd
+        return [each for each in upwards(cwd) if each in (root, cwd) or not within(each, root)]
 
     def exists(self, path: str) -> bool | None:
         world, resolved, overlay = self._now(), self.resolve(path), self._overlay

@@ -39,21 +39,6 @@ from permgate.values import ANY, EMPTY_STREAM, NONZERO, TOKEN, UNKNOWN_STREAM, A
 Handler: TypeAlias = Callable[["Walk", Node, list[World]], Flow]
 
 
-class Nested:
-    """A `with` block during which the walk is in a copy of its frame."""
-
-    def __init__(self, walk: "Walk") -> None:
-        self._walk, self._outer = walk, walk.frame
-        self.frame = walk.frame.copy()
-
-    def __enter__(self) -> Frame:
-        self._walk.frame = self.frame
-        return self.frame
-
-    def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        self._walk.frame = self._outer
-
-
 class Walk:
     """It is also the `EnclosingShell` of each expansion."""
 
@@ -71,6 +56,7 @@ class Walk:
         """The ways that an error ended. It ends a script, but only the line in an interactive shell."""
         self.file_steps = Budget(FILE_STEPS)
         self.frame = Frame(exits, {"0": Input(EMPTY_STREAM)}, exits.failed)
+        self._outer_frames: list[Frame] = []
         self.span: Span = (0, 1)
         """The command being followed, for a limit to point at."""
         self.parameters: set[str] = set()
@@ -79,60 +65,65 @@ class Walk:
         """How often `exec <file` made an input unknown. A loop that does so must go round again."""
         self.scripts: dict[tuple[Arg, Dialect], nodes.Script] = {}
 
-    # Frames
+    # Frames. Each public method enters a changed copy of the frame, and a `with` block leaves it again.
 
-    def testing(self) -> Nested:
-        nested = Nested(self)
-        nested.frame.tested = nested.frame.has_fallback = True
-        return nested
+    def _enter(self) -> Frame:
+        self._outer_frames.append(self.frame)
+        frame = self.frame = self.frame.copy()
+        return frame
 
-    def reading(self, inputs: dict[str, Input]) -> Nested:
-        nested = Nested(self)
-        nested.frame.inputs = inputs
-        return nested
+    def __enter__(self) -> Frame:
+        return self.frame
 
-    def deeper(self) -> Nested:
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        self.frame = self._outer_frames.pop()
+
+    def testing(self) -> "Walk":
+        frame = self._enter()
+        frame.tested = frame.has_fallback = True
+        return self
+
+    def reading(self, inputs: dict[str, Input]) -> "Walk":
+        self._enter().inputs = inputs
+        return self
+
+    def deeper(self) -> "Walk":
         if self.frame.depth >= NESTING.most:
             raise LimitReached(NESTING)
-        nested = Nested(self)
-        nested.frame.depth += 1
-        return nested
+        self._enter().depth += 1
+        return self
 
-    def in_function(self, function: RunningFunction, returns: Flow) -> Nested:
-        nested = self.deeper()
-        frame = nested.frame
+    def in_function(self, function: RunningFunction, returns: Flow) -> "Walk":
+        frame = self.deeper().frame
         frame.functions, frame.returns = (*frame.functions, function), returns
         if not function.entry.is_zsh:  # in zsh, a function can break its caller's loop
             frame.loops, frame.inherits_loop = (), False
-        return nested
+        return self
 
-    def sourcing(self, returns: Flow) -> Nested:
-        nested = Nested(self)
-        nested.frame.returns = returns
-        return nested
+    def sourcing(self, returns: Flow) -> "Walk":
+        self._enter().returns = returns
+        return self
 
-    def in_round(self, loop: Loop) -> Nested:
-        nested = Nested(self)
-        nested.frame.loops += (loop,)
-        return nested
+    def in_round(self, loop: Loop) -> "Walk":
+        self._enter().loops += (loop,)
+        return self
 
-    def looping(self, rounds: int | None) -> Nested:
+    def looping(self, rounds: int | None) -> "Walk":
         """Enter a loop that is unrolled into `rounds`. None is an open loop, with any number of rounds."""
-        nested = Nested(self)
-        nested.frame.open_loops += rounds is None
-        nested.frame.unrolled *= rounds or 1
-        return nested
+        frame = self._enter()
+        frame.open_loops += rounds is None
+        frame.unrolled *= rounds or 1
+        return self
 
-    def in_shell(self, inputs: dict[str, Input] | None = None, *, is_fork: bool = True) -> Nested:
+    def in_shell(self, inputs: dict[str, Input], *, is_fork: bool = True) -> "Walk":
         """Enter a shell of its own, which `end` ends."""
-        nested = self.deeper()
-        frame = nested.frame
+        frame = self.deeper().frame
         frame.exits = Flow([], [])
-        frame.interrupted, frame.inputs = frame.exits.failed, inputs or frame.inputs
+        frame.interrupted, frame.inputs = frame.exits.failed, inputs
         frame.returns = frame.exits if is_fork and frame.returns is not None else None
         frame.inherits_loop, frame.loops = is_fork and (frame.inherits_loop or bool(frame.loops)), ()
         frame.tested &= is_fork
-        return nested
+        return self
 
     # Statements
 
@@ -145,17 +136,17 @@ class Walk:
             self.steps.spend(4 * len(worlds))
             worlds = with_fewer_directories(worlds, self.overlay.filesystem, self.ledger.root)
         try:
-            succeeded, failed = self.handlers[type(node)](self, node, worlds)
+            flow = self.handlers[type(node)](self, node, worlds)
         except LimitReached as error:
             if error.limit is STEPS:
                 raise
             # Going on from the state before may show an escape that comes later.
             self.ledger.doubt(self.span, error.limit.reason(), Doubt.LIMIT)
-            succeeded = failed = worlds
-        if succeeded is failed:
-            either_way = with_status(succeeded, TOKEN)
-            return Flow(either_way, either_way)
-        return Flow(with_status(succeeded, "0"), with_status(failed, NONZERO))
+            flow = Flow(worlds, worlds)
+        if flow.succeeded is not flow.failed:
+            return _with_statuses(flow)
+        either_way = with_status(flow.succeeded, TOKEN)
+        return flow if either_way is flow.succeeded else Flow(either_way, either_way)
 
     def run_each(self, commands: Sequence[nodes.Simple], worlds: list[World]) -> None:
         """Follow each command by itself, as far as a budget of its own goes."""
@@ -172,8 +163,7 @@ class Walk:
     def test(self, node: Node, worlds: list[World]) -> Flow:
         """Run `node` as a condition."""
         with self.testing():
-            succeeded, failed = self.run(node, worlds)
-        return Flow(with_status(succeeded, "0"), with_status(failed, NONZERO))
+            return _with_statuses(self.run(node, worlds))
 
     def checked(self, flow: Flow) -> Flow:
         """Apply `set -e` and the ERR trap to a command's failures."""
@@ -264,9 +254,7 @@ class Walk:
             kept = world.traps.keys() & ({"ERR"} if "errtrace" in world.options else set())
             world = world.but(traps={signal: world.traps[signal] for signal in kept})
         inputs = self.frame.inputs
-        with self.in_shell(
-            inputs if stdin is None or stdin is inputs["0"] else {**inputs, "0": stdin}
-        ) as frame:
+        with self.in_shell({**inputs, "0": stdin} if stdin else inputs) as frame:
             frame.has_fallback &= not captures
             return self.end(self.run(node, [world]))
 
@@ -307,6 +295,10 @@ class Walk:
         self.frame.exits.failed.append(world)
         if self.frame.exits.failed is self._outermost_failures:
             self.aborted.append(world)
+
+
+def _with_statuses(flow: Flow) -> Flow:
+    return Flow(with_status(flow.succeeded, "0"), with_status(flow.failed, NONZERO))
 
 
 def _has_trap_or_errexit(worlds: list[World]) -> bool:

@@ -6,6 +6,7 @@ from enum import StrEnum
 # Blanks, line continuations and a comment.
 BLANKS = r"[ \t]*+(?:\\\n[ \t]*+)*+(?:\#[^\n]*+)?+"
 _WORD_END = r"(?![^ \t\n|&;)])"
+_PLAIN = "[A-Za-z0-9_./:,@%+-]++"
 # One token, after any blanks and comment. Where no group matches, a word follows that `words.py` must read.
 TOKEN = re.compile(
     rf"""{BLANKS}(?:
@@ -13,7 +14,7 @@ TOKEN = re.compile(
         ( (?=[^ \t\n|&;)]) ([^ \t\n|&;()<>\\'"$`*?\[{{~]*+)
           ('[^']*+'|"[^"\\$`]*+(?:\\[^"\\$`\n][^"\\$`]*+)*+"|) {_WORD_END}
           # ARGUMENTS: the plainest words after it, each behind one space. Each can only be an argument.
-          ( (?:[ ][A-Za-z0-9_./:,@%+-]++{_WORD_END}){{0,16}}+ ) )
+          ( (?:[ ](?:-[A-Za-z0-9-]++=|){_PLAIN}{_WORD_END}){{0,16}}+ ) )
         # A DESCRIPTOR, if any, and the operator of a REDIRECT.
       | ([0-9]*+|\{{\w+\}}) (<<<|<<-?|<[&>]|>[>&|]|[<>](?!\()|(?<![0-9}}])&>>?)
         # Any other operator.

@@ -55,10 +55,12 @@ class Lowering:
 
     def _statement(self, statement: SyntaxNode) -> Node:
         """Group a chain as bash does. The skeleton spells each operator `&&`, but `|` binds tighter."""
+        if statement.kind != "list":
+            return self._pipeline([self._command(statement)], statement.start)
         chain: list[tuple[str, Node]] = []
         stages: list[Node] = []
         joiner, start = "", statement.start
-        for node in statement.children if statement.kind == "list" else [statement]:
+        for node in statement.children:
             if node.kind != "&&":
                 stages.append(self._command(node))
             elif (operator := self.meanings[node.start]) in ("&&", "||"):

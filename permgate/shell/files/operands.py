@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from permgate.programs.catalog.forms import paths_in_url
 from permgate.shell.record.ledger import Ledger
 from permgate.shell.state.world import World
+from permgate.syntax.nodes import Span
 from permgate.values import ANY, Arg
 
 _OPTION_PREFIX = re.compile(
@@ -30,11 +31,16 @@ def paths_in(ledger: Ledger, world: World, operand: Arg) -> list[str]:
         return []
     items = _SEPARATOR.split(value)
     # A comma may be part of a name or a sentence, so a value is a list only if a later item calls for it.
-    if " " in value or "://" in items[0] or not any("/" in item for item in items[1:]):
+    if "/" in value[len(items[0]) :] and " " not in value and "://" not in items[0]:
+        ledger.overlay.steps.spend(len(items) - 1)
+    else:
         items = [value]
-    ledger.overlay.steps.spend(len(items) - 1)
-    candidates = [candidate for item in items for candidate in _unwrapped(item)]
-    return [path for each in candidates if (path := _as_path(ledger, world, operand.having(each)))]
+    paths = []
+    for item in items:
+        for candidate in _unwrapped(item):
+            if path := _as_path(ledger, world, candidate, operand.span):
+                paths.append(path)
+    return paths
 
 
 def _unwrapped(value: str) -> Sequence[str]:
@@ -46,8 +52,7 @@ def _unwrapped(value: str) -> Sequence[str]:
     return paths_in_url(value) or (() if "://" in value else (value,))
 
 
-def _as_path(ledger: Ledger, world: World, operand: Arg) -> str | None:
-    value = operand.value
+def _as_path(ledger: Ledger, world: World, value: str, span: Span) -> str | None:
     if not value:
         return None
     if value.startswith("~/"):
@@ -58,7 +63,7 @@ def _as_path(ledger: Ledger, world: World, operand: Arg) -> str | None:
         is_path = True
     elif ANY in value:
         # A run-time value is too common to count, but for a home directory that isn't known.
-        is_path = ledger.sources.written(operand.span).startswith("~")
+        is_path = ledger.sources.written(span).startswith("~")
     else:
         is_path = world.cwd != ANY and _is_a_relative_path(ledger, world, value)
     return value if is_path else None

@@ -63,6 +63,7 @@ class Ledger:
         self.records: dict[tuple[nodes.Span, Kind], Record] = {}
         self.executions: list[tuple[World, list[Arg], nodes.Span]] = []
         """Each run of a simple command."""
+        self._reached: set[nodes.Span] = set()
         self.shebang_commands: list[list[Arg]] = []
         """Those commands that a script's first line makes of the command that runs it."""
         self.variables_read: list[tuple[nodes.Span, str]] = []
@@ -253,6 +254,7 @@ class Ledger:
         if not "".join(values).isascii():  # holes are not ASCII
             values = tuple(map(self._as_shown, argv))
         self.executions.append((world, argv, span))
+        self._reached.add(span)
         self.commands.setdefault((span, values), {})[world.cwd] = None
 
     def _as_shown(self, arg: Arg) -> str:
@@ -261,13 +263,12 @@ class Ledger:
         return shown(arg.value) if is_known(arg.value) or written.isalnum() else written
 
     def unreached(self, commands: list[nodes.Simple]) -> list[nodes.Simple]:
-        reached = {span for _, _, span in self.executions}
-        return [command for command in commands if command.span not in reached]
+        return [command for command in commands if command.span not in self._reached]
 
     def never_ran(self, commands: list[nodes.Simple]) -> None:
         """List those of `commands` that no way leads to."""
-        for command in self.unreached(commands):
-            if command.literals or command.words:
+        for command in commands:
+            if command.span not in self._reached and (command.literals or command.words):
                 rest = [word.literal or self.sources.written(word.span) for word in command.words]
                 self.commands[command.span, (*map(_VALUE, command.literals), *rest)] = {}
 
