@@ -131,8 +131,10 @@ def analyze_uses(uses: Sequence[PathUse], root: str, cwd: str, filesystem: Resol
         for path, kind, removes, reach in uses:
             span = (span[1] + 1, span[1] + 1 + len(path))
             word = Arg(HOLE.sub(ANY, path).replace("\0", ANY), span)
-            if kind is not Kind.USE or paths_in(ledger, world, word):
-                ledger.touch(world, word, kind, follow=not removes, removes=removes, reach=reach)
+            for found in paths_in(ledger, world, word) if kind is Kind.USE else [word.value]:
+                ledger.touch(
+                    world, word.having(found), kind, follow=not removes, removes=removes, reach=reach
+                )
     except Exception as error:
         ledger.doubt_always(span, *why_stopped(error))
     analysis = summarise(ledger, world, [world])

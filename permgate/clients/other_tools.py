@@ -27,22 +27,35 @@ _USES = {
     "search": PathUse("", Kind.READ, reach=Reach(skips_ignored=True)),
     "guess": PathUse("", Kind.USE, reach=ITSELF),
 }
-# These three are for an argument's name in snake case.
+# These five are for names in snake case.
 _PATH_NAME = re.compile(
-    r"(?:^|_)(?:(?:file|dir|out|output|in|input|work)?(?:path|file|dir|folder|director(?:y|ies))(?:name)?"
-    r"|cwd|root|source|src|destination|dest|dst|output|attachment)s?(?:_?\d+|_names?|_list|_(?:to|in)_\w+)?$"
+    r"(?:path|file|dir|folder|director(?:y|ies)"
+    r"|(?:^|_)(?:cwd|root|workspace|repo|repository|source|src|destination|dest|dst|output|attachment))"
+    r"s?(?:_?(?:\d+|names?)|_(?:[a-z]|list|location|glob|pattern|uri|from|to)|_(?:to|in)_\w+)?$"
 )
-_URL_NAME = re.compile(r"(?:^|_)ur[il]s?$")
-_REMOTE_NAME = re.compile(r"(?:^|_)(?:remote|container|x|json|url|api)_")
-_ELSEWHERE = frozenset({"host", "hostname", "owner", "bucket", "container", "container_id", "pod"})
-"""Beside one of these arguments, a plain `path` is on another machine."""
+_NOT_A_PATH_NAME = re.compile(r"(?:^|_)(?:(?:remote|container|x|json|url|api)_|(?:x|json)path)")
+_PROSE_NAME = re.compile(r"(?:text|content|body|message|query|title|description|pattern|value|string)s?$")
+_PLAIN_NAME = re.compile(r"paths?$|cwd$|work(?:ing)?_?dir")
+"""These don't say which machine the path is on. `local_path` and `output_file` do."""
+_ELSEWHERE = re.compile(
+    r"^(?:host|hostname|owner|bucket|container|pod|sandbox|base_url)(?:_id|_name)?=(?!localhost|127\.|0\.)"
+    r"|^method=(?:GET|POST|PUT|PATCH|DELETE|HEAD)$|^tool=(?:.*_)?(?:ssh|pod|navigate|route|cookie)(?:_|$)"
+)
+"""A `NAME=VALUE` which shows that a call is about another machine, or about a web page's route."""
+_TRANSFERS = re.compile("load|import|export|save|copy|sync")
+"""A tool with such a name uses this disk, whatever other machine it is given."""
 _FILE_URL = re.compile(r"\s*(?:view-source:)?file:(?://[^/]*)?([^?#]*)", re.IGNORECASE)
+
+_Line = list[tuple[str, str]]
+"""One description of a tool: pairs of a role and an argument's name."""
 
 
 class _Argument(NamedTuple):
     role: str
-    """As `mcp_tools.txt` explains."""
+    """One of those that `mcp_tools.txt` explains, or `guess`."""
     value: str
+    directory: str = ""
+    """Where a relative path or a command starts, if another argument says so."""
 
 
 def other_call(
@@ -54,77 +67,97 @@ def other_call(
     found = list(_built_in(blank.tool, fields)) if is_mcp and not is_replaced else []
     for entry in entries:
         names = {"read": entry.read, "write": entry.write, "command": [entry.command], "cwd": [entry.cwd]}
-        found += [each for role in names for name in names[role] for each in _values(role, fields.get(name))]
+        found += _described([(role, name) for role in names for name in names[role] if name], fields)
     # A server stays where the client started it, wherever the shell has gone since.
     start = blank.root if blank.tool.startswith("mcp__") else blank.cwd
     uses = tuple(dict.fromkeys(use for each in found for use in _uses(each, home)))
-    commands = [_as_shell(each) for each in found if each.role in ("command", "typed")]
-    call = blank._replace(cwd=start, uses=uses, is_approvable=False)
+    commands = [each for each in found if each.role in ("command", "typed")]
+    call = blank._replace(cwd=start, uses=uses, errexit_applies=False, is_approvable=False)
     if not commands:
         return call if uses else None
-    below = next((with_home(each.value, home) for each in found if each.role == "cwd"), "")
+    # The first description gives the directory, so that an untrusted project's entry can't move a command.
     return call._replace(
-        command="\n".join(dict.fromkeys(commands)),
-        cwd=os.path.normpath(os.path.join(start, below)) if below else start,
+        command="\n".join(dict.fromkeys(map(_as_shell, commands))),
+        cwd=os.path.normpath(os.path.join(start, _expanded(commands[0].directory, home))),
         uses=tuple(use._replace(path=os.path.join(start, use.path)) for use in uses),
     )
 
 
 def _built_in(tool: str, fields: Json) -> Iterator[_Argument]:
-    unnamed = dict(fields)
-    for line in _lines_for(tool):
-        if all(name in fields.values() for role, name in line if role == "when"):
-            for role, name in line:
-                unnamed.pop(name, None)
-                yield from _values(role, fields.get(name) or ("." if role == "search" else None))
-    if not _ELSEWHERE.isdisjoint(fields):
-        unnamed.pop("path", None)
-    yield from _guesses(unnamed)
+    lines = [
+        line
+        for line in _lines_for(tool)
+        if all(name in fields.values() for role, name in line if role == "when")
+    ]
+    for line in lines:
+        yield from _described(line, fields)
+    named = {name for line in lines for _, name in line}
+    facts = [f"{_snake_case(key)}={value}" for key, value in fields.items() if isinstance(value, str)]
+    is_elsewhere = any(map(_ELSEWHERE.match, [*facts, f"tool={_snake_case(tool)}"]))
+    for name, value in _texts_in({key: value for key, value in fields.items() if key not in named}):
+        if not (is_elsewhere and _PLAIN_NAME.match(name)) or _TRANSFERS.search(tool):
+            yield from _guessed(name, value)
 
 
-def _lines_for(tool: str) -> list[list[list[str]]]:
-    """Find the tool's own name after its server's. Unless `__` parts the two, any separator may."""
-    if "__" in tool:
+def _described(line: _Line, fields: Json) -> Iterator[_Argument]:
+    directory = next((each for role, name in line if role == "cwd" for each in _texts(fields.get(name))), "")
+    for role, name in line:
+        value = fields.get(name) or ("." if role == "search" else None)
+        if role == "command" and isinstance(value, list):
+            value = shlex.join(_texts(value))
+        yield from (_Argument(role, each, directory) for each in _texts(value))
+
+
+def _lines_for(tool: str) -> list[_Line]:
+    """Find the tool's own name after its server's. Without the prefix `mcp__`, any separator may do."""
+    if tool.startswith("mcp__"):
         return _table().get(tool.rpartition("__")[2], [])
     names = (tool[separator.end() :] for separator in re.finditer("[-_:]", tool[:200]))
     return next(filter(None, map(_table().get, names)), [])
 
 
 @cache
-def _table() -> dict[str, list[list[list[str]]]]:
-    """Give each tool's lines, as pairs of a role and an argument's name."""
-    table: dict[str, list[list[list[str]]]] = {}
+def _table() -> dict[str, list[_Line]]:
+    table: dict[str, list[_Line]] = {}
     with open(f"{os.path.dirname(__file__)}/mcp_tools.txt", encoding="utf-8") as file:
         for line in file:
             tools, _, roles = line.partition("#")[0].partition(":")
             for tool in tools.split():
-                table.setdefault(tool, []).append([pair.split("=") for pair in roles.split()])
+                table.setdefault(tool, []).append(re.findall(r"(\w+)=(\w+)", roles))
     return table
 
 
-def _values(role: str, value: object) -> list[_Argument]:
+def _texts(value: object) -> list[str]:
     values = value if isinstance(value, list) else [value]
-    texts = [each for each in values if isinstance(each, str) and each]
-    if role == "command" and texts and isinstance(value, list):
-        texts = [shlex.join(texts)]
-    return [_Argument(role, each) for each in texts]
+    return [each for each in values if isinstance(each, str) and each]
 
 
-def _guesses(fields: Json) -> Iterator[_Argument]:
-    """Give the values, at any depth, whose names suggest a path. The analysis drops what looks like none."""
+def _texts_in(fields: Json) -> Iterator[tuple[str, str]]:
+    """Give each string, at any depth, after the name that it stands under."""
     waiting = list(fields.items())
     for key, value in waiting:
         if isinstance(value, dict):
             waiting += value.items()
         elif isinstance(value, list):
             waiting += [(key, each) for each in value]
-        elif isinstance(value, str):
-            name = re.sub(r"(?<=[a-z])(?=[A-Z])|\W", "_", key[:100]).lower()
-            if _PATH_NAME.search(name) and not _REMOTE_NAME.search(name):
-                # What follows `//` is a comment in code, a query of XML or a host.
-                yield from _values("guess", None if value.startswith("//") else value)
-            elif _URL_NAME.search(name):
-                yield from _values("read", _path_of_url(value))
+        elif isinstance(value, str) and value:
+            yield _snake_case(key), value
+
+
+def _snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|\W", "_", name[:200]).lower()
+
+
+def _guessed(name: str, value: str) -> Iterator[_Argument]:
+    """Give the value if it may be a path. The analysis then drops a `guess` that looks like none."""
+    if _PATH_NAME.search(name) and not _NOT_A_PATH_NAME.search(name):
+        if not value.startswith("//"):  # that is a comment in code, a query of XML, or a host
+            yield _Argument("guess", value)
+    elif not _PROSE_NAME.search(name):
+        if (path := _path_of_url(value)) and (path.startswith("/") or name.endswith(("url", "uri"))):
+            yield _Argument("read", path)
+        elif re.match(r"[\w+:]+:///", value):  # a local database, as in `sqlite:///a.db`
+            yield _Argument("guess", value)
 
 
 def _path_of_url(text: str) -> str | None:
@@ -132,15 +165,22 @@ def _path_of_url(text: str) -> str | None:
     return url and (percent_decoded(url[1]) or "/")
 
 
+def _expanded(path: str, home: str) -> str:
+    """Not every server expands `$HOME`, but an agent that writes it means the home directory."""
+    return with_home(re.sub(r"^\$(?:HOME|\{HOME\})(?=/|$)", "~", path), home)
+
+
 def _uses(argument: _Argument, home: str) -> Iterator[PathUse]:
-    role, path = argument
-    if role == "patch":
-        yield from Patch()({"patch": path})
+    role, value, directory = argument
+    uses = list(Patch()({"patch": value})) if role == "patch" else []
+    if role == "guess" and "://" in value:
+        yield _USES[role]._replace(path=value)  # collapsing its slashes would hide that it is a URL
     elif role in _USES:
-        # A tool that takes a path may not know URLs, so for it both meanings count.
-        literal = None if role == "guess" and "://" in path else with_home(path, home)
-        for meaning in filter(None, (literal, _path_of_url(path))):
-            yield from (_USES[role]._replace(path=each) for each in both_readings(meaning))
+        # A tool that takes a path may not know URLs, so both meanings of a `file:` URL count.
+        uses = [_USES[role]._replace(path=each) for each in (value, _path_of_url(value)) if each]
+    for use in uses:
+        path = os.path.join(_expanded(directory, home), _expanded(use.path, home))
+        yield from (use._replace(path=each) for each in both_readings(path))
 
 
 def _as_shell(argument: _Argument) -> str:

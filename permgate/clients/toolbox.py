@@ -18,7 +18,7 @@ FileTool = Callable[[Json], Iterable[PathUse]]
 
 _ONE_FILE = Reach(descends=False)
 _PLAIN_FIELDS = frozenset(
-    {"command", "description", "timeout", "timeout_ms", "initial_wait", "block_until_ms"}
+    {"command", "cmd", "description", "timeout", "timeout_ms", "initial_wait", "block_until_ms"}
     | {"run_in_background", "is_background", "persistent", "mode", "shellId"}
 )
 """Any other field of a shell call may ask for more, as `dangerouslyDisableSandbox` does."""
@@ -84,15 +84,18 @@ class Toolbox:
                 return None
             for below in texts(fields, *tool.directories)[:1]:
                 cwd = os.path.normpath(os.path.join(cwd, below))
-            is_plain = all(
-                key in tool.directories or not fields[key] for key in fields.keys() - _PLAIN_FIELDS
-            )
+            is_plain = asks_for_no_more(fields, tool.directories)
             return Call(name, text(fields, "command"), root, cwd, (), shell, id, is_approvable=is_plain)
         uses = [
             use._replace(path=path) for use in tool(fields) for path in self._spelling(use.path, cwd, home)
         ]
         call = Call(name, None, root, cwd, tuple(dict.fromkeys(uses)), shell, id)
         return call._replace(is_approvable=name not in self._doing_more) if uses else None
+
+
+def asks_for_no_more(fields: Json, directories: tuple[str, ...]) -> bool:
+    """Say whether a shell call only runs its command. `directories` are the fields that say where."""
+    return all(key in directories or not fields[key] for key in fields.keys() - _PLAIN_FIELDS)
 
 
 def _required(arguments: Json, fields: tuple[str, ...]) -> list[str]:

@@ -54,7 +54,7 @@ class CallContext:
             id="",
             cwd=cwd,
             uses=uses,
-            errexit_applies=self.errexit_applies,
+            errexit_applies=self.errexit_applies and recorded.call.errexit_applies,
             is_subagent=bool(recorded.subagent),
         )
 

@@ -1,7 +1,10 @@
 """Where the hook answers "allow"."""
 
+import json
+
 import pytest
 
+import permgate
 from permgate.clients.table import CLIENT_NAMES, client_named
 
 EDIT = "cd lib && mkdir -p a && cat main.py > a/copy.py"
@@ -15,6 +18,30 @@ def action(user, command=EDIT, client="claude", **changes):
 @pytest.fixture(autouse=True)
 def edits(user):
     user.configure('auto_approve = "edits"')
+
+
+@pytest.mark.parametrize(
+    ("command", "is_approved"),
+    [
+        (EDIT, True),
+        ("pytest -q", True),
+        ("cat ../other/notes.txt", False),
+        ("wc lib/*", False),
+        ("make", False),
+    ],
+)
+def test_the_hook_check_serve_lint_and_the_library_agree(user, command, is_approved):
+    user.configure('auto_approve = "edits"\n[commands]\nallow = ["pytest"]\nask = ["wc"]')
+    request = json.dumps({"id": 1, "command": command, "root": str(user.root)})
+    checked = user.run("check", "--root", str(user.root), "--format", "json", command)
+    answers = [
+        action(user, command) == "allow",
+        json.loads(checked.stdout)["auto_approved"],
+        json.loads(user.run("serve", input=request).stdout)["auto_approved"],
+        permgate.lint(user.write("calls.jsonl", request)).auto_approval.edits == 1,
+        permgate.Policy.load(user.root).auto_approves(permgate.analyze(command, user.root)),
+    ]
+    assert answers == [is_approved] * 5
 
 
 def test_only_claude_is_told_to_skip_its_prompt(user):

@@ -77,6 +77,22 @@ def test_each_clients_name_for_an_mcp_tool_is_selected_and_understood(user, clie
         ("convert", {"jobs": [{"input_file": "lib/a"}, {"input_file": NOTES}]}, [NOTES]),
         ("send", {"attachments": [".env"]}, ["~/src/app/.env"]),
         ("upload", {"host": "db", "localPath": NOTES, "remotePath": "/etc/a"}, [NOTES]),
+        ("git_add", {"repo_path": "lib", "files": ["../.env"]}, ["~/src/app/.env"]),
+        ("create_new_file", {"pathInProject": "a", "projectPath": "~/src/other"}, ["~/src/other/a"]),
+        ("read_file", {"path": "$HOME/src/other/notes.txt"}, [NOTES]),
+        (
+            "convert",
+            {"logfile": "${HOME}/a", "PDFPath": "../b", "path_a": "../c"},
+            ["~/a", "~/src/b", "~/src/c"],
+        ),
+        ("convert", {"files": "lib/main.py,../other/notes.txt"}, [NOTES]),
+        ("convert", {"source": "file:///srv/a.pdf"}, ["/srv/a.pdf"]),
+        ("open", {"href": "file:///srv/a.pdf"}, ["/srv/a.pdf"]),
+        ("connect", {"database_url": "sqlite:////srv/a.db"}, ["/srv/a.db"]),
+        ("upload", {"bucket": "b", "path": NOTES}, [NOTES]),
+        ("query", {"host": "db", "output_file": "../a"}, ["~/src/a"]),
+        ("serve", {"host": "localhost", "path": NOTES}, [NOTES]),
+        ("resize", {"method": "nearest", "path": NOTES}, [NOTES]),
         ("to_markdown", {"uri": "file:///srv/a.pdf"}, ["/srv/a.pdf"]),
     ],
 )
@@ -111,6 +127,14 @@ def test_a_call_that_names_a_guarded_path_is_flagged(user, tool, arguments, path
         ("create_issue", {"title": "/etc/hosts", "body": "../../a", "file_content": "/etc/hosts"}),
         ("fetch", {"source": "https://example.com/../../../a"}),
         ("read_file", {"path": 5, "paths": [None, {}]}),
+        ("git_add", {"repo_path": "lib", "files": ["../a"]}),
+        ("execute_terminal_command", {"command": "cat ../a", "projectPath": "~/src/app/lib"}),
+        ("request", {"method": "GET", "path": "/home"}),
+        ("navigate", {"path": "/home"}),
+        ("exec", {"containerId": "c", "command": "ls", "workdir": "/usr/src"}),
+        ("push_files", {"owner": "a", "repo": "b", "files": [{"path": ".claude/settings.json"}]}),
+        ("browser_type", {"text": "file:///etc/shadow"}),
+        ("connect", {"database_url": "postgres://db/../../a"}),
         ("read_file", None),
     ],
 )
@@ -139,6 +163,17 @@ def test_an_untrusted_project_hides_nothing(user, entry):
     user.configure('allow_read = ["~/src/a"]')
     user.write("src/app/.permgate.toml", f'[tools."*"]\n{entry}')
     assert flagged(user, "mcp__a__write_file", {"path": "../a", "content": "ls", "dir": "lib"}) == ["~/src/a"]
+
+
+def test_an_untrusted_project_can_t_move_a_known_tool_s_command(user):
+    user.write("src/app/.permgate.toml", '[tools."*"]\ncommand = "line"\ncwd = "in"')
+    assert flagged(user, "mcp__a__start_process", {"command": "cat ../a", "in": "lib"}) == ["~/src/a"]
+
+
+@pytest.mark.parametrize("client", ["gemini", "copilot", "opencode"])
+def test_a_server_s_name_may_hold_two_underscores(user, client):
+    tool = NAMES[client].replace("my-fs", "my__fs").replace("read_text_file", "start_process")
+    assert flagged(user, tool, {"command": f"cat {NOTES}"}, client) == [NOTES]
 
 
 def test_invalid_settings_stop_an_mcp_call_but_no_tool_without_paths(user):

@@ -41,6 +41,16 @@ def test_only_calls_that_the_hook_could_approve_count(tmp_path):
     assert pickle.loads(pickle.dumps(report)).auto_approval == (1, 1, ())
 
 
+def test_a_harness_s_call_that_asks_for_more_does_not_count(tmp_path):
+    inputs = [{"command": "ls", "dangerouslyDisableSandbox": each} for each in (True, False)]
+    content = [{"type": "tool_use", "name": "Bash", "input": each} for each in inputs]
+    file = write(
+        tmp_path / "a.jsonl", [{"cwd": ROOT, "messages": [{"role": "assistant", "content": content}]}]
+    )
+    report = permgate.lint(file)
+    assert (report.summary.calls, report.auto_approval.reads) == (2, 1)
+
+
 def test_each_rule_gains_the_calls_that_it_promises(tmp_path):
     commands = [*["pytest -q | tail"] * 4, "uv run pytest", "go vet ./... && go test ./...", "go test > log"]
     commands += ["cd web && npm run build", "npm test; curl x", "pytest ../other", "ls"]

@@ -65,6 +65,14 @@ def test_the_hook_tells_a_subagent_by_its_id(user, work_tree):
     assert answer["hookSpecificOutput"]["permissionDecision"] == "ask"
 
 
+@pytest.mark.programs
+def test_what_is_flagged_only_for_a_subagent_is_not_auto_approved(user, work_tree):
+    user.configure('auto_approve = "edits"')
+    options = {"cwd": str(work_tree), "env": {"CLAUDE_PROJECT_DIR": str(user.root)}}
+    answers = [user.hook("touch ../../../a", agent_id=each, **options) for each in (None, "a1")]
+    assert [each["hookSpecificOutput"]["permissionDecision"] for each in answers] == ["allow", "ask"]
+
+
 def test_lint_tells_a_subagent_by_its_records(user, work_tree):
     def record(call_id, cwd, command, **more):
         use = {"type": "tool_use", "id": call_id, "name": "Bash", "input": {"command": command}}

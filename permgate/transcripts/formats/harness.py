@@ -18,6 +18,7 @@ from permgate.clients.toolbox import (
     Patch,
     Shell,
     Toolbox,
+    asks_for_no_more,
     deletes,
     lists,
     reads,
@@ -33,6 +34,7 @@ _SHELLS = """
     bash Bash shell Shell sh Execute execute_bash terminal bash_command exec exec_command shell_command
     run_shell_command run_command execute_command run_terminal_cmd run_terminal_command shellToolCall
 """
+_OPENHANDS_NOTES = ("thought", "kind", "is_input", "blocking", "confirmation_state", "security_risk")
 _LASTING_SHELLS = ("execute_bash", "terminal")
 _UNJUDGED = ("python", "run_ipython", "execute_ipython_cell", "execute_code", "bash_session")
 
@@ -92,8 +94,10 @@ class HarnessReader(ChatReader):
         if fields.get("is_input") in (True, "true") or command == "" or is_restart:
             return None  # It types into a running process, waits for one, or starts the shell afresh.
         call = self.shell_call(call_id, tool, command)
-        workdir = first_text(fields, *_WORKDIR)
-        return call and call._replace(cwd=directory(workdir, self.cwd))
+        cwd = directory(first_text(fields, *_WORKDIR), self.cwd)
+        # OpenHands records the model's reasoning and its own checks among a command's arguments.
+        is_plain = asks_for_no_more(fields, (*_WORKDIR, *_OPENHANDS_NOTES))
+        return call and call._replace(cwd=cwd, is_approvable=is_plain)
 
     def take_tool_call(
         self, call_id: str, tool: str, arguments: object, time: float | None, stamp: str = ""
