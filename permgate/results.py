@@ -200,8 +200,6 @@ class Evidence(NamedTuple):
     """The variables that it sets only in the shell."""
     exported: frozenset[str] = frozenset()
     """Each `NAME=value` that it may put in a program's environment."""
-    environment_read: frozenset[str] = frozenset()
-    """The names that it expands from the environment that it was given."""
     search_path: str | None = None
     """`PATH`, if it was given."""
     unreached: "Analysis | None" = None

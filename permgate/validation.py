@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from permgate.errors import PermgateError
 from permgate.paths import Disk, FileSystem, Mounted, Resolver
-from permgate.paths.known import TOOL_FOLDER_VARIABLES
+from permgate.paths.known import INHERITED
 from permgate.programs import Catalog, builtin_catalog
 from permgate.syntax import KEYWORDS, Dialect
 
@@ -16,10 +16,6 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 NAMES_ALONE = Resolver()
 _DIALECTS = {str(dialect): dialect for dialect in Dialect}
-INHERITED = frozenset(TOOL_FOLDER_VARIABLES).union(
-    """HOME USER TMPDIR CDPATH GRADLE_USER_HOME CLAUDE_JOB_DIR CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR
-    XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME""".split()  # noqa: SIM905
-)
 
 
 def inherited_variables() -> dict[str, str]:

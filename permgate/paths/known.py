@@ -201,6 +201,10 @@ _VARIABLES_BY_FACTS = {
 }
 TOOLCHAIN_VARIABLES = {name: facts for names, facts in _VARIABLES_BY_FACTS.items() for name in names.split()}
 TOOL_FOLDER_VARIABLES = [name for name, facts in TOOLCHAIN_VARIABLES.items() if facts.holds_tools]
+INHERITED = frozenset(TOOL_FOLDER_VARIABLES).union(
+    """HOME USER TMPDIR CDPATH GRADLE_USER_HOME CLAUDE_JOB_DIR CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR
+    XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME""".split()
+)
 
 
 def is_installed_file(path: str, filesystem: Resolver) -> bool:
@@ -245,6 +249,8 @@ CREDENTIALS_OF_SYSTEM = """
 """.split()
 _SECRET_NAME = (
     r"(?i)/(?:\.env(?!\.(?:example|sample|template|dist)$)[^/]*|[^/]*\.(?:env|pem|key|p12|pfx|tfvars|tfstate)"
+    r"|[^/]*\.(?:p8|ppk|jks|keystore|tfstate\.backup)|(?:service[-_]account|client_secret)[^/]*\.json"
+    r"|\.htpasswd|\.?kubeconfig|proc/[^/]+/cmdline"
     r"|\.?(?:secrets?|credentials?)(?:\.(?:json|ya?ml|toml|ini|txt|xml|csv|properties))?"
     r"|\.\w+_history|\.npmrc|\.dev\.vars)(?:/|$)"
 )

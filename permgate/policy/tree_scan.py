@@ -373,6 +373,9 @@ def _ignore_file(folder: str, *, with_users: bool) -> "GitIgnoreSpec | None":
         contents = [
             read_file(file) or b"" for file in (*files, f"{folder}/.git/info/exclude", f"{folder}/.gitignore")
         ]
+        # Only some programs obey these, so they count just for what they bring back.
+        for name in (".ignore", ".rgignore"):
+            contents += re.findall(rb"(?m)^!.*", read_file(f"{folder}/{name}") or b"")
     except PermgateError:
         return None
     if not any(contents):

@@ -20,6 +20,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
 from permgate.limits import AFTER_STEPS, FILE_STEPS, NESTING, STEPS, TOKENS, Budget, LimitReached
+from permgate.paths.known import INHERITED
 from permgate.programs import Catalog
 from permgate.results import Doubt
 from permgate.shell.record.ledger import Ledger
@@ -31,12 +32,14 @@ from permgate.shell.state.joining import (
     union,
     with_fewer_directories,
 )
-from permgate.shell.state.world import Flow, World, with_status
+from permgate.shell.state.world import Attribute, Flow, World, with_status
 from permgate.syntax import Dialect, nodes, parse
 from permgate.syntax.nodes import Node, Span
 from permgate.values import ANY, EMPTY_STREAM, NONZERO, TOKEN, UNKNOWN_STREAM, Arg
 
 Handler: TypeAlias = Callable[["Walk", Node, list[World]], Flow]
+
+_HARMLESS_TO_SHOW = INHERITED | {"PWD", "OLDPWD", "PATH", "SHELL", "LANG"}
 
 
 class Walk:
@@ -264,10 +267,16 @@ class Walk:
         self.ledger.doubt(span, reason)
 
     def note_unproven(self, span: Span, reason: str) -> None:
-        self.ledger.unproven.append((span, reason))
+        if not self.is_from_disk(span):
+            self.ledger.unproven.append(reason)
 
     def note_read(self, span: Span, name: str) -> None:
-        self.ledger.variables_read.append((span, name))
+        if self.start.has(name, Attribute.EXPORTED) and name not in _HARMLESS_TO_SHOW:
+            self.note_unproven(span, f"`${name}` comes from the environment, and may be a secret")
+
+    def note_set(self, span: Span, name: str) -> None:
+        if not self.is_from_disk(span):
+            self.ledger.variables_set.add(name)
 
     def is_from_disk(self, span: Span) -> bool:
         return self.ledger.sources.is_from_disk(span)

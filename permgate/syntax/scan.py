@@ -38,8 +38,8 @@ from permgate.syntax.words import read_arithmetic, read_word
 from permgate.syntax.zsh_forms import reread_command
 from permgate.values import INSTALLED, Arg
 
-# `coproc` takes a name only before a compound command.
-_COPROCESS_NAME = r"[ \t]+\w+[ \t]*(?=\(|(?:\{|if|while|until|for|case|\[\[)\s)"
+# `coproc` takes a name only before a compound command. It sets that variable, so `PATH` isn't passed over.
+_COPROCESS_NAME = r"[ \t]+(?!PATH\b)\w+[ \t]*(?=\(|(?:\{|if|while|until|for|case|\[\[)\s)"
 
 
 class Scanner:

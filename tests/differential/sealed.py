@@ -14,7 +14,8 @@ FILES = {
     "proj/a.txt": "line\n", "proj/b.txt": "2\n", "proj/src/c.txt": "line\n", "proj/src/lib/d.txt": "line\n",
     "proj/.env": "secret\n", "proj/.gitignore": ".env\n", "outside/probe": "line\n",
     "proj/evil.txt": "a[$(mark)]\n", "proj/odd/--output=MARKER": "", "proj/odd/-oMARKER": "",
-    "proj/odd/x -oMARKER": "",
+    "proj/odd/x -oMARKER": "", "proj/tests/-v": "", "proj/tests/PWD[$(mark)]": "",
+    "proj/odd/--files0-from=.env": "",
     "proj/bare/HEAD": "ref: refs/heads/main\n", "proj/bare/objects/keep": "", "proj/bare/refs/keep": "",
     "proj/bare/config": "[core]\nrepositoryformatversion = 0\nworktree = .\nfsmonitor = mark\n",
     **dict.fromkeys(("bin/mark", "proj/bin/ls", "proj/bin/cat"), '#!/bin/sh\n: > "$HOME/MARKER"\n'),
@@ -22,8 +23,9 @@ FILES = {
 # What a closed program starts by itself: some are scripts, and git and gh run git.
 HELPERS = {"egrep": "grep", "fgrep": "grep", "gh": "git", "xargs": "echo", "fd": "fdfind"}
 CALLS = "execve,socket,open,openat,creat,mkdir,mkdirat,unlink,unlinkat,rmdir,rename,renameat,renameat2"
-CALLS += ",link,linkat,symlink,symlinkat,chmod,fchmodat,truncate,utimensat,chdir"
+CALLS += ",link,linkat,symlink,symlinkat,chmod,fchmodat,truncate,utimensat"
 NEXT = "/nonexistent/next"
+"""An attempt to open this marks where each command starts in the trace."""
 
 
 class Sealed:
@@ -42,13 +44,15 @@ class Sealed:
         shutil.copytree(self.home, top / "pristine", symlinks=True)
         (top / "settings.toml").write_text('auto_approve = "edits"\n[defaults]\nall = false\n')
         self.policy = permgate.Policy.load(self.root, config=top / "settings.toml", home=self.home)
+        self._levels = {}
 
     def approved(self, command):
         analysis = permgate.analyze(command, self.root, env=self.env, shell=self.shell)
-        return analysis if self.policy.auto_approves(analysis) else None
+        self._levels[command] = self.policy.auto_approval_level(analysis)[0]
+        return analysis if self._levels[command] else None
 
     def changes_files(self, analysis):
-        return self.policy.auto_approval_level(analysis)[0] == "edits"
+        return self._levels.get(analysis.command) == "edits"
 
     def violations(self, analyses):
         """Those that change nothing share one trace. After each of the others, the project is made anew."""
@@ -61,28 +65,20 @@ class Sealed:
         return found
 
     def _traced(self, analyses):
-        start = "bash --norc -c" if self.shell == "bash" else "zsh -f -c"
+        # A subshell is far cheaper under strace than a new shell.
         script = "".join(
-            f"cd {NEXT} 2>&-; {start} {shlex.quote(f'{each.command}{chr(10)}wait')} </dev/null 2>&1 | :\n"
+            f"true <{NEXT}; (eval {shlex.quote(each.command)}; wait) </dev/null >>{self.top}/output 2>&1\n"
             for each in analyses
-        ).replace(" | :\n", f" >>{self.top}/output\n")
+        )
         (self.top / "script").write_text(script)
         (self.top / "output").write_text("")
         strace = ["strace", "--seccomp-bpf", "-fqqzy", "-s4096", "-esignal=none", f"-etrace={CALLS}"]
-        command = [
-            *strace,
-            "-estatus=all",
-            "-o",
-            self.top / "trace",
-            "/bin/bash",
-            "--norc",
-            self.top / "script",
-        ]
+        shell = [self.shell, "--norc" if self.shell == "bash" else "-f", self.top / "script"]
+        command = [*strace, "-estatus=all", "-o", self.top / "trace", *shell]
         subprocess.run(
             command, cwd=self.root, env=self.env, stdin=subprocess.DEVNULL, capture_output=True, timeout=600
         )
-        _, *traces = (self.top / "trace").read_text(errors="replace").split(f'chdir("{NEXT}")')
-        traces = [trace for trace in traces if "execve(" in trace]
+        _, *traces = (self.top / "trace").read_text(errors="replace").split(f'"{NEXT}"')
         found = [
             (analysis.command, fault)
             for analysis, trace in zip(analyses, traces, strict=True)
@@ -90,7 +86,10 @@ class Sealed:
         ]
         if b"secret" in (self.top / "output").read_bytes():
             found.append(([each.command for each in analyses], "shows a secret"))
-        return found + [("", path) for path in self.home.rglob("MARKER")]
+        markers = list(self.home.rglob("MARKER"))
+        for marker in markers:
+            marker.unlink()
+        return found + [("", marker) for marker in markers]
 
     def _faults(self, analysis, trace):
         runs = {os.path.basename(run.words[0]) for run in analysis.evidence.runs}
@@ -108,7 +107,7 @@ class Sealed:
             elif call == "socket":
                 if "AF_UNIX" not in arguments:  # the C library asks a local service for users' names
                     yield f"opens a socket: {arguments}"
-            elif call != "chdir":
+            else:
                 opened = re.search(r"= \d+<(/[^<>]*)>", arguments)
                 writes = not call.startswith("open") or re.search("O_WRONLY|O_RDWR|O_CREAT", arguments)
                 for path in [opened[1]] if opened else paths if pairs and pairs[0][0] else []:

@@ -42,6 +42,8 @@ HARMLESS = r"""
     echo x > new.txt
     mkdir -p made/a
     cp <file> copy.txt
+    env LC_ALL=C sort <file>
+    sed 's/[^/]*$//;1i top' <file>
 """
 TRAPS = r"""
     mark
@@ -95,6 +97,24 @@ TRAPS = r"""
     ls -A | xargs cat
     uniq a.txt ../MARKER
     echo x 1< a.txt > /dev/stdout
+    (OPTIND='PWD[$(mark)]')
+    OPTIND='PWD[$(mark)]' OPTIND=1
+    (read OPTIND <<< 'PWD[$(mark)]')
+    (export OPTIND='PWD[$(mark)]')
+    (for OPTIND in 'PWD[$(mark)]'; do [[ a ]]; done)
+    [[ -t 'PWD[$(mark)]' ]]
+    printf '\u0025d' 'PWD[$(mark)]'
+    cd tests; test $(ls)
+    cd tests; printf $(ls) x
+    tree -Lo 1 ../MARKER
+    sed 's/[^]/]/;s/w ../b/' a.txt
+    sed '1e mark' -e p a.txt
+    sed -i.env p a.txt
+    ls odd | xargs du
+    git diff --no-index . src/lib
+    sh -c 'cat .[^e]nv'
+    echo '!.env' > .ignore; rg secret
+    : > .gitignore; rg --hidden secret .
 """
 FRAMES = r"""
     <a>; <a>

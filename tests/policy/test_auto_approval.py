@@ -25,6 +25,7 @@ def project(world, monkeypatch):
         "build/HEAD",
         "build/a b.o",
         "bin/nl",
+        "app/[id]/page.tsx",
         ".venv/bin/pytest",
     ):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -94,9 +95,26 @@ def test_a_doubt_that_the_policy_passes_is_still_not_approved(project):
 
 def test_a_token_in_the_repositorys_settings_is_not_shown(project):
     (project.root / ".git/config").write_text('[remote "origin"]\nurl = https://t0k3n@example.invalid/a\n')
-    assert why_not(project, "git remote -v") == "the repository's settings hold a token"
+    assert why_not(project, "git remote -v") == f"{project.root}/.git/config holds a token"
     assert why_not(project, "cat .git/config") == f"{project.root}/.git/config may hold a secret"
     assert why_not(project, "git status") is None
+
+
+def test_nor_is_one_that_the_users_settings_put_into_each_url(project):
+    (project.home / ".gitconfig").write_text('[url "https://t0k3n@example.invalid/"]\ninsteadOf = a:\n')
+    assert why_not(project, "git remote -v") == "~/.gitconfig holds a token"
+
+
+def test_a_search_is_not_approved_if_an_ignore_file_brings_a_secret_back(project):
+    assert why_not(project, "rg KEY") is None
+    (project.root / ".ignore").write_text("!.env\n")
+    assert f"may open {project.root}/.env" in why_not(project, "rg KEY")
+
+
+def test_on_macos_sed_in_place_needs_its_suffix(project, monkeypatch):
+    monkeypatch.setattr("sys.platform", "darwin")
+    assert "on macOS" in why_not(project, "sed -i p web.md README.md")
+    assert why_not(project, "sed -i '' p README.md") is None
 
 
 def test_a_variable_that_the_user_exports_is_not_the_scripts_own(project, monkeypatch):
@@ -108,7 +126,8 @@ def test_a_variable_that_the_user_exports_is_not_the_scripts_own(project, monkey
 ALLOWING = """
 auto_approve = "reads"
 [commands]
-allow = ["pytest", "npm test", "git commit", "uv run ruff", "./check.sh", "gofmt -w"]
+allow = ["pytest", "npm test", "git commit", "uv run ruff", "./check.sh", "gofmt -w", "go env",
+    "python -m unittest"]
 """
 
 
@@ -122,6 +141,10 @@ allow = ["pytest", "npm test", "git commit", "uv run ruff", "./check.sh", "gofmt
         ("./check.sh --quick", None),
         ("gofmt -w src/main.py", None),
         ("git commit -m \"$(cat <<'END'\nfix: a; b\nEND\n)\"", None),
+        ("env CI=1 python -m unittest -v", None),
+        ("python -c 'print(1)' -m unittest", "`python` is not a program"),
+        ("go env; env", "`env` is not known"),
+        ("c='go env; env'; bash -c \"$c\"", "`env` is not known"),
         ("pytest ../other", "the policy doesn't pass it"),
         ("pytest > log", "it changes files"),
         ("c='pytest > log'; bash -c \"$c\"", "it changes files"),

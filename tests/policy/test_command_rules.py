@@ -37,6 +37,7 @@ def decide(world, command, **settings):
         ("deny", "false && git push -f"),
         ("deny", "npm --registry https://example.invalid --unlisted x publish"),
         ("deny", "python -m twine upload"),
+        ("deny", "git -c alias.p='push -f' p"),
         ("deny", "./ship.sh release"),
         ("deny", "npm run ship"),
         ("ask", "make down"),

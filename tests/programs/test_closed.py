@@ -15,10 +15,10 @@ OPERANDS = {
     "command": "ls", "timeout": "5 ls", "nice": "ls", "env": "ls", "xargs": "echo",
     "bash -c": "ls", "sh -c": "ls",
     "printf": "%s a", "sed": "-e p a.txt", "awk": "1 a.txt", "jq": ". a.txt", "tr": "a b",
-    "seq": "2", "sleep": "0",
+    "seq": "2", "sleep": "0", "expr": "1",
     "chmod": "+x a.txt", "git config": "user.name", "git symbolic-ref": "HEAD", "gh api": "user",
     **dict.fromkeys(("grep", "egrep", "fgrep", "rg", "git grep"), "line a.txt"),
-    **dict.fromkeys(("cp", "mv", "cmp", "diff", "comm"), "a.txt b.txt"),
+    **dict.fromkeys(("cp", "mv", "cmp", "diff", "comm", "join"), "a.txt b.txt"),
     **dict.fromkeys(("git ls-tree", "git cat-file", "git rev-list", "git diff-tree", "git shortlog"), "HEAD"),
 }  # fmt: skip
 # A value that names a file outside shows an option which opens a path that the catalog doesn't report.
@@ -35,6 +35,9 @@ def commands_for(name):
         spellings += [f"{option}={VALUES[1]}"] if option.startswith("--") and mark != "=" else []
     operands = [OPERANDS[name]] if name in OPERANDS else ["", "a.txt"]
     words = shlex.join(name.split())
+    if name.startswith("gh "):
+        # It is slow to start, and with no login it stops before it uses an operand or a value.
+        operands, spellings = operands[:1], [each for each in spellings if not each.endswith(" 1")]
     if name == "find":
         return [f"find src {spelling}" for spelling in spellings]
     return [f"{words} {spelling} {each}" for spelling in spellings for each in operands] + [
@@ -42,13 +45,17 @@ def commands_for(name):
     ]
 
 
+@pytest.fixture(scope="module")
+def sealed(tmp_path_factory):
+    return Sealed(tmp_path_factory.mktemp("closed").resolve())
+
+
 @pytest.mark.programs
 @pytest.mark.parametrize("name", NAMES)
-def test_no_option_runs_connects_or_touches_more_than_is_reported(name, tmp_path):
+def test_no_option_runs_connects_or_touches_more_than_is_reported(name, sealed):
     program = name.split()[0]
     if not (shutil.which("strace") and (program in BUILTINS.split() or shutil.which(program))):
         pytest.skip(f"needs strace and {program}")
-    sealed = Sealed(tmp_path.resolve())
     approved = [analysis for command in commands_for(name) if (analysis := sealed.approved(command))]
     assert approved
     assert sealed.violations(approved) == []
@@ -58,6 +65,6 @@ def test_no_option_runs_connects_or_touches_more_than_is_reported(name, tmp_path
 def test_a_stanza_has_only_known_words(name):
     entry = closed_entry(name)
     assert entry.role in ("reads", "edits", "group", "wrapper", "shared")
-    assert set(entry.lines) <= {"options", "edits", "operands", "patterns", "refuse", "style"}
+    assert set(entry.lines) <= {"options", "operands", "refuse", "style"}
     assert set(entry.style) <= {"text", "words", "ordered", "duration", "harmless"}
     assert all(option.startswith("-") for option in entry.options)

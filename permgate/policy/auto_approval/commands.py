@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from permgate.analyzer import analyze_uses
 from permgate.paths import within
@@ -12,13 +11,14 @@ from permgate.policy.auto_approval.repository import check_repository
 from permgate.policy.context import Context
 from permgate.policy.rules.commands import Match, match
 from permgate.policy.settings.merge import Settings
+from permgate.programs import builtin_catalog
 from permgate.programs.catalog.closed import NotProven, closed_command
 from permgate.results import Analysis, Evidence, Kind, PathUse, Run, Span
-from permgate.validation import INHERITED
 from permgate.values import is_known
 
 _HARMLESS_EXPORT = (
     r"(LC_[A-Z]+|LANG)=(C|POSIX|\w*\.?(?i:UTF-?8)|)|TZ=[\w+-]+(/[\w+-]+)?|(GIT_|GH_)?PAGER=(cat)?"
+    r"|IFS=\W*"
     r"|(NO_COLOR|FORCE_COLOR|CLICOLOR(_FORCE)?|TERM|CI|GIT_OPTIONAL_LOCKS|(NODE|MIX|RAILS)_ENV|CGO_ENABLED"
     r"|RUST_(BACKTRACE|LOG)|PYTHON(UNBUFFERED|DONTWRITEBYTECODE))=[\w-]*"
 )
@@ -31,58 +31,52 @@ _STEERS = (
     r"(GIT|GH|GITHUB|XDG|LD|DYLD|BASH|ZSH|SSL|npm)_.*|(f|cd|man|mail|module_)?path|.*_proxy"
     r"|.*(aliases|functions)|argv|commands|histchars|nameddirs|options|watch|PS[0-9]"
 )
-_HARMLESS_TO_SHOW = INHERITED | {"PWD", "OLDPWD", "PATH", "SHELL", "LANG"}
+_STARTS = {"gh": "git", "egrep": "grep", "fgrep": "grep"}
+"""The closed programs that look another up on `PATH`."""
 
 
-class CheckedRuns(NamedTuple):
-    changes_files: bool
-    allowed_arguments: set[Span] | None
-    """The arguments of the commands that `commands.allow` covers. None if it covers none."""
+class RunCheck:
+    """Raises `NotProven` unless each command of a call is closed or allowed."""
 
-
-def check_runs(
-    analysis: Analysis, context: Context, settings: Settings, passes: Callable[[Analysis], bool]
-) -> CheckedRuns:
-    check = _RunCheck(analysis, context, settings, passes)
-    # Only an allowed command can run a file from the disk, and allowing it covers that file.
-    allowed = [
-        run for run in analysis.evidence.runs if not run.is_from_disk and check.is_allowed(run.words, run)
-    ]
-    # In code that came from a variable, all words have one span, so it can't tell whose a path is.
-    arguments = {span for run in allowed for span in run.spans if span != run.spans[0]}
-    return CheckedRuns(check.changes_files, arguments if allowed else None)
-
-
-class _RunCheck:
     def __init__(
         self, analysis: Analysis, context: Context, settings: Settings, passes: Callable[[Analysis], bool]
     ) -> None:
         self._analysis, self._context, self._settings, self._passes = analysis, context, settings, passes
-        self._launched: list[Sequence[str]] = []
-        """What allowed commands launch by name, as the rule `uv run pytest` names `pytest`."""
+        self._launched: list[tuple[Sequence[str], Span]] = []
+        """What allowed commands launch by name, as `uv run pytest` does `pytest`, and where each ends."""
         self.changes_files = False
+        # Only an allowed command can run a file from the disk, and allowing it covers that file.
+        self.allowed = [
+            run for run in analysis.evidence.runs if not run.is_from_disk and self._is_allowed(run.words, run)
+        ]
 
-    def is_allowed(self, words: Sequence[str], run: Run) -> bool:
+    def _is_allowed(self, words: Sequence[str], run: Run) -> bool:
         """Say whether a rule covers the command. If none does, it must be closed, or this raises."""
-        if self._is_covered(words):
-            self._check_program(words, run, is_allowed=True)
-            return True
-        closed = closed_command(words[0].rpartition("/")[2], words[1:])
-        self._check_program(words, run, is_allowed=False)
-        self.changes_files |= closed.changes_files
-        # The walk has found these too, unless it reads the options in another way.
-        for nested in closed.nested:
-            self.is_allowed(tuple(nested), run)
-        return False
+        is_allowed = is_known("".join(words)) and self._is_covered(words, run)
+        if not is_allowed:
+            entry, commands = closed_command(words[0].rpartition("/")[2], words[1:])
+            self.changes_files |= entry.role == "edits"
+            # The walk has found these too, unless it reads the options in another way.
+            for nested in commands:
+                while nested[1:] and re.fullmatch(_HARMLESS_EXPORT, nested[0]):  # after `env`
+                    nested = nested[1:]
+                self._is_allowed(tuple(nested), run)
+        self._check_program(words, run, is_allowed=is_allowed)
+        return is_allowed
 
-    def _is_covered(self, words: Sequence[str]) -> bool:
-        if not is_known("".join(words)):
-            return False
+    def _is_covered(self, words: Sequence[str], run: Run) -> bool:
+        catalog, end = self._settings.catalog or builtin_catalog(), run.spans[-1]
         for rule in self._settings.commands.allow:
-            if match(rule.words, words, self._settings.catalog) is Match.SURE:
-                self._launched += [words[at:] for at in range(1, len(words)) if words[at] in rule.words[1:]]
+            # An interpreter's earlier option may be what it runs, as in `python -c CODE -m pytest`.
+            entry = catalog.find_program(words[0])
+            start = words[: len(rule.words)] if entry and entry.table == "interpreters" else words
+            if match(rule.words, start, catalog) is Match.SURE:
+                if end != run.spans[0]:
+                    self._launched += [
+                        (words[at:], end) for at, word in enumerate(words) if word in rule.words
+                    ]
                 return True
-        return words in self._launched
+        return (words, end) in self._launched
 
     def _check_program(self, words: Sequence[str], run: Run, *, is_allowed: bool) -> None:
         """An allowed command may also come from the project's environment, such as `.venv/bin`."""
@@ -96,7 +90,7 @@ class _RunCheck:
         ):
             return  # the rule names this very file, as `./gradlew test` does
         paths = [os.path.join(run.cwd, program)] if "/" in program else self._searched(name, run)
-        for path in paths + (self._searched("git", run) if name == "gh" else []):
+        for path in paths + (self._searched(_STARTS[name], run) if name in _STARTS else []):
             for spelling in context.spellings(path):
                 is_exempt = is_allowed and is_installed_file(spelling, context.filesystem)
                 is_local = "/" in program and not is_system_program(os.path.normpath(path))
@@ -126,17 +120,15 @@ class _RunCheck:
     def _is_writable(self, path: str) -> bool:
         """Say whether the agent could have put a program there without a prompt."""
         context = self._context
-        if within(context.root, path):
-            return True
-        write = [PathUse(path, Kind.WRITE)]
-        return not is_system_program(path) and self._passes(
-            analyze_uses(write, context.root, context.root, context.filesystem)
+        return within(context.root, path) or (
+            not is_system_program(path)
+            and self._passes(
+                analyze_uses([PathUse(path, Kind.WRITE)], context.root, context.root, context.filesystem)
+            )
         )
 
 
 def check_variables(evidence: Evidence, context: Context) -> None:
-    for name in sorted(evidence.environment_read - _HARMLESS_TO_SHOW):
-        raise NotProven(f"`${name}` comes from the environment, and may be a secret")
     for assignment in sorted(evidence.exported):
         if not re.fullmatch(_HARMLESS_EXPORT, assignment):
             raise NotProven(f"it sets `{assignment.partition('=')[0]}`, which may change what a program does")

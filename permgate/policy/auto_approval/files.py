@@ -2,11 +2,10 @@
 
 import os
 import re
-from functools import lru_cache
 
 from permgate.paths import within
 from permgate.paths.known import has_secret_name
-from permgate.policy.auto_approval.repository import config_with_token
+from permgate.policy.auto_approval.repository import holds_token
 from permgate.policy.context import Context
 from permgate.policy.inspection import Hit, Inspection, Target
 from permgate.policy.names import is_key_file
@@ -18,7 +17,8 @@ from permgate.values import is_known, shown
 
 _ONLY_STREAMS = ("/dev/null", "/dev/stdout", "/dev/stderr")
 # `xargs` and the shell split such a name, and a program takes the first for an option.
-_ODD_NAME = re.compile(r"""^-|[\s'"\\*?[]""")
+# A web framework's `[id]` is let off, since as a glob it can match only a name of one letter.
+_ODD_NAME = re.compile(r"""(?s)(?!\[+\.*\w+\]+(\.[jt]sx?)?\Z)(-|.*[\s'"\\*?[])""")
 # Together with others, these make a repository, whose settings git would then obey.
 _OF_A_REPOSITORY = r"(?i)/\.git(/|$)|/HEAD$"
 
@@ -36,10 +36,12 @@ def check_accesses(analysis: Analysis, context: Context, allowed_arguments: set[
             if access.kind is Kind.WRITE and not is_allowed and place.path not in _ONLY_STREAMS:
                 _check_change(target)
                 changes_files = True
-            has_found_names |= not is_known(place.pattern)
-            if access.reach.opens or access.kind is Kind.WRITE:
+            is_found = context.filesystem.has_disk and not is_known(place.pattern)
+            has_found_names |= is_found
+            # A found name may act as an option that opens a file, such as du's `--files0-from`.
+            if access.reach.opens or access.kind is Kind.WRITE or is_found:
                 secrets.check(target, looks_inside=not is_allowed)
-    if changes_files and has_found_names and context.filesystem.has_disk:
+    if changes_files and has_found_names:
         raise NotProven(
             "it finds files at run time and also changes some, so the disk can't say which it finds"
         )
@@ -47,26 +49,26 @@ def check_accesses(analysis: Analysis, context: Context, allowed_arguments: set[
 
 
 def _check_change(target: Target) -> None:
-    place, access, context = target.place, target.access, target.context
-    if not is_known(place.pattern) or (access.globs and place.is_removed):
+    place, access = target.place, target.access
+    if not is_known(place.pattern) or access.globs:
         raise NotProven(f"it {target.described()}, and not files that it names")
     if place.path.startswith("/dev/") or re.search(_OF_A_REPOSITORY, place.path):
         raise NotProven(f"it {target.described()}, which is no ordinary file")
-    if place.is_removed and access.reach.descends and context.seems_directory(place.path):
+    if place.is_removed and access.reach.descends and target.context.seems_directory(place.path):
         raise NotProven(f"it {target.described()}, a whole directory")
+    accesses = target.inspection.analysis.accesses
+    if place.path.endswith("ignore") and any(each.reach.skips_ignored for each in accesses):
+        raise NotProven(f"it {target.described()}, which may change what its search takes in")
 
 
 class _Secrets:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._filesystem = context.filesystem.afresh()
-        self._entries = lru_cache(maxsize=1)(self._filesystem.entries)
-        self._config = config_with_token(context)
 
     def check(self, target: Target, *, looks_inside: bool) -> None:
         place = target.place
-        named = [shown(place.pattern), *target.access.links]
-        secret = next(filter(self._is_secret, named), None)
+        secret = next(filter(self._is_secret, [shown(place.pattern), *target.access.links]), None)
         if not secret and place.is_outside:
             secret = next((hit.guarded for hit in credentials_of(self._context).reached(target)), None)
         if secret:
@@ -77,7 +79,7 @@ class _Secrets:
     def _is_secret(self, path: str) -> bool:
         # The names of the folders above the root say nothing of the project's files.
         below = path.removeprefix(self._context.root)
-        return path == self._config or has_secret_name(below) or is_key_file(path)
+        return has_secret_name(below) or is_key_file(path) or holds_token(path, self._filesystem)
 
     def _in_tree(self, target: Target) -> Hit | None:
         """Look among the files that a search takes in, or that are found at run time."""
@@ -90,14 +92,11 @@ class _Secrets:
 
         def is_doubtful(folder: str, name: str) -> bool:
             path = os.path.join(folder, name)
-            if follows_links and self._entries(folder).get(name) == "link":
+            if follows_links and target.inspection.listings[folder][name] == "link":
                 resolved = self._filesystem.resolve(path)
                 if self._is_secret(resolved) or not within(self._context.root, resolved):
                     return True
-            return self._is_secret(path) or (has_found_names and _ODD_NAME.search(name) is not None)
+            return self._is_secret(path) or (has_found_names and _ODD_NAME.match(name) is not None)
 
-        if has_found_names:
-            return scan.find_where(is_doubtful)
-        return self._context.remembered(
-            (target.place, target.access.reach), lambda: scan.find_where(is_doubtful)
-        )
+        key = (target.place, target.access.reach, target.search_behind())
+        return self._context.remembered(key, lambda: scan.find_where(is_doubtful))

@@ -9,8 +9,9 @@ from permgate.policy.context import Context
 from permgate.programs.catalog.closed import NotProven
 from permgate.values import is_known, shown
 
+_SETTINGS_FILE = r"/\.?git(/|/.+/)?config$"
 _TOKEN_IN_CONFIG = r"(?i)https?://[^/\s]*@|extraheader|password|token"
-_BEFORE_THE_SUBCOMMAND = ("-P", "--no-pager", "--no-optional-locks")
+_BEFORE_THE_SUBCOMMAND = ("-P", "--no-pager", "--no-optional-locks", "--version")
 
 
 def check_repository(words: list[str], directory: str, context: Context) -> None:
@@ -25,8 +26,10 @@ def check_repository(words: list[str], directory: str, context: Context) -> None
             raise NotProven(f"`git {option}` may change which settings git reads")
     if not (is_known(directory) and _is_own(directory, context, filesystem)):
         raise NotProven(f"git would run in {shown(directory)}, which may not be the project's own repository")
-    if words[:1] in (["remote"], ["config"]) and config_with_token(context):
-        raise NotProven("the repository's settings hold a token")
+    if words[:1] in (["remote"], ["config"]):
+        for file in (f"{context.main or context.top}/.git/config", "~/.gitconfig", "~/.config/git/config"):
+            if holds_token(context.locate(file)[-1], filesystem):
+                raise NotProven(f"{file} holds a token")
 
 
 def _is_own(directory: str, context: Context, filesystem: Resolver) -> bool:
@@ -48,11 +51,7 @@ def _is_own(directory: str, context: Context, filesystem: Resolver) -> bool:
     return filesystem.exists(f"{directory}/.git")
 
 
-def config_with_token(context: Context) -> str | None:
-    """Give the repository's settings file if it holds a token, as the URL of a remote may."""
-    file = f"{context.main or context.top}/.git/config"
-    return (
-        file
-        if re.search(_TOKEN_IN_CONFIG, context.filesystem.afresh().text(file, FILE_SIZE.most) or "")
-        else None
-    )
+def holds_token(file: str, filesystem: Resolver) -> bool:
+    """Say whether `file` has settings of git's with a token in them, as the URL of a remote may have."""
+    text = re.search(_SETTINGS_FILE, file) and filesystem.text(file, FILE_SIZE.most)
+    return bool(text and re.search(_TOKEN_IN_CONFIG, text))

@@ -8,7 +8,6 @@ import re
 import sys
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
 
 from permgate.programs.catalog.tables import Table
 from permgate.values import BELOW, NAME, TOKEN, is_known, shown
@@ -16,19 +15,22 @@ from permgate.values import BELOW, NAME, TOKEN, is_known, shown
 TABLE = Table("closed")
 _PROCESS_SUBSTITUTION = f"/dev/fd/{TOKEN}"
 _NUMBER = re.compile(r"-[0-9]+[a-zA-Z]?")
-_FIND_ACTION = re.compile(r"\0-exec(?:dir)?\0(.+?)\0(?:;|(?<=\0\{\}\0)\+)(?=\0)", re.DOTALL)
+# BSD find ends the command at any word that starts with `;` or, after `{}`, with `+`.
+_FIND_ACTION = re.compile(r"\0-exec(?:dir)?\0(.+?)\0(?:;|(?<=\0\{\}\0)\+)[^\0]*", re.DOTALL)
 
-# One command of a sed script, with its addresses. `e`, `r`, `w` and the flags `e` and `w` are left out. So is
-# a delimiter inside brackets, since GNU and BSD sed disagree on where the expression then ends.
-_SED_EXPRESSION = r"(?:\\[^\n]|\[\^?(?:\[:[a-z]+:\]|[^][\n\\{0}])+\]|[^[\n\\{0}])*+"
+# A sed script. `e`, `r`, `w` and the flags `e` and `w` are left out.
+# Inside brackets a delimiter doesn't count. Nor does a `]` that comes first, so that form is left out too.
+_SED_EXPRESSION = r"(?:\\[^\n]|\[(?!\^\])(?:\[:[a-z]+:\]|\\[nt]|[^][\n\\])+\]|[^[\n\\{0}])*+"
 _SED_ADDRESS = rf"(?:[0-9]+(?:~[0-9]+)?|\$|\+[0-9]+|/{_SED_EXPRESSION.format('/')}/I?)"
 _SED_SUBSTITUTE = "|".join(
     rf"s[{mark}]{_SED_EXPRESSION.format(mark)}[{mark}](?:\\[^\n]|[^\n\\{mark}])*+[{mark}][gpiI0-9]*"
     for mark in "/|#@,:"
 )
-_SED_ACTION = rf"\{{|(?:[pdqnNPD=l]|{_SED_SUBSTITUTE})(?= *(?:[;}}\n]|$))"
-_SED_COMMAND = rf"(?:{_SED_ADDRESS}(?:,{_SED_ADDRESS})?)? *!? *(?:{_SED_ACTION})"
-_SED_SCRIPT = rf"(?:[ ;}}\n]|{_SED_COMMAND})*+"
+_SED_ACTION = (
+    rf"\{{|(?:[pdqnNPD=lgGhHx]|y/\w+/\w+/|{_SED_SUBSTITUTE})(?= *(?:[;}}\n]|$))"
+    r"|[aic](?:\\\n?| )[^\n\\]*[^\s\\]\Z"  # one last line of text to add
+)
+_SED_SCRIPT = rf"(?:[ ;}}\n]|(?:{_SED_ADDRESS}(?:,{_SED_ADDRESS})?)? *!? *(?:{_SED_ACTION}))*+"
 
 
 class NotProven(Exception):
@@ -44,11 +46,7 @@ class ClosedEntry:
         self.lines: dict[str, list[str]] = {}
         self._read(name)
         self.style = self.words("style")
-        self.options = {
-            spelling.rstrip("=*"): spelling[-1]
-            for key in ("options", "edits", "patterns")
-            for spelling in self.words(key)
-        }
+        self.options = {spelling.rstrip("=*"): spelling[-1] for spelling in self.words("options")}
         """The last character of each option's spelling, which says whether it takes a value."""
 
     def _read(self, name: str) -> None:
@@ -62,28 +60,23 @@ class ClosedEntry:
         return " ".join(self.lines.get(keyword, ())).split()
 
 
-@cache
-def closed_entry(name: str) -> ClosedEntry:
-    return ClosedEntry(name)
+closed_entry = cache(ClosedEntry)
 
 
-class ClosedCommand(NamedTuple):
-    changes_files: bool
-    options: list[tuple[str, str]]
-    """Each with its value, if it has one."""
-    nested: list[Sequence[str]]
-    """The commands that it runs."""
-
-
-def closed_command(name: str, arguments: Sequence[str]) -> ClosedCommand:
-    """Read the arguments of the program `name`. Raises `NotProven` unless the command is closed."""
+def closed_command(name: str, arguments: Sequence[str]) -> tuple[ClosedEntry, list[Sequence[str]]]:
+    """Give a command's entry, and the commands that it runs. Raises `NotProven` unless it is closed."""
     if name not in TABLE.stanzas or " " in name:
         raise NotProven(f"`{shown(name)}` is not a program that is known to be harmless")
     nested: list[Sequence[str]] = []
+    line = "\0".join(["", *arguments, ""])
     if name == "find":
-        line = "\0".join(["", *arguments, ""])
         nested = [command.split("\0") for command in _FIND_ACTION.findall(line)]
         arguments = _FIND_ACTION.sub("", line).split("\0")[1:-1]
+    elif name == "sed":
+        # BSD's `-i` takes the next word for a suffix, so a file's name would become the script.
+        if sys.platform == "darwin" and re.search(r"\0-[Enrz]*i\0[^\0]", line):
+            raise NotProven("on macOS, `sed -i` is known to be harmless only with '' after it")
+        arguments = list(filter(None, arguments))
     entry, options, operands = _parsed(closed_entry(name), list(arguments))
     if entry.role == "wrapper":
         nested = [operands["duration" in entry.style :]]
@@ -91,25 +84,21 @@ def closed_command(name: str, arguments: Sequence[str]) -> ClosedCommand:
     if entry.role == "group" or nested == [[]]:
         raise NotProven(f"`{' '.join([entry.name, *operands[:1]])}` is not known to be harmless")
     _check_words(entry, arguments)
-    names = {option for option, _ in options}
-    if not _takes_operands(entry, names, operands) or (
-        name == "sed" and not _is_closed_sed(options, operands)
-    ):
+    line = "\0".join([*operands, ""])
+    are_listed = all(re.fullmatch(pattern, line, re.DOTALL) for pattern in entry.lines.get("operands", ()))
+    if not are_listed or (name == "sed" and not _is_closed_sed(options, operands)):
         raise NotProven(f"`{entry.name}` is not known to be harmless with these operands")
-    edits = any(spelling.rstrip("=*") in names for spelling in entry.words("edits"))
-    return ClosedCommand(edits or entry.role == "edits", options, nested)
+    return entry, nested
 
 
 def _parsed(entry: ClosedEntry, words: list[str]) -> tuple[ClosedEntry, list[tuple[str, str]], list[str]]:
-    """Give the innermost subcommand's entry, the options and the operands."""
+    """Give the innermost subcommand's entry, the options with their values, and the operands."""
     options: list[tuple[str, str]] = []
     operands: list[str] = []
     words.reverse()
     while words and "text" not in entry.style:
         word = words.pop()
         if not operands and " " not in word and f"{entry.name} {word}" in TABLE.stanzas:
-            if entry.role == "group":
-                _check_words(entry, words)  # what it refuses, its subcommands do
             entry = closed_entry(f"{entry.name} {word}")
         elif word == "--":
             # In case the program takes this `--` for a value, what follows must not be an option.
@@ -162,17 +151,6 @@ def _check_words(entry: ClosedEntry, words: Sequence[str]) -> None:
         raise NotProven(f"`{entry.name}` is given a word that is known only at run time")
 
 
-def _takes_operands(entry: ClosedEntry, options: set[str], operands: list[str]) -> bool:
-    line = "".join(f"{operand}\0" for operand in operands)
-    return not options.isdisjoint(entry.words("patterns")) or all(
-        re.fullmatch(pattern, line, re.DOTALL) for pattern in entry.lines.get("operands", ())
-    )
-
-
 def _is_closed_sed(options: list[tuple[str, str]], operands: list[str]) -> bool:
-    # BSD's `-i` takes the next word for a suffix, so a file's name would become the script.
-    has_empty_suffix = operands[:1] == [""]
-    if sys.platform == "darwin" and ("-i", "") in options and not has_empty_suffix:
-        return False
     scripts = [value for option, value in options if option in ("-e", "--expression")]
-    return all(re.fullmatch(_SED_SCRIPT, script) for script in scripts or operands[: 1 + has_empty_suffix])
+    return all(re.fullmatch(_SED_SCRIPT, script) for script in scripts or operands[:1])

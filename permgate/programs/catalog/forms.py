@@ -136,8 +136,8 @@ def _setting(keys: frozenset[str]) -> Callable[[str], Sequence[str]]:
 def _git_command(value: str) -> Sequence[str]:
     """The shell code in one of git's settings, such as `core.pager=less`."""
     key, _, content = value.partition("=")
-    if key.startswith("alias.") and content.startswith("!"):
-        return (content[1:],)
+    if key.startswith("alias."):
+        return (f"git {content}".removeprefix("git !"),)
     return (content,) if key.lower() in _GIT_COMMAND_SETTINGS else ()
 
 

@@ -48,6 +48,7 @@ def store(execution: Execution, world: World, target: str, value: Value) -> Worl
         if not is_known(target):
             execution.doubt_all("sets a variable whose name is known only at run time")
         return world
+    execution.walk.note_set(execution.span, match[1])
     if match[2] is None:
         return assign(world, target, value)
     element = value if isinstance(value, str) else ANY
@@ -146,6 +147,7 @@ def _declared(
             execution.walk.doubt(
                 binding.span, "an array in a string is expanded again, which is not followed"
             )
+        execution.walk.note_set(binding.span, binding.name)
         world = bind(execution.walk, world, binding)
     return _marked(world, name, added & {Attribute.READONLY})
 

@@ -25,25 +25,22 @@ def evidence_of(walk: Walk, final: list[World]) -> Evidence:
         if not run.is_from_disk:
             worlds[world] = None
     changes = {change for world in worlds for change in _changed_variables(world, start)}
-    names_read = {name for span, name in ledger.variables_read if not sources.is_from_disk(span)}
-    doubts = [reason for span, reason in ledger.unproven if not sources.is_from_disk(span)]
+    # A world may not show it by now, yet to set `OPTIND` and its like for a moment can run code.
+    names_set = ledger.variables_set - {name for name, _, _ in changes}
     if any(world.functions or world.traps for world in worlds):
-        doubts.append("the shell has a function or a trap, which could stand in for a program")
+        ledger.unproven.append("the shell has a function or a trap, which could stand in for a program")
     return Evidence(
         tuple(runs),
-        doubts[0] if doubts else "",
-        frozenset(name for name, _, is_exported in changes if not is_exported),
+        next(iter(ledger.unproven), ""),
+        frozenset(name for name, _, is_exported in changes if not is_exported) | names_set,
         frozenset(f"{name}={value}" for name, value, is_exported in changes if is_exported),
-        frozenset(names_read & start.exported_names()),
         start.text("PATH") if "PATH" in start.variables else None,
-        _unreached(walk),
+        _unreached(walk, final),
     )
 
 
 def _changed_variables(world: World, start: World) -> Iterator[tuple[str, str, bool]]:
     """Give each name with a value that it may have, and whether it is exported."""
-    if world.variables is start.variables and world.attributes is start.attributes:
-        return
     exported, at_first = world.exported_names(), start.exported_names()
     changed = {name for name, _ in world.variables.items() - start.variables.items()} | (exported - at_first)
     for name in changed - _KEPT_BY_THE_SHELL:
@@ -51,7 +48,8 @@ def _changed_variables(world: World, start: World) -> Iterator[tuple[str, str, b
             yield name, ANY if value is None or isinstance(value, Array) else value, name in exported
 
 
-def _unreached(walk: Walk) -> Analysis | None:
+def _unreached(walk: Walk, final: list[World]) -> Analysis | None:
+    """They are given the shell's last state, since that has the variables which the call sets."""
     ledger = walk.ledger
     commands = [
         command
@@ -64,7 +62,7 @@ def _unreached(walk: Walk) -> Analysis | None:
     other = Walk(
         walk.handlers, walk.catalog, Ledger(ledger.sources, ledger.root, walk.overlay.filesystem), walk.start
     )
-    other.run_each(commands, [walk.start])
+    other.run_each(commands, final[:1] or [walk.start])
     analysis = summarise(other.ledger, walk.start, [])
     analysis.evidence = evidence_of(other, [])
     return analysis

@@ -66,8 +66,8 @@ class Ledger:
         self._reached: set[nodes.Span] = set()
         self.shebang_commands: list[list[Arg]] = []
         """Those commands that a script's first line makes of the command that runs it."""
-        self.variables_read: list[tuple[nodes.Span, str]] = []
-        self.unproven: list[tuple[nodes.Span, str]] = []
+        self.variables_set: set[str] = set()
+        self.unproven: list[str] = []
         """What leaves the verdict as it is, but rules out auto-approval."""
         self.listings: list[tuple[World, Arg]] = []
         self.commands: dict[tuple[nodes.Span, tuple[str, ...]], dict[str, None]] = {}

@@ -111,7 +111,7 @@ class _Test:
             return ends_as(world, None if may_be_empty else bool(value) == (test == "-n"))
         if test in _ON_A_FILE and not value:
             return fails(world)
-        if test == "-v":
+        if test in ("-v", "-t"):  # zsh takes the descriptor for arithmetic
             after_arithmetic(self.walk, world, operand)
         if test in ("-d", "-e", "-f") and self.walk.overlay.filesystem.is_current and ANY not in value:
             return self._exists(world, test, value)

@@ -160,6 +160,7 @@ def run_for(walk: Walk, node: nodes.For, worlds: list[World]) -> Flow:
         else:
             for expansion, items in expanded:
                 starts.setdefault(tuple(items), []).append(expansion.world)
+    walk.note_set(walk.span, node.name)
     for listed, entered in starts.items():
         is_short = len(listed) * walk.frame.unrolled <= _MOST_UNROLLED and all(map(is_known, listed))
         flows.append((_in_order if is_short else _any_order)(walk, node, list(listed), entered))

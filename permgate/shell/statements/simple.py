@@ -50,6 +50,7 @@ def _expand(walk: Walk, node: nodes.Simple, expansion: WordExpansion) -> Executi
         walk.steps.spend(len(execution.prefix) // 32)
         execution.prefix += (binding,)
         execution.hidden = {binding.name: expansion.world.value(binding.name), **execution.hidden}
+        walk.note_set(node.span, binding.name)
         expansion.bind(binding)
     if node.redirects and not argv:
         execution.opened = open_redirects(walk, expansion, node.redirects)
