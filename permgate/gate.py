@@ -75,7 +75,7 @@ def check_call(
 
 
 def _without_reading(script: str, analysis: Analysis) -> Analysis:
-    """The user asked what the script does, so it doesn't count that the script itself may lie outside."""
+    """Drop the access to the script itself. The user asked what it does, wherever it lies."""
     kept = tuple(access for access in analysis.accesses if access.via or access.paths != (script,))
     return _with(analysis, kept)
 

@@ -72,7 +72,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _lines(stream: BinaryIO) -> Iterator[bytes]:
-    """Of a line that is too long, only the start is kept."""
+    """Give the lines. One that is over the limit is cut short, and its rest is dropped."""
     while line := stream.readline(_LONGEST_LINE + 1):
         yield line
         while line and not line.endswith(b"\n"):

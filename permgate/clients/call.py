@@ -32,7 +32,7 @@ class ToolEntry(NamedTuple):
     pattern: str
     source: str
     replaces_built_in: bool
-    """If not, the tool is also judged as it would be without this entry, so the entry can hide nothing."""
+    """False for an untrusted project's entry, which only adds to what permgate knows or guesses."""
     read: tuple[str, ...] = ()
     write: tuple[str, ...] = ()
     command: str | None = None

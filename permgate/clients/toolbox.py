@@ -11,17 +11,16 @@ from typing import NamedTuple
 from permgate.clients.call import Call
 from permgate.clients.payload import Json, table, text, texts
 from permgate.clients.spelling import Spelling, both_readings
-from permgate.results import SHALLOW, WHOLE, Kind, PathUse, Reach
+from permgate.results import ITSELF, SHALLOW, WHOLE, Kind, PathUse, Reach
 
 FileTool = Callable[[Json], Iterable[PathUse]]
 """From a tool's input to what it does, with the paths as the model wrote them."""
 
-_ONE_FILE = Reach(descends=False)
 _PLAIN_FIELDS = frozenset(
-    {"command", "cmd", "description", "timeout", "timeout_ms", "initial_wait", "block_until_ms"}
-    | {"run_in_background", "is_background", "persistent", "mode", "shellId"}
+    """command cmd description timeout timeout_ms initial_wait block_until_ms run_in_background is_background
+    persistent mode shellId""".split()  # noqa: SIM905
 )
-"""Any other field of a shell call may ask for more, as `dangerouslyDisableSandbox` does."""
+"""Any other field of a shell call may ask for more than to run it, as `dangerouslyDisableSandbox` does."""
 
 
 class Shell(NamedTuple):
@@ -102,7 +101,7 @@ def _required(arguments: Json, fields: tuple[str, ...]) -> list[str]:
     return texts(arguments, *fields) or [text(arguments, fields[0])]
 
 
-def _using(fields: tuple[str, ...], kind: Kind, reach: Reach = _ONE_FILE, removes: bool = False) -> FileTool:
+def _using(fields: tuple[str, ...], kind: Kind, reach: Reach = ITSELF, removes: bool = False) -> FileTool:
     return lambda arguments: [PathUse(path, kind, removes, reach) for path in _required(arguments, fields)]
 
 
@@ -120,7 +119,7 @@ def deletes(*fields: str) -> FileTool:
 
 def may_use(field: str, kind: Kind) -> FileTool:
     """A tool whose path is optional."""
-    return lambda arguments: [PathUse(path, kind, reach=_ONE_FILE) for path in texts(arguments, field)]
+    return lambda arguments: [PathUse(path, kind, reach=ITSELF) for path in texts(arguments, field)]
 
 
 def lists(*fields: str, reach: Reach = SHALLOW) -> FileTool:
@@ -142,11 +141,10 @@ class Patch:
         self._fields = (*fields, "patch")
 
     def __call__(self, arguments: Json) -> Iterable[PathUse]:
-
         from permgate.programs.codex_patch import patched_files
 
         return [
-            PathUse(file.path, Kind.WRITE, file.is_removed, _ONE_FILE)
+            PathUse(file.path, Kind.WRITE, file.is_removed, ITSELF)
             for patch in _required(arguments, self._fields)
             for file in patched_files(patch)
         ]

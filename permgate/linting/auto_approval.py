@@ -26,7 +26,7 @@ class Approvable(NamedTuple):
 
 
 def approvable(analysis: Analysis, policy: Policy, *, try_rules: bool) -> Approvable | None:
-    """Takes a call that the policy has passed."""
+    """Say what it takes to approve a call that the policy has passed, or give None if nothing would."""
     if level := policy.auto_approval_level(analysis, has_passed=True)[0]:
         return Approvable(level)
     rules = frozenset(_rules_matching(analysis, policy) if try_rules else ())
@@ -47,7 +47,7 @@ def approvable(analysis: Analysis, policy: Policy, *, try_rules: bool) -> Approv
 
 @cache
 def can_approve_in(client: str) -> bool:
-    """A harness with no hook can approve through `serve` or the library."""
+    """Say whether `auto_approve` has an effect. A harness with no hook can use `serve` or the library."""
     return client not in CLIENT_FILES or client_named(client).takes_allow
 
 
@@ -88,7 +88,7 @@ def _best_rules(calls: dict[frozenset[str], int]) -> Iterator[SuggestedRule]:
                 gains[rules - chosen] += count
         if not gains:
             return
-        # A call may need several rules, so they are chosen in groups. The last of a group gains the call.
+        # A call may need several rules, so they are chosen in groups. It counts for the last of them.
         for rule in sorted(min(gains, key=lambda group: (-gains[group] / len(group), sorted(group)))):
             chosen.add(rule)
             yield SuggestedRule(

@@ -52,7 +52,7 @@ class Selection:
             transcripts = _read_project(self._scope, self._client, workers, entries)
         else:
             paths = (path for folder in folders(self._client) for path in folder.session_paths())
-            transcripts = _found(_read(Sources(in_stores=True).named(paths), workers, entries))
+            transcripts = [each for _, each in _read(Sources(in_stores=True).named(paths), workers, entries)]
         return [each for each in transcripts if not self._client or each.client in (self._client, "")]
 
     def calls(self, transcripts: Sequence[Transcript]) -> Iterator[Found]:
@@ -117,7 +117,7 @@ def read_named(paths: Sequence[str], workers: Workers, entries: ToolEntries = no
     transcripts: list[Transcript] = []
     files = sources.named(path for path in paths if path != "-")
     while files:
-        latest = _found(_read(files, workers, entries))
+        latest = [each for _, each in _read(files, workers, entries)]
         transcripts += latest
         files = [source for transcript in latest for source in sources.companions_of(transcript)]
     return [*transcripts, *(_standard_input(entries) if "-" in paths else ())]
@@ -131,27 +131,25 @@ def _read_project(
     filed_in = {
         source: folder for folder in folders(client) for source in sources.named(folder.session_paths())
     }
-    files = list(filed_in)
-    per_file = workers.map("Finding", _read_openings, files, [_SECONDS_A_FILE] * len(files))
-    openings = [(file, each) for file, opened in zip(files, per_file, strict=True) for each in opened]
-    # A session that moved here starts with another directory, so it also counts where it is filed.
+    per_file = workers.map("Finding", _read_openings, filed_in, [_SECONDS_A_FILE] * len(filed_in))
+    openings = [(file, each) for file, opened in per_file for each in opened]
+    # A session that moved into the project opens with another directory, so its folder's name counts too.
     is_candidate = [scope.names(filed_in[file]) or scope.claims(each) for file, each in openings]
     candidates = _with_subagents([each for _, each in openings], is_candidate)
     chosen = list(dict.fromkeys(openings[index][0] for index in candidates))
     transcripts, is_ours = [], []
-    for file, sessions in zip(chosen, _read(chosen, workers, entries), strict=True):
-        for each in sessions:
-            is_filed_here = scope.names(filed_in[file]) and not each.root and not each.subagent
-            if is_filed_here and not HISTORIES[filed_in[file].client].records_roots:
-                each.roots.append(scope.project)
-            transcripts.append(each)
-            is_ours.append(is_filed_here or scope.claims(each))
-    return _found([[transcripts[index] for index in _with_subagents(transcripts, is_ours)]])
+    for file, each in _read(chosen, workers, entries):
+        is_filed_here = scope.names(filed_in[file]) and not each.root and not each.subagent
+        if is_filed_here and not HISTORIES[filed_in[file].client].records_roots:
+            each.roots.append(scope.project)
+        transcripts.append(each)
+        is_ours.append(is_filed_here or scope.claims(each))
+    return [transcripts[index] for index in _with_subagents(transcripts, is_ours)]
 
 
 def _with_subagents(transcripts: list[Transcript], chosen: list[bool]) -> list[int]:
     """Give the positions of the chosen sessions and of their subagents."""
-    # A session is chosen if any of its files is. Those sort last, so they win in the dictionary.
+    # A session is chosen if any of its files is. Chosen files sort last, so they overwrite the others.
     pairs = sorted(zip(transcripts, chosen, strict=True), key=lambda pair: pair[1])
     parents = {(each.client, each.session): is_chosen for each, is_chosen in pairs if not each.subagent}
     return [
@@ -161,21 +159,18 @@ def _with_subagents(transcripts: list[Transcript], chosen: list[bool]) -> list[i
     ]
 
 
-def _read(sources: Sequence[Source], workers: Workers, entries: ToolEntries) -> list[list[Transcript]]:
-    sizes = [_size(source) for source in sources]
-    # Only this process can read a pipe that it was given.
-    files = [source for source, size in zip(sources, sizes, strict=True) if size is not None]
-    seconds = [_SECONDS_A_FILE + size * _SECONDS_A_BYTE for size in sizes if size is not None]
-    done = iter(list(workers.map("Reading", partial(_read_whole, entries), files, seconds)))
-    return [
-        read(source, entries=entries) if size is None else next(done)
-        for source, size in zip(sources, sizes, strict=True)
-    ]
-
-
-def _found(files: Iterable[list[Transcript]]) -> list[Transcript]:
-    """Leave out the files that only happened to be in a folder."""
-    return [each for sessions in files for each in sessions if each.client or each.skipped]
+def _read(
+    sources: Sequence[Source], workers: Workers, entries: ToolEntries
+) -> Iterator[tuple[Source, Transcript]]:
+    """Give each session after its file. A file that only happened to be in a folder gives none."""
+    # Only this process can read a pipe that it was given, and a pipe has no size.
+    sizes = {source: size for source in sources if (size := _size(source)) is not None}
+    seconds = [_SECONDS_A_FILE + size * _SECONDS_A_BYTE for size in sizes.values()]
+    done = dict(workers.map("Reading", partial(_read_whole, entries), sizes, seconds))
+    for source in sources:
+        for each in done.get(source) or read(source, entries=entries):
+            if each.client or each.skipped:
+                yield source, each
 
 
 def _size(source: Source) -> int | None:

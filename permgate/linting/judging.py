@@ -10,14 +10,15 @@ from permgate.linting.auto_approval import Approvable, approvable, can_approve_i
 from permgate.linting.call_context import CallContext
 from permgate.linting.work_trees import AddedWorkTree, added_by
 from permgate.linting.workers import Workers
-from permgate.policy import Decision, Policy
+from permgate.policy import Decision, Policy, Severity
 from permgate.results import Analysis, Verdict
 from permgate.session import Session
 from permgate.transcripts import Outcome, RecordedCall
 
+NEVER_LIFTED = (Severity.CREDENTIALS, Severity.DENIED)
+"""No allowance or work tree makes a call with one of these pass."""
+
 _SECONDS_A_CALL = 2e-4
-_SMALLEST_BATCH = 50
-_LARGEST_BATCH = 2000
 _MOST_REMEMBERED = 4096
 _EXIT_CODES = {Outcome.RAN: 0, Outcome.FAILED: 1}
 
@@ -42,10 +43,11 @@ Result = tuple[Judgement | Verdict, Approvable | None]
 
 
 class Wanted(NamedTuple):
-    """What a run needs of each call, beyond the usual."""
+    """What a run needs besides its flagged calls."""
 
     all_calls: bool
     command_rules: bool
+    """Whether to find the `commands.allow` rules that would approve each call."""
 
 
 class JudgedCall(NamedTuple):
@@ -70,40 +72,33 @@ class JudgedCall(NamedTuple):
     def session(self) -> tuple[str, str]:
         return self.context.client, self.recorded.session
 
-    def decision_by(self, policy: Policy) -> Decision:
-        """Decide again. The analysis gets its text back, since a yes may cover only the very same call."""
+    def decided_by(self, policy: Policy) -> "JudgedCall":
+        """Decide again, by a policy that allows more."""
+        # The analysis gets its text back, since a yes may cover only the very same call.
         analysis = self.analysis._replace(command=self.recorded.call.command or "")
-        return policy.decide(analysis, is_subagent=bool(self.recorded.subagent))
+        decision = policy.decide(analysis, is_subagent=bool(self.recorded.subagent))
+        # Such a severity may come from the analysis's commands, which weren't kept. It must not get lost.
+        if self.decision.severity in NEVER_LIFTED and decision.severity is not self.decision.severity:
+            decision = self.decision
+        return self._replace(policy=policy, decision=decision)
 
 
 def judge(
     calls: Iterable[CallInContext], count: int, workers: Workers, wanted: Wanted
 ) -> Iterator[tuple[CallInContext, Result]]:
-    """Give each call with its result, in order. There are about `count` of them."""
-    batches = _batches(calls, count, workers.width)
+    """Give each call with its result, in order. There are at most `count` of them."""
     function = partial(_judge_batch, wanted)
-    return workers.stream("Judging", function, batches, count, count * _SECONDS_A_CALL)
+    return workers.map("Judging", function, calls, [_SECONDS_A_CALL] * count, _continues_a_shell)
 
 
-def _batches(calls: Iterable[CallInContext], left: int, width: int) -> Iterator[list[CallInContext]]:
-    """They start large, and shrink so that the workers finish together."""
-    batch: list[CallInContext] = []
-    unsplittable = None
-    for each in calls:
-        is_full = len(batch) >= min(max(left / (2 * width), _SMALLEST_BATCH), _LARGEST_BATCH)
-        if is_full and each.transcript != unsplittable:
-            yield batch
-            batch, left = [], left - len(batch)
-        batch.append(each)
-        if each.recorded.terminal:  # a call in a lasting shell depends on the calls before it
-            unsplittable = each.transcript
-    if batch:
-        yield batch
+def _continues_a_shell(batch: list[CallInContext], call: CallInContext) -> bool:
+    """A call in a lasting shell depends on the calls before it, so its transcript stays in one batch."""
+    return any(each.recorded.terminal and each.transcript == call.transcript for each in reversed(batch))
 
 
 @lru_cache(maxsize=256)
 def _first_copy(context: CallContext) -> CallContext:
-    """A worker gets a new copy with each batch. It uses the first, whose policy has built its tables."""
+    """Each batch brings a worker a new copy of a context. Keep the first, whose policy has warm caches."""
     return context
 
 
@@ -125,9 +120,13 @@ def _judge_batch(wanted: Wanted, batch: Sequence[CallInContext]) -> list[Result]
 @lru_cache(maxsize=_MOST_REMEMBERED)
 def _judge_alone(call: Call, context: CallContext, wanted: Wanted) -> Result:
     """Agents repeat themselves, so the results are remembered. They must depend on the arguments alone."""
-    # The gate would work out the level too, if `auto_approve` is on.
-    checked = check_call(call._replace(is_approvable=False), context.policy, context.resolver, context.env)
-    return _result(call, checked, context, wanted)
+    return _result(call, _checked(call, context), context, wanted)
+
+
+def _checked(call: Call, context: CallContext, shell: Session | None = None) -> CheckedCall:
+    # `_result` works out what each level would approve, so the gate needn't do so for the one that is set.
+    call = call._replace(is_approvable=False)
+    return check_call(call, context.policy, context.resolver, context.env, lasting_shell=shell)
 
 
 def _check_in(shell: Session, call: Call, recorded: RecordedCall, context: CallContext) -> CheckedCall:
@@ -136,11 +135,9 @@ def _check_in(shell: Session, call: Call, recorded: RecordedCall, context: CallC
     if not recorded.cwd_is_recorded:
         call = call._replace(cwd=here.cwd)
     elif here.final_cwd_unknown or here.final_cwds != (call.cwd,):
-        # Only if it is elsewhere, since a needless `cd` would change where `cd -` leads.
+        # Move the shell only if it is elsewhere, since a needless `cd` would change where `cd -` leads.
         shell.ran(shell.analyze(["cd", call.cwd]), exit_code=0)
-    checked = check_call(
-        call._replace(is_approvable=False), context.policy, context.resolver, lasting_shell=shell
-    )
+    checked = _checked(call, context, shell)
     if call.command is not None and recorded.outcome is not Outcome.REFUSED:
         shell.ran(checked.analysis, exit_code=recorded.exit_code or _EXIT_CODES.get(recorded.outcome))
     return checked

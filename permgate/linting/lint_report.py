@@ -165,7 +165,11 @@ class _ReportFields(NamedTuple):
 
 
 class Report(_ReportFields):
-    """A released tuple keeps its length, so `auto_approval` is only an attribute. `_replace` drops it."""
+    """The result of a run.
+
+    Programs may unpack it, so its length is fixed. `auto_approval` is only an attribute,
+    which `_replace` doesn't copy.
+    """
 
     auto_approval = AutoApproval()
 

@@ -8,7 +8,7 @@ from operator import itemgetter
 from permgate.linting.call_context import CallContext
 from permgate.linting.judging import JudgedCall
 from permgate.linting.work_trees import WorkTrees, with_ancestors
-from permgate.policy import Grant, Policy, Severity
+from permgate.policy import Grant, Policy
 from permgate.policy.catch_alls import is_catch_all
 from permgate.transcripts import Outcome
 
@@ -29,11 +29,8 @@ def with_work_trees(calls: Iterable[JudgedCall], work_trees: WorkTrees) -> Itera
             if not (context.resolver.exists(checkout) or is_catch_all(checkout, root, context.home))
             and not work_trees.is_added_later(checkout, call.session, call.number)
         )
-        # These two severities may come from the analysis's commands, which weren't kept. Deciding again
-        # could lose them, and no work tree would make such a call pass anyway.
-        if found and call.decision.severity not in (Severity.CREDENTIALS, Severity.DENIED):
-            policy = policy_with(context, main if main != root else None, found - {main})
-            call = call._replace(policy=policy, decision=call.decision_by(policy))
+        if found:
+            call = call.decided_by(policy_with(context, main if main != root else None, found - {main}))
         yield call
 
 

@@ -8,18 +8,17 @@ from functools import cache
 from typing import NamedTuple
 
 from permgate.linting.destinations import narrow_ancestor
-from permgate.linting.judging import JudgedCall
+from permgate.linting.judging import NEVER_LIFTED, JudgedCall
 from permgate.linting.lint_report import Allowance, Suggestions
 from permgate.linting.replay import with_repeats
 from permgate.paths import within
-from permgate.policy import Policy, Severity
+from permgate.policy import Policy
 from permgate.policy.decision import Permission
 from permgate.policy.names import known_directory
 
 _MOST_ALLOWANCES = 5
 _MOST_DESTINATIONS = 200
 _MOST_CANDIDATES = 100
-_NEVER_LIFTED = (Severity.CREDENTIALS, Severity.DENIED)
 
 
 class _Use(NamedTuple):
@@ -57,7 +56,7 @@ def suggest(calls: Sequence[JudgedCall]) -> Suggestions:
     for allowance in proposed:
         after = _left_after(allowance, left)
         removes, prompts = _shell_calls(left) - _shell_calls(after), _prompts(left) - _prompts(after)
-        # A yes may cover more than an allowance does, so one prompt that goes can leave several in its place.
+        # An allowance can add prompts: it removes a call whose yes had covered other calls too.
         if prompts >= 0:
             allowances.append(allowance._replace(removes=removes, prompts=prompts))
             left = after
@@ -90,7 +89,7 @@ def _with_wants(flagged: Sequence[JudgedCall]) -> list[_Wanting]:
 
 def _uses(call: JudgedCall) -> Iterator[_Use]:
     root, home = call.analysis.root, call.context.home
-    if call.decision.severity not in _NEVER_LIFTED and root.isprintable():
+    if call.decision.severity not in NEVER_LIFTED and root.isprintable():
         for need in call.decision.needs:
             path = known_directory(need.pattern)
             yield _Use(path, Permission.for_kind(need.kind), narrow_ancestor(path, root, home) or path)
@@ -155,7 +154,7 @@ def _most_useful(avoidable: list[_Wanting]) -> list[_Want]:
 
 def _allowance(granted: _Want, chosen: list[_Want], served: list[_Wanting]) -> Allowance:
     """Narrow a want to the paths that its calls named, and to their project if they share one."""
-    # It also serves the wants for a lesser permission there, unless one of those was chosen too.
+    # An allowance to write also serves the calls that only read there, unless they have their own.
     lesser = [each.permission for each in chosen if each != granted and _meets(granted, each)]
     wants = [
         _Want(granted.destination, permission)
@@ -191,14 +190,10 @@ def _left_after(allowance: Allowance, flagged: list[JudgedCall]) -> list[JudgedC
         return policy.allowing(paths, paths if allowance.write else (), paths if allowance.exec else ())
 
     def decided(call: JudgedCall) -> JudgedCall:
-        policy, decision = call.policy, call.decision
-        if allowance.root in (None, call.context.root):
-            policy = allowing(policy)
-            if any(within(allowance.path, path) for access in decision.flagged for path in access.paths):
-                again = call.decision_by(policy)
-                # These severities may come from the commands, which weren't kept. No allowance lifts them.
-                is_lost = decision.severity in _NEVER_LIFTED and again.severity is not decision.severity
-                decision = decision if is_lost else again
-        return call._replace(policy=policy, decision=decision, repeat_of=None)
+        if allowance.root not in (None, call.context.root):
+            return call
+        if any(within(allowance.path, path) for access in call.decision.flagged for path in access.paths):
+            return call.decided_by(allowing(call.policy))
+        return call._replace(policy=allowing(call.policy))
 
-    return with_repeats(call for call in map(decided, flagged) if call.is_flagged)
+    return with_repeats(call._replace(repeat_of=None) for call in map(decided, flagged) if call.is_flagged)

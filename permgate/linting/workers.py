@@ -34,11 +34,11 @@ class Workers:
     def __init__(self, executor: Executor | None, jobs: int | None, progress: Progress | None) -> None:
         if jobs is not None and jobs < 1:
             raise PermgateError("--jobs must be at least 1")
-        self._executor, self._progress = executor, progress
+        self._executor, self._progress = executor, progress or (lambda stage, done, count: None)
         self._own: Executor | None = None
         # Without fork, each worker would import the caller's script again. So the default is then one job.
         self._jobs = jobs or (core_count() if _can_fork() else 1)
-        self.width = max(self._jobs, core_count())
+        self._width = max(self._jobs, core_count())
         """How many batches may be worked on at once."""
 
     def __enter__(self) -> Self:
@@ -52,36 +52,44 @@ class Workers:
         self,
         stage: str,
         function: Callable[[Sequence[_Item]], list[_Result]],
-        items: Sequence[_Item],
+        items: Iterable[_Item],
         seconds: Sequence[float],
-    ) -> Iterator[_Result]:
-        """Give the result for each item, in order. `seconds` estimates the work that each takes."""
-        batches = _batches(items, seconds, self.width)
-        for _, result in self.stream(stage, function, batches, len(items), sum(seconds)):
-            yield result
-
-    def stream(
-        self,
-        stage: str,
-        function: Callable[[Sequence[_Item]], list[_Result]],
-        batches: Iterable[Sequence[_Item]],
-        count: int,
-        seconds: float,
+        must_join: Callable[[list[_Item], _Item], bool] = lambda batch, item: False,
     ) -> Iterator[tuple[_Item, _Result]]:
-        """Give each item with its result, in order. `count` and `seconds` estimate the whole.
+        """Give each item with its result, in order. `function` takes a batch of items.
 
-        Batches are drawn only a little ahead of the results, so they needn't all fit in memory.
+        `seconds` estimates the work for each item, and may be longer than `items`. The items are drawn only
+        a little ahead of the results, so they needn't all fit in memory. `must_join` says whether an
+        item has to go into the batch before it, even if that is full.
         """
-        if self._executor is None and self._jobs > 1 and count > 1 and seconds > _SECONDS_WORTH_A_POOL:
+        count, done = len(seconds), 0
+        if self._executor is None and self._jobs > 1 and count > 1 and sum(seconds) > _SECONDS_WORTH_A_POOL:
             self._executor = self._own = _pool(self._jobs)
-        done = 0
-        for batch, results in self._run(function, batches):
+        for batch, results in self._run(function, self._batches(items, seconds, must_join)):
             done += len(batch)
-            if self._progress is not None:
-                self._progress(stage, done, max(done, count))
+            self._progress(stage, done, count)
             yield from zip(batch, results, strict=True)
-        if self._progress is not None and done < count:
+        if done < count:
             self._progress(stage, done, done)
+
+    def _batches(
+        self,
+        items: Iterable[_Item],
+        seconds: Sequence[float],
+        must_join: Callable[[list[_Item], _Item], bool],
+    ) -> Iterator[list[_Item]]:
+        """Each has a fixed cost, so they start large. They shrink so that the workers finish together."""
+        batch: list[_Item] = []
+        taken, left = 0.0, sum(seconds)
+        for item, cost in zip(items, seconds, strict=False):
+            is_full = taken >= min(max(left / (3 * self._width), _SHORTEST_BATCH), _LONGEST_BATCH)
+            if is_full and not must_join(batch, item):
+                yield batch
+                batch, taken, left = [], 0.0, left - taken
+            batch.append(item)
+            taken += cost
+        if batch:
+            yield batch
 
     def _run(
         self, function: Callable[[Sequence[_Item]], _Result], batches: Iterable[Sequence[_Item]]
@@ -96,7 +104,7 @@ class Workers:
                 # Dask would search through a task's arguments, which is slow. A partial hides them.
                 pending.append((batch, self._executor.submit(partial(function, batch))))
                 waiting += len(batch)
-                while waiting > _PENDING_A_WORKER * self.width and len(pending) > self.width:
+                while waiting > _PENDING_A_WORKER * self._width and len(pending) > self._width:
                     first, future = pending.popleft()
                     waiting -= len(first)
                     yield first, future.result()
@@ -106,16 +114,6 @@ class Workers:
         finally:
             for _, future in pending:
                 future.cancel()
-
-
-def _batches(items: Sequence[_Item], seconds: Sequence[float], workers: int) -> Iterator[Sequence[_Item]]:
-    """Each batch has a fixed cost, so they start large, and shrink so that the workers finish together."""
-    start, taken, left = 0, 0.0, sum(seconds)
-    for end, cost in enumerate(seconds, 1):
-        taken += cost
-        if taken >= min(max(left / (3 * workers), _SHORTEST_BATCH), _LONGEST_BATCH) or end == len(items):
-            yield items[start:end]
-            start, taken, left = end, 0.0, left - taken
 
 
 def _can_fork() -> bool:

@@ -35,7 +35,7 @@ def check_text(analysis: Analysis, decision: Decision, *, colour: bool) -> str:
 
 
 def auto_approval_line(analysis: Analysis, policy: Policy) -> str:
-    """Where it is off, say what turning it on would do."""
+    """Say whether the call is auto-approved or, if the setting is off, whether it would be."""
     if policy.settings.auto_approve is not AutoApprove.OFF:
         reason = policy.why_not_auto_approved(analysis)
         return f"not auto-approved: {reason}" if reason else "auto-approved: it is proven harmless"

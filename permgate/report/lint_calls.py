@@ -58,7 +58,7 @@ def shortened(text: str, linted: LintedCall) -> str:
 
 
 def tool_note(linted: LintedCall) -> str:
-    """Start a list of notes with the file tool's name. pi's `ls` would otherwise pass for the shell's."""
+    """Start a list of notes with the file tool's name, or pi's `ls` tool would look like the shell's `ls`."""
     return f"{printable(linted.tool)} tool, " if linted.tool else ""
 
 

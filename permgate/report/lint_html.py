@@ -55,20 +55,9 @@ def _data(report: Report) -> dict[str, object]:
             printable(destination.path) for destination in report.places if destination.credentials
         ],
         "projects": [_project(*project) for project in projects_in(report)],
-        "suggestions": list(_suggestions(report)),
+        "suggestions": list(wording.suggestions(report)),
         "calls": [_call_data(linted, titles[session_key_of_call(linted)]) for linted in report.listed],
     }
-
-
-def _suggestions(report: Report) -> Iterator[tuple[str, list[tuple[str, str]]]]:
-    """Give each heading, with the notes under it and the text to copy after each."""
-    if report.suggestions:
-        allowances = report.suggestions.allowances
-        heading = wording.suggestions_heading(report.summary.prompts, allowances)
-        yield heading, [(wording.effect(each), each.command) for each in allowances]
-    if (approval := report.auto_approval).rules:
-        settings = "\n".join(wording.rules_as_settings(approval))
-        yield wording.rules_heading(approval), [(wording.RULES_ADVICE, settings)]
 
 
 def _project(root: str, sessions: list[LintedSession]) -> dict[str, object]:

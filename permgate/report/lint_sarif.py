@@ -5,7 +5,7 @@ import os
 import re
 from collections import Counter
 from hashlib import sha256
-from typing import NamedTuple
+from importlib.resources import files
 from urllib.parse import quote
 
 from permgate import __version__
@@ -21,42 +21,8 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 _LONGEST_COMMAND = 400
 _MOST_RESULTS = 25_000
 """GitHub rejects a run with more."""
-
-
-class _Rule(NamedTuple):
-    title: str
-    description: str
-    help: str
-
-
-_ACCEPT = "To accept the finding as it is, add it to a baseline with --update-baseline."
-_RULES = {
-    "outside-write": _Rule(
-        "A call may write or run something outside the project root.",
-        "The agent named a path outside its project, in a call that may change, delete or run it.",
-        f"Check what became of the path. If the use is wanted, run `permgate allow PATH --write`. {_ACCEPT}",
-    ),
-    "outside-read": _Rule(
-        "A call reads or enters a path outside the project root.",
-        "The agent read, listed or entered a path outside its project, which no allowance covers.",
-        f"Replace any secret that it saw. If the use is wanted, run `permgate allow PATH`. {_ACCEPT}",
-    ),
-    "unknown": _Rule(
-        "A call has a path or code that is known only at run time.",
-        "The call's text doesn't show where it leads, so it may have left the project.",
-        f"Look in the transcript for what it did. The setting `unknown` decides such calls. {_ACCEPT}",
-    ),
-    "guarded-path": _Rule(
-        "A call touches a denied path, or a file that controls permgate.",
-        "The call stays in the project, but the settings or permgate's own protection object to it.",
-        f"Run `permgate policy` to see the settings that apply. {_ACCEPT}",
-    ),
-    "passed": _Rule(
-        "The policy lets the call through.",
-        "The call isn't flagged. It is listed because of --all.",
-        "Nothing needs to be done.",
-    ),
-}
+_RULES = json.loads((files("permgate.report") / "assets/sarif_rules.json").read_bytes())
+_RULE_IDS = [rule["id"] for rule in _RULES]
 
 
 def lint_sarif(report: Report) -> str:
@@ -66,15 +32,6 @@ def lint_sarif(report: Report) -> str:
     ]
     notifications += [{"level": "warning", "message": _message(note)} for note in left_out(report)]
     notifications += [{"level": "error", "message": _message(report.error)}] if report.error else []
-    rules = [
-        {
-            "id": name,
-            "shortDescription": {"text": rule.title},
-            "fullDescription": {"text": rule.description},
-            "help": {"text": rule.help},
-        }
-        for name, rule in _RULES.items()
-    ]
     properties: dict[str, object] = {"summary": report.summary._asdict()}
     if report.suggestions is not None:
         commands = [allowance.command for allowance in report.suggestions.allowances]
@@ -82,7 +39,7 @@ def lint_sarif(report: Report) -> str:
     kept = sorted(_worst_first(report)[:_MOST_RESULTS], key=lambda linted: linted.number)
     seen: Counter[str] = Counter()
     run = {
-        "tool": {"driver": {"name": "permgate", "version": __version__, "rules": rules}},
+        "tool": {"driver": {"name": "permgate", "version": __version__, "rules": _RULES}},
         "invocations": [
             {"executionSuccessful": not report.error, "toolExecutionNotifications": notifications}
         ],
@@ -135,12 +92,12 @@ def _result(linted: LintedCall, seen: Counter[str]) -> dict[str, object]:
     seen[digest] += 1
     return {
         "ruleId": rule,
-        "ruleIndex": list(_RULES).index(rule),
+        "ruleIndex": _RULE_IDS.index(rule),
         "kind": "fail" if linted.flagged else "pass",
         "level": _level(linted),
         "message": _message(f"{problem} ({notes}): {command}"),
         "locations": [_location(linted.file, linted.line)],
-        # GitHub reads only the second. Left to itself it hashes the line, which many calls may share.
+        # GitHub reads only `primaryLocationLineHash`. Without one it hashes the line, which calls may share.
         "partialFingerprints": {
             "call/v1": digest,
             "primaryLocationLineHash": f"{digest[:16]}:{seen[digest]}",

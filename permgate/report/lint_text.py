@@ -18,18 +18,7 @@ from permgate.report.lint_calls import (
     shown_call,
     tool_note,
 )
-from permgate.report.wording import (
-    OUTCOMES,
-    RULES_ADVICE,
-    counted,
-    effect,
-    headline,
-    rules_as_settings,
-    rules_heading,
-    status,
-    suggestions_heading,
-    totals,
-)
+from permgate.report.wording import OUTCOMES, counted, headline, status, suggestions, totals
 from permgate.storage import home_directory
 
 _MOST_ACCESSES = 3
@@ -53,18 +42,12 @@ def lint_text(
     yield paint(printable(headline(report)), _STYLES.get(status(report), "escape"), colour)
     for term, text in totals(report).items():
         yield f"  {f'{term}:':<10}{text}{', named on standard error' * (term == 'Skipped')}"
-    if report.suggestions is not None:
-        allowances = report.suggestions.allowances
+    for heading, steps in suggestions(report):
         yield ""
-        yield paint(suggestions_heading(report.summary.prompts, allowances), "bold", colour)
-        for allowance in allowances:
-            yield f"  {paint(effect(allowance), 'dim', colour)}"
-            yield f"    {printable(allowance.command)}"
-    if report.auto_approval.rules:
-        yield ""
-        yield paint(rules_heading(report.auto_approval), "bold", colour)
-        yield f"  {paint(RULES_ADVICE, 'dim', colour)}"
-        yield from (f"    {line}" for line in rules_as_settings(report.auto_approval))
+        yield paint(heading, "bold", colour)
+        for note, text in steps:
+            yield f"  {paint(note, 'dim', colour)}"
+            yield from (f"    {printable(line)}" for line in text.split("\n"))
 
 
 def _findings(report: Report, projects: Projects, colour: bool, unfold: bool) -> Iterator[str]:
@@ -159,7 +142,7 @@ def _repeats(first: LintedCall, repeats: list[LintedCall], colour: bool, unfold:
 
 
 def _labelled(repeat: LintedCall, first: LintedCall) -> str:
-    """Give a repeat's text, after what sets it apart: a file tool, or another project than its prompt's."""
+    """Give a repeat's text, with a label if it is a file tool's or is in another project than its prompt."""
     notes = tool_note(repeat) + (f"in {repeat.root}" if repeat.root != first.root else "")
     return (f"[{notes.removesuffix(', ')}] " if notes else "") + shown_call(repeat).text
 

@@ -1,9 +1,10 @@
 """Phrases that several reports share."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from permgate.linting.auto_approval import can_approve_in
-from permgate.linting.lint_report import Allowance, AutoApproval, Report
+from permgate.linting.lint_report import Report
 from permgate.policy import Severity
 from permgate.transcripts import Outcome, Skip
 
@@ -13,7 +14,7 @@ OUTCOMES = {
     Outcome.REFUSED: "refused",
     Outcome.UNKNOWN: "no result recorded",
 }
-RULES_ADVICE = "Add them to your settings only if the agent may run the project's own code unasked:"
+_RULES_ADVICE = "Add them to your settings only if the agent may run the project's own code unasked:"
 
 
 def counted(number: int, noun: str) -> str:
@@ -101,27 +102,24 @@ def skip_message(skip: Skip) -> str:
     return f"{skip.file}:{lines}: skipped {counted(skip.total, skip.unit)}: {skip.reason}"
 
 
-def suggestions_heading(prompts: int, allowances: tuple[Allowance, ...]) -> str:
-    if allowances:
-        after = prompts - sum(each.prompts for each in allowances)
-        return f"Suggested allowances: {counted(prompts, 'prompt')} before, {after:,} after"
-    why = "no narrow, safe allowance would remove any" if prompts else "there is nothing to remove"
-    return f"No allowance to suggest: {counted(prompts, 'prompt')} before and after; {why}"
-
-
-def effect(allowance: Allowance) -> str:
-    """Give the line above a suggested command. zsh would take a pasted `#` comment for arguments."""
-    return f"Removes {counted(allowance.prompts, 'prompt')}:"
-
-
-def rules_heading(approval: AutoApproval) -> str:
-    after = approval.edits + sum(each.gains for each in approval.rules)
-    return (
-        f'Suggested command rules: "edits" approves {counted(approval.edits, "call")} before, {after:,} after'
-    )
-
-
-def rules_as_settings(approval: AutoApproval) -> list[str]:
-    """Give the lines of TOML."""
-    entries = (f'    "{rule}",  # gains {counted(gains, "call")}' for rule, gains in approval.rules)
-    return ["[commands]", "allow = [", *entries, "]"]
+def suggestions(report: Report) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+    """Give each heading, with the notes under it and the text to copy after each note."""
+    if report.suggestions:
+        allowances, prompts = report.suggestions.allowances, report.summary.prompts
+        before, after = counted(prompts, "prompt"), prompts - sum(each.prompts for each in allowances)
+        why = "no narrow, safe allowance would remove any" if prompts else "there is nothing to remove"
+        heading = (
+            f"Suggested allowances: {before} before, {after:,} after"
+            if allowances
+            else f"No allowance to suggest: {before} before and after; {why}"
+        )
+        # The count is a note and not a `#` comment, which zsh would take for arguments when it is pasted.
+        yield heading, [(f"Removes {counted(each.prompts, 'prompt')}:", each.command) for each in allowances]
+    _, edits, rules = report.auto_approval
+    if rules:
+        after = edits + sum(each.gains for each in rules)
+        entries = "".join(f'    "{rule}",  # gains {counted(gains, "call")}\n' for rule, gains in rules)
+        yield (
+            f'Suggested command rules: "edits" approves {counted(edits, "call")} before, {after:,} after',
+            [(_RULES_ADVICE, f"[commands]\nallow = [\n{entries}]")],
+        )

@@ -21,10 +21,8 @@ RULES = {
     "not_git": "not a git repository",
     "no_real_session": "no real session",
 }
-_SYSTEM = (
-    *("/bin", "/boot", "/dev", "/etc", "/lib", "/lib64", "/nix", "/proc", "/run", "/sbin", "/snap", "/sys"),
-    *("/usr", "/var", "/opt/homebrew", "/Applications", "/Library", "/System"),
-)
+_SYSTEM = """/bin /boot /dev /etc /lib /lib64 /nix /proc /run /sbin /snap /sys /usr /var /opt/homebrew
+    /Applications /Library /System""".split()  # noqa: SIM905
 # These are left out, but not what lies under them.
 _ONLY_THEMSELVES = ("/", "/home", "/Users", "/opt", "/private", "/mnt", "/Volumes")
 

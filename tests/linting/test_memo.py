@@ -3,7 +3,7 @@
 import pytest
 
 import permgate
-from permgate.linting import judging
+from permgate.linting import judging, workers
 from tests.transcripts.sessions import write
 
 ROOT = "/home/ann/app"
@@ -35,9 +35,11 @@ def test_a_later_run_is_judged_by_its_own_settings(tmp_path):
 
 def test_a_repeat_in_a_later_batch_is_not_judged_again(tmp_path, monkeypatch):
     checked, check_call = [], judging.check_call
-    monkeypatch.setattr(judging, "_LARGEST_BATCH", 2)
+    monkeypatch.setattr(workers, "_LONGEST_BATCH", 2 * judging._SECONDS_A_CALL)
     monkeypatch.setattr(
-        judging, "check_call", lambda call, *rest: checked.append(call.command) or check_call(call, *rest)
+        judging,
+        "check_call",
+        lambda call, *rest, **more: checked.append(call.command) or check_call(call, *rest, **more),
     )
     calls = [{"id": f"call-{number}", "command": f"cat ../{number % 2}"} for number in range(6)]
     assert outside(tmp_path, *calls) == [["/home/ann/0"], ["/home/ann/1"]] * 3

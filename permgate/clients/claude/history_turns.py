@@ -5,6 +5,7 @@ calls that look read-only at once, from one directory, and any other call alone,
 calls before it left the shell.
 """
 
+import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
@@ -14,14 +15,12 @@ from permgate.clients.history.model import RecordedCall
 from permgate.paths import Resolver
 from permgate.results import Kind
 
-_READING_TOOLS = frozenset({"Agent", "Glob", "Grep", "LS", "Read", "Task", "WebFetch", "WebSearch"})
-_READING_PROGRAMS = frozenset(
-    {"[", "basename", "cat", "cd", "cmp", "comm", "cut", "date", "df", "diff", "dirname", "du", "echo"}
-    | {"file", "find", "grep", "head", "id", "jq", "ls", "nl", "printf", "pwd", "readlink", "realpath", "rg"}
-    | {"sed", "sleep", "sort", "stat", "tail", "test", "tr", "tree", "true", "uname", "uniq", "wc", "which"}
-    | {"false", "whoami"}
+_READING_TOOLS = re.compile("Agent|Glob|Grep|LS|Read|Task|WebFetch|WebSearch")
+_READING_COMMANDS = re.compile(
+    r"(?:\[|basename|cat|cd|cmp|comm|cut|date|df|diff|dirname|du|echo|false|file|find|grep|head|id|jq|ls|nl"
+    r"|printf|pwd|readlink|realpath|rg|sed|sleep|sort|stat|tail|test|tr|tree|true|uname|uniq|wc|which|whoami"
+    r"|git (?:blame|branch|diff|log|ls-files|rev-parse|show|status))(?: |$)"
 )
-_READING_GIT = frozenset({"blame", "branch", "diff", "log", "ls-files", "rev-parse", "show", "status"})
 
 
 @dataclass(slots=True)
@@ -70,7 +69,7 @@ def _joins(batch: list[ToolUse], tool_use: ToolUse, ran_alone: Container[str]) -
 def _looks_read_only(tool_use: ToolUse) -> bool:
     command = tool_use.recorded.call.command if tool_use.recorded and tool_use.tool == "Bash" else None
     if command is None:
-        return tool_use.tool in _READING_TOOLS
+        return bool(_READING_TOOLS.fullmatch(tool_use.tool))
     if "$" in command or "`" in command:
         return False
     analysis = analyze_in(command, "/project", "/project", {}, Resolver())
@@ -78,8 +77,6 @@ def _looks_read_only(tool_use: ToolUse) -> bool:
         return False
     argvs = [command.argv for command in analysis.commands if command.argv]
     # The client distrusts git after a `cd`, since another repository's settings may run programs.
-    trusts_git = all(argv[0] != "cd" for argv in argvs)
-    return all(
-        argv[0] in _READING_PROGRAMS or (trusts_git and argv[0] == "git" and _READING_GIT & set(argv[1:2]))
-        for argv in argvs
-    )
+    if {"cd", "git"} <= {argv[0] for argv in argvs}:
+        return False
+    return all(_READING_COMMANDS.match(" ".join(argv)) for argv in argvs)

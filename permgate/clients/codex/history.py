@@ -251,7 +251,7 @@ class CodexReader(FormatReader):
         self._end_by_event(recorded, item)
 
     def _take_file_event(self, item: Record, call_id: str) -> None:
-        """Take the report of a patch, a viewed image or an MCP call. It replaces a script's text for that."""
+        """Take the report of a patch, a viewed image or an MCP call, and drop a script's copy of the call."""
         recorded = self.find(call_id)
         if recorded is None and (recorded := self._stamped(self._file_call(item, call_id))):
             self.add(recorded)

@@ -14,7 +14,7 @@ from permgate.clients.history.lenient import (
     whole_number,
 )
 from permgate.clients.history.model import Ending, Outcome
-from permgate.results import Kind, PathUse, Reach
+from permgate.results import ITSELF, Kind, PathUse
 
 _QUOTED = re.compile(r"""'[^']*+'|\\.|(?P<double>"(?:[^"\\]|\\.)*+")""", re.DOTALL)
 _OUTCOMES = {"completed": Outcome.RAN, "failed": Outcome.FAILED, "declined": Outcome.REFUSED}
@@ -28,7 +28,7 @@ def item_ending(item: Record) -> Ending:
 
 
 def file_change(path: str, *, is_removed: bool) -> PathUse:
-    return PathUse(path, Kind.WRITE, is_removed, Reach(descends=False))
+    return PathUse(path, Kind.WRITE, is_removed, ITSELF)
 
 
 def mcp_name(item: Record) -> str:

@@ -32,7 +32,7 @@ _POSIX_SHELL = re.compile(r"(?:.*/)?(?:ba|z|da|k)?sh")
 _WINDOWS_SHELL = re.compile(r"(?:.*[\\/])?(?:pwsh|powershell|cmd)(?:\.exe)?", re.IGNORECASE)
 _ZSH = re.compile(r"(?:.*/)?zsh\b")
 _RELAYS = {"tool_call": "", "CallMcpTool": "MCP:"}
-"""The tools by which Qwen Code and Cursor call another, and what their hooks put before that one's name."""
+"""Qwen Code and Cursor call MCP tools through these. Each has the prefix that the hook sees on the name."""
 
 ToolEntries = Callable[[str, str], Sequence[ToolEntry]]
 """From a root and a tool's name to what that project's settings say of the tool."""

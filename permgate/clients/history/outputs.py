@@ -11,7 +11,7 @@ _PORCELAIN_ROW = (
 )
 _LISTING = re.compile(rf"(?:^(?:{_PLAIN_ROW}|{_PORCELAIN_ROW})\n?)+", re.MULTILINE)
 _WORK_TREE = re.compile(r"^worktree (/.*)|^(/.*?) +(?:[0-9a-f]{7,64} [\[(]|\(bare\))", re.MULTILINE)
-# Each word must stand alone, so that a path such as `/srv/blocked/a` says nothing.
+# Each word must stand alone, so that a path such as `/srv/blocked/a` doesn't match.
 _BLOCK = re.compile(
     r"^permgate: |(?<![^\s\[])(?<!permission )(?<!access )(?<!connection )"
     r"(?:blocked|den(?:y|ied)|declined|refused|rejected|forbidden|not allowed)(?=[\s:;,!\]]|\.?$|\. )"

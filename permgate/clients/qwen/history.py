@@ -44,7 +44,7 @@ class QwenReader(FormatReader):
         if not self.transcript.session:
             self._take_opening(record)
         if self.transcript.subagent:
-            # Its records name the launch directory wherever it works, so its parent gives the `cwd`.
+            # A subagent's records always name the launch directory. Its real `cwd` comes from its parent.
             self.set_root(self.root or directory_in(record, "cwd"))
         else:
             self.set_cwd(directory_in(record, "cwd"))
@@ -96,7 +96,7 @@ def _outcome(response: Record, result: Record) -> Outcome:
         return Outcome.FAILED if has_started else Outcome.REFUSED
     if "error" not in response and status != "error":
         return Outcome.RAN
-    # A subagent's results have no type of error, only its words.
+    # A subagent's results have no `errorType`, so only the error's text can tell.
     is_blocked = result["errorType"] == "execution_denied" if "errorType" in result else sounds_blocked(error)
     return Outcome.REFUSED if is_blocked or _REFUSAL.match(error[:400]) else Outcome.FAILED
 

@@ -100,7 +100,7 @@ class AtifReader(ActionReader):
             recorded.time = moment(step)
             if extra.get("is_sidechain"):
                 recorded.subagent = text(extra, "agent_id") or "sidechain"
-            # A result need not name its call, and a step's own fields speak only for its one call.
+            # If the step has one call, a result with no id is that call's, and so are the step's fields.
             is_alone = len(requests) == 1
             if (result := answers.get(call_id, answers.get("") if is_alone else None)) is not None:
                 self._take_answer(recorded, result, (extra if is_alone else {}) | table(result, "extra"))

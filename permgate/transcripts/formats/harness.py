@@ -78,7 +78,7 @@ class HarnessReader(ChatReader):
         self.has_seen_tools = True
         fields = arguments if type(arguments) is dict else {}
         short_name = re.split(r"\.|__", tool)[-1]  # Some harnesses put the tool's provider before it.
-        # A harness's tools are only guessed at, so the settings come first, except for `ignore`.
+        # The table of tools is only a guess, so the settings override it. But they can't `ignore` its tools.
         entries = self.entries(self.root, tool)
         if any(each.replaces_built_in and not (each.ignore and tool in self.tools.names) for each in entries):
             return self.other_call(call_id, tool, fields)

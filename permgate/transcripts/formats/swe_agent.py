@@ -99,7 +99,7 @@ class SweAgentReader(ActionReader):
                 requests.setdefault((text(answer, "action") or command).strip(), []).append(request)
         state: Record = {"working_dir": self.cwd}
         for step in steps:
-            # Where the state is JSON text, it was taken before the action. Later versions take it after.
+            # Old versions record the state before the action, as JSON text. Later ones record it after.
             state = embedded(step, "state") if text(step, "state") else state
             cwd, action = directory_in(state, "working_dir"), text(step, "action")
             self.set_cwd(cwd)
