@@ -12,12 +12,13 @@ SERIOUS = frozenset({Severity.CREDENTIALS, Severity.DENIED, Severity.DELETE})
 
 class LintedCall(NamedTuple):
     id: str
-    """The client's own."""
+    """The client's own. A call that has none is numbered, as in `call-1` or `line-1`."""
     client: str
     session: str
     """For a subagent's call, its parent's."""
     file: str
     line: int
+    """Always 1 in a database or an archive."""
     root: str
     cwd: str
     """Where the call started."""
@@ -67,6 +68,7 @@ class LintedSession(NamedTuple):
     client: str
     root: str
     title: str
+    """The custom one, else the generated one, else the first message that was typed."""
     calls: int
     flagged: int
     file_calls: int = 0
@@ -97,8 +99,8 @@ class Summary(NamedTuple):
     calls: int
     flagged: int
     escapes: int
-    """Calls with that verdict, allowed or not."""
     unknown: int
+    """This and `escapes` count the calls with that verdict, allowed or not."""
     denied: int
     skipped_files: int
     skipped_lines: int
@@ -108,6 +110,7 @@ class Summary(NamedTuple):
     prompts: int = 0
     """Flagged calls (shell and file) that aren't repeats."""
     allowed_escapes: int = 0
+    """Calls (shell and file) that leave the root, and that the policy passes."""
     accepted: int = 0
     """Calls that the baseline holds. They don't count as flagged."""
 
