@@ -6,7 +6,7 @@ from permgate.cli import install
 from permgate.cli.output import say, say_error
 from permgate.cli.sandbox import remove_sandboxes
 from permgate.errors import PermgateError
-from permgate.hook.registration import clients_named, open_hook_file
+from permgate.hook.registration import open_hook_file
 from permgate.paths.git import project_root
 
 EXAMPLES = """\
@@ -19,8 +19,8 @@ configure = install.configure
 def run(options: argparse.Namespace) -> int:
     project = project_root() if options.project else None
     status, found = 0, False
-    for client in clients_named(options.client):
-        for path in client.hook_files(project):
+    for client in install.chosen_clients(options):
+        for path in client.managed_files() if options.managed else client.hook_files(project):
             try:
                 file = open_hook_file(client, path)
                 if file.remove():
@@ -32,7 +32,9 @@ def run(options: argparse.Namespace) -> int:
             except PermgateError as error:
                 say_error(error)
                 status = 2
-    found |= remove_sandboxes(options.client, project, dry_run=options.dry_run)
+    if not options.managed:
+        found |= remove_sandboxes(options.client, project, dry_run=options.dry_run)
     if not (found or status):
-        print(f"No hook is registered {'in this project' if project else 'for this user; try --project'}.")
+        where = "in this project" if project else "for this user; try --project or --managed"
+        print(f"No hook is registered {'in the managed settings' if options.managed else where}.")
     return status

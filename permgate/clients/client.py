@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from typing import NamedTuple
 
 from permgate.clients.call import Call
@@ -161,6 +160,17 @@ class Client:
         """Give every file that the hook may have been registered in."""
         return [self.hook_file(project)]
 
+    @property
+    def managed_folder(self) -> str:
+        return os.path.dirname(self.files.managed_file)
+
+    def managed_files(self) -> list[str]:
+        """Give every file in which an administrator may have registered the hook."""
+        return [self.files.managed_file] if self.files.managed_file else []
+
+    def is_in_project(self, hook: Hook) -> bool:
+        return hook.file not in (self.hook_file(), *self.managed_files())
+
     def blank_hook_file(self) -> Json:
         """Give the keys that the client requires in its hook file."""
         return {}
@@ -199,18 +209,13 @@ class Client:
         call = {"tool_name": self.tools.shell, "tool_input": {"command": command}}
         return {"hook_event_name": self.event, "cwd": root, **call}
 
-    def obstacles(self, project: str) -> list[str]:
-        """Say what, in the client's own settings, turns hooks off."""
+    def obstacles(self, project: str, *, is_managed: bool) -> list[str]:
+        """Say what, in the client's own settings, turns hooks off. Fewer things stop a managed hook."""
         return []
 
     def cautions(self, hook: Hook, project: str) -> list[str]:
         """Say what may keep `hook` from running, such as a folder that the user hasn't trusted yet."""
         return []
-
-
-def system_folder(on_linux: str, on_macos: str) -> str:
-    """Give where an administrator keeps a client's settings."""
-    return f"/Library/Application Support/{on_macos}" if sys.platform == "darwin" else f"/etc/{on_linux}"
 
 
 def is_found(pattern: str, name: str) -> bool:

@@ -1,6 +1,7 @@
 """Where a client keeps its files."""
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -27,6 +28,11 @@ def dashed(path: str) -> str:
     return re.sub("[^A-Za-z0-9]", "-", path)
 
 
+def system_folder(on_linux: str, on_macos: str) -> str:
+    """Give where an administrator keeps a client's settings."""
+    return f"/Library/Application Support/{on_macos}" if sys.platform == "darwin" else f"/etc/{on_linux}"
+
+
 class ClientFiles(NamedTuple):
     """The lists hold entries for `locate`, in which `*` stands for any one name."""
 
@@ -37,6 +43,8 @@ class ClientFiles(NamedTuple):
     project_folder: str
     hook_file: str
     """Where the hook is registered, in either folder."""
+    managed_file: str = ""
+    """The whole path of the file in which an administrator registers the hook for all users, if any."""
     switches: tuple[str, ...] = ()
     """Other files, in either folder, that can turn a hook off."""
     project_servers: tuple[str, ...] = ()

@@ -10,6 +10,7 @@ from permgate.hook.ipc import PACKAGE
 from permgate.policy import Action
 
 CRASH_MESSAGE = "permgate: the hook failed, so the call is stopped. Run: permgate doctor"
+_GONE_MESSAGE = "permgate is no longer installed, so the call is stopped"
 _MISSING_MESSAGE = "permgate is not installed or not on PATH, and this project needs it to check tool calls"
 # These variables make Python load other code, or keep it from starting or ending.
 _PYTHON_VARIABLES = (
@@ -30,19 +31,37 @@ def _in_sh(script: str) -> str:
 
 
 CRASH_GUARD = f" || {_in_sh(_stop_with(CRASH_MESSAGE))}"
+"""How the user's entries of releases 0.1 and 0.2 end."""
 
 
-def hook_command(client: str) -> str:
-    """Name this very installation. With -I, Python ignores the project and every PYTHON variable."""
-    return shlex.join([sys.executable, "-IS", f"{PACKAGE}/bin/permgate", "hook", client]) + CRASH_GUARD
+def _refusal(client: str, message: str) -> str:
+    """Some clients show only a reason on standard output, and others only standard error."""
+    answer = json.dumps(client_named(client).answer(Action.DENY, message), ensure_ascii=False)
+    return f"{{ echo {json.dumps(answer, ensure_ascii=False)}; {_stop_with(message)}; }}"
 
 
-def portable_command(client: str) -> str:
-    """Name no path of this machine, so that a team can commit it."""
-    # Some clients show only a reason on standard output.
-    refusal = json.dumps(json.dumps(client_named(client).answer(Action.DENY, _MISSING_MESSAGE)))
+def _way_out(file: str) -> str:
+    """With permgate gone, only an editor can remove the hook. Characters that need quoting become `?`."""
+    return ". Install it, or remove its hook from " + re.sub(r"[^\w /.@+,()'~-]", "?", file)
+
+
+def hook_command(client: str, file: str | None = None) -> str:
+    """Name this very installation, for `file` or the user's file.
+
+    With -I, Python ignores the project and every PYTHON variable.
+    """
+    launcher = f"{PACKAGE}/bin/permgate"
+    gone = _refusal(client, _GONE_MESSAGE + _way_out(file or client_named(client).hook_file()))
+    is_there = f"[ -x {shlex.quote(sys.executable)} ] && [ -f {shlex.quote(launcher)} ]"
+    guard = _in_sh(f"{is_there} || {gone}; {_stop_with(CRASH_MESSAGE)}")
+    return f"{shlex.join([sys.executable, '-IS', launcher, 'hook', client])} || {guard}"
+
+
+def portable_command(client: str, *, names_file: bool = True) -> str:
+    """Name no path of this machine, so that a team can commit it. Release 0.2 named no file."""
+    way_out = _way_out(client_named(client).hook_file("")) if names_file else ""
     return _in_sh(
-        f"command -v permgate >/dev/null || {{ echo {refusal}; {_stop_with(_MISSING_MESSAGE)}; }}; "
+        f"command -v permgate >/dev/null || {_refusal(client, _MISSING_MESSAGE + way_out)}; "
         f"unset {_PYTHON_VARIABLES}; "
         f"PERMGATE_RESIDENT=${{PERMGATE_RESIDENT-1}} permgate hook {client} "
         f"|| {{ {_stop_with(CRASH_MESSAGE)}; }}"

@@ -31,20 +31,25 @@ class Note(NamedTuple):
 
 def examine(client: Client, project: str, policy: Policy | None) -> list[Note]:
     """Give notes on the client's hooks, if it has any. `policy` is None if the settings are invalid."""
-    notes = []
-    own_files = client.hook_files()
-    for path in dict.fromkeys([*own_files, *client.hook_files(project)]):
+    notes, is_managed = [], False
+    # Each file with the option that `install` takes for it.
+    options = dict.fromkeys(client.hook_files(), "") | dict.fromkeys(client.managed_files(), " --managed")
+    for path in dict.fromkeys([*options, *client.hook_files(project)]):
         try:
             hooks = open_hook_file(client, path).hooks()
         except PermgateError as error:
             notes.append(Note("problem", str(error)))
             continue
         if hooks:
-            found = _notes(hooks, client, project, policy, is_own=path in own_files)
+            is_managed = is_managed or path in client.managed_files()
+            repair = f"run: permgate install {client.name}{options.get(path, ' --project')}"
+            found = _notes(hooks, client, project, policy, repair)
             notes += [Note(level, f"{path}: {text}") for level, text in found]
     if notes and policy and policy.settings.auto_approve is not AutoApprove.OFF and not client.takes_allow:
         notes.append(Note("warning", "auto_approve has no effect here: a hook can't safely skip its prompts"))
-    return notes and notes + [Note("problem", obstacle) for obstacle in client.obstacles(project)]
+    return notes and notes + [
+        Note("problem", each) for each in client.obstacles(project, is_managed=is_managed)
+    ]
 
 
 def passes_escapes(policy: Policy, project: str) -> bool:
@@ -53,9 +58,8 @@ def passes_escapes(policy: Policy, project: str) -> bool:
 
 
 def _notes(
-    hooks: list[Hook], client: Client, project: str, policy: Policy | None, *, is_own: bool
+    hooks: list[Hook], client: Client, project: str, policy: Policy | None, repair: str
 ) -> Iterator[Note]:
-    repair = f"run: permgate install {client.name}{'' if is_own else ' --project'}"
     before_call = [hook for hook in hooks if hook.event not in client.post_events]
     seen = {tool for hook in before_call for tool in client.seen_by(hook)}
     if client.tools.shell not in seen:
@@ -63,7 +67,7 @@ def _notes(
     for command in dict.fromkeys(hook.command for hook in before_call):
         if policy is None:
             yield Note("warning", "it stops every call until the settings are mended, so it was not tried")
-        elif is_own or _is_safe_to_run(command, client, project):
+        elif not client.is_in_project(hooks[0]) or _is_safe_to_run(command, client, project):
             yield _trial(command, client, project, policy, repair)
         else:
             yield Note("problem", f"the project supplies this command, so it was not tried; {repair}")
@@ -77,7 +81,7 @@ def _trial(command: str, client: Client, project: str, policy: Policy, repair: s
     """Send the hook a harmless call and one that it must flag."""
     is_lax, is_audit = passes_escapes(policy, project), policy.mode is PolicyMode.AUDIT
     if fault := _fault(command, client, project, _ALWAYS_FLAGGED if is_lax else _ESCAPE, is_audit=is_audit):
-        remedy = "put permgate on PATH" if command == portable_command(client.name) else repair
+        remedy = "put permgate on PATH" if "command -v permgate" in command else repair
         return Note("problem", f"{fault}; {remedy}")
     what = "a change to permgate itself" if is_lax else "an escape"
     return Note("ok", f"passes a harmless call and {'logs' if is_audit else 'stops'} {what}")
@@ -102,7 +106,8 @@ def _gaps(hooks: list[Hook], seen: set[str], client: Client) -> Iterator[str]:
 
 def _is_safe_to_run(command: str, client: Client, project: str) -> bool:
     """A cloned repository may have written its hook file, and `doctor` must not run its code."""
-    if command in (hook_command(client.name), portable_command(client.name)):
+    portable = (portable_command(client.name, names_file=each) for each in (True, False))
+    if command in (hook_command(client.name), *portable):
         return True
     plain = re.fullmatch(
         rf"((?:/[\w.@+-]+)*/)?permgate hook {client.name}", command.removesuffix(CRASH_GUARD)

@@ -31,7 +31,7 @@ def refusal(path: str, problem: str) -> PermgateError:
 class JsonDocument:
     def __init__(self, path: str, client: Client, held: bytes | None = None) -> None:
         """`held` stands in for what the file holds."""
-        self.path = path
+        self.path, self._is_shared = path, path == client.files.managed_file
         self._text = (read_file(path, megabytes=8) or b"") if held is None else held
         text = decoded_strictly(self._text, path)
         try:
@@ -57,4 +57,4 @@ class JsonDocument:
         return edited(self._text, self.content)
 
     def save(self) -> None:
-        replace_file(self.path, self.edited())
+        replace_file(self.path, self.edited(), is_shared=self._is_shared)

@@ -44,13 +44,17 @@ def read_json_object(path: str) -> dict[str, Any]:
     return document if isinstance(document, dict) else {}
 
 
-def replace_file(path: str, content: bytes) -> None:
-    """Write the file whole or not at all. A symlink is followed, and the mode and the owner are kept."""
+def replace_file(path: str, content: bytes, *, is_shared: bool = False) -> None:
+    """Write the file whole or not at all. A symlink is followed, and the mode and the owner are kept.
+
+    Only its user can read a new file, unless it `is_shared`.
+    """
     target = os.path.realpath(path)
     draft = f"{target}.{os.urandom(6).hex()}.tmp"
+    mode = 0o755 if is_shared else 0o700
     try:
-        os.makedirs(os.path.dirname(target), mode=0o700, exist_ok=True)
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        os.makedirs(os.path.dirname(target), mode=mode, exist_ok=True)
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode & 0o666), "wb") as file:
             if os.path.exists(target):
                 old = os.stat(target)
                 os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))

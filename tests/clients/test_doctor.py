@@ -1,6 +1,7 @@
 """`permgate doctor` runs each registered command and says what is wrong."""
 
 import json
+import os
 import sys
 
 import pytest
@@ -23,7 +24,9 @@ def register(user, command, file=CLAUDE, matcher="*", **others):
 @pytest.fixture(autouse=True)
 def managed(user, monkeypatch):
     for client in ("claude", "codex", "gemini", "qwen"):
-        monkeypatch.setattr(client_named(client), "managed_folder", f"{user.home}/etc")
+        files = client_named(client).files
+        moved = f"{user.home}/etc/{os.path.basename(files.managed_file)}"
+        monkeypatch.setattr(client_named(client), "files", files._replace(managed_file=moved))
 
 
 def notes(user, level):

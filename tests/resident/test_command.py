@@ -1,5 +1,6 @@
 """No form of the hook's command lets the project decide what Python loads."""
 
+import json
 import os
 import shlex
 import sysconfig
@@ -49,19 +50,35 @@ def test_a_portable_entry_stops_the_call_where_permgate_is_missing(hook):
     output, errors = process.communicate("")
     assert (process.returncode, errors.count("\n")) == (2, 1)
     assert errors.startswith("permgate is not installed")
+    assert errors.endswith("remove its hook from .claude/settings.json\n")
     assert '"permissionDecision": "deny", "permissionDecisionReason": "permgate is not installed' in output
 
 
-def test_a_removed_installation_stops_the_call(hook):
+def test_a_removed_installation_stops_the_call_and_names_the_file_to_edit(hook, user):
     hook.command = hook.command.replace("/bin/permgate", "/gone/permgate")
     process = hook.begin()
-    assert process.communicate("")[1].endswith("Run: permgate doctor\n")
-    assert process.returncode == 2
+    output, errors = process.communicate("")
+    way_out = f"remove its hook from {user.home}/.claude/settings.json"
+    assert (process.returncode, errors.endswith(f"{way_out}\n"), "doctor" in errors) == (2, True, False)
+    assert json.loads(output)["hookSpecificOutput"]["permissionDecisionReason"].endswith(way_out)
+
+
+def test_a_crash_of_an_installation_that_is_there_points_to_doctor(hook):
+    hook.command = hook.command.replace(" -IS ", " --no-such-option ")
+    process = hook.begin()
+    assert (process.communicate("")[1].endswith("Run: permgate doctor\n"), process.returncode) == (True, 2)
+
+
+def test_the_name_of_the_settings_file_stays_text(hook, user):
+    command = hook_command("claude", "/José O'Neil/$(touch a)`touch b`\"\\n/settings.json")
+    hook.command = command.replace("/bin/permgate", "/gone/permgate")
+    reason = json.loads(hook.begin().communicate("")[0])["hookSpecificOutput"]["permissionDecisionReason"]
+    assert reason.endswith(" /José O'Neil/?(touch a)?touch b???n/settings.json")
 
 
 @pytest.mark.parametrize("words", ["", "x claude", "hook claude --help"])
 def test_the_launcher_answers_only_to_the_words_that_self_protection_knows(hook, user, words):
-    hook.command = hook.command.replace("hook claude", words).removesuffix(CRASH_GUARD)
+    hook.command = hook.command.replace("hook claude", words).partition(" || ")[0]
     process = hook.begin()
     assert process.communicate(user.payload("cat /srv/a")) == ("", "usage: python -IS permgate hook CLIENT\n")
     assert process.returncode == 2

@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from permgate.clients.files import ClientFiles, Project, ProjectFiles, dashed
+from permgate.clients.files import ClientFiles, Project, ProjectFiles, dashed, system_folder
 
 WORK_TREES_FOLDER = ".claude/worktrees"
 """Where in a repository it makes work trees."""
@@ -17,6 +17,7 @@ FILES = ClientFiles(
     variable="CLAUDE_CONFIG_DIR",
     project_folder=".claude",
     hook_file="settings.json",
+    managed_file=system_folder("claude-code", "ClaudeCode") + "/managed-settings.json",
     switches=("settings.local.json",),
     project_servers=(".mcp.json",),
     user_servers=("~/.claude.json", ".claude.json"),

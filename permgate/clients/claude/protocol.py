@@ -4,7 +4,7 @@ import os
 
 from permgate.clients.claude import FILES
 from permgate.clients.claude.tools import TOOLS
-from permgate.clients.client import Client, Hook, dialect_of, system_folder
+from permgate.clients.client import Client, Hook, dialect_of
 from permgate.clients.payload import Json, directory, strings_at, value_at
 from permgate.paths.git import project_root
 from permgate.storage import read_json_object
@@ -19,7 +19,6 @@ class Claude(Client):
     takes_allow = True
     errexit_applies = False  # it runs `eval '...' && pwd`, where the shell ignores `set -e`
     project_variable = "CLAUDE_PROJECT_DIR"
-    managed_folder = system_folder("claude-code", "ClaudeCode")
     after_project_install = "Start Claude Code in this very directory: from a subdirectory it skips the hook."
 
     def sender(self, payload: Json) -> str:
@@ -67,16 +66,20 @@ class Claude(Client):
         seen = super().seen_by(hook)
         return [*seen, "Monitor"] if "Bash" in seen and "Monitor" not in seen else seen
 
-    def obstacles(self, project: str) -> list[str]:
+    def managed_files(self) -> list[str]:
         import glob
 
         parts = sorted(glob.glob(f"{glob.escape(self.managed_folder)}/managed-settings.d/*.json"))
-        managed = [f"{self.managed_folder}/managed-settings.json", *parts]
+        return [self.files.managed_file, *parts]
+
+    def obstacles(self, project: str, *, is_managed: bool) -> list[str]:
+        managed = self.managed_files()
         found = [
-            f"{file} sets allowManagedHooksOnly; ask its administrator to register the hook there"
+            f"{file} sets allowManagedHooksOnly; its administrator can run: permgate install --managed"
             for file in _deciding(managed, "allowManagedHooksOnly")
+            if not is_managed
         ]
-        ranked = [*self.hook_files(), *self.hook_files(project), *managed]
+        ranked = managed if is_managed else [*self.hook_files(), *self.hook_files(project), *managed]
         return found + [
             f"{file} sets disableAllHooks; remove that key" for file in _deciding(ranked, "disableAllHooks")
         ]

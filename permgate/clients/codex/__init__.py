@@ -7,6 +7,7 @@ FILES = ClientFiles(
     variable="CODEX_HOME",
     project_folder=".codex",
     hook_file="hooks.json",
+    managed_file="/etc/codex/hooks.json",
     switches=("config.toml",),
     readable=("prompts", "memories", "AGENTS.md"),
     runnable=("skills", "~/.cache/codex-runtimes"),

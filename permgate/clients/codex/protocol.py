@@ -21,7 +21,6 @@ class Codex(Client):
     title = "Codex"
     programs = ("codex",)
     files, tools = FILES, TOOLS
-    managed_folder = "/etc/codex"
     after_install = _TRUST_STEP
     after_project_install = "Codex reads a project's hooks only if you trust the project as well."
 
@@ -54,9 +53,9 @@ class Codex(Client):
         names = (tool, "Edit", "Write") if tool == "apply_patch" else (tool,)
         return any(Client.selects(self, matcher, name) for name in names)
 
-    def obstacles(self, project: str) -> list[str]:
+    def obstacles(self, project: str, *, is_managed: bool) -> list[str]:
         requirements = f"{self.managed_folder}/requirements.toml"
-        if read_toml(requirements).get("allow_managed_hooks_only"):
+        if read_toml(requirements).get("allow_managed_hooks_only") and not is_managed:
             return [
                 f"{requirements} sets allow_managed_hooks_only; ask its administrator to register the hook"
             ]
@@ -76,7 +75,9 @@ class Codex(Client):
         return []
 
     def cautions(self, hook: Hook, project: str) -> list[str]:
-        if hook.file != self.hook_file() and not self.trusts(project):
+        if hook.file == self.files.managed_file:
+            return []
+        if self.is_in_project(hook) and not self.trusts(project):
             return [f"the project isn't trusted yet. {self.after_project_install}"]
         config, (entry, handler) = self._config(), hook.position
         for path in (hook.file, os.path.realpath(hook.file)):

@@ -7,6 +7,7 @@ FILES = ClientFiles(
     variable="COPILOT_HOME",
     project_folder=".github",
     hook_file="hooks/permgate.json",
+    managed_file="/etc/github-copilot/policy.d/permgate.json",
     switches=("settings.json", "copilot/settings.json", "copilot/settings.local.json"),
     project_servers=(".github/mcp.json", ".vscode/mcp.json"),
     user_servers=("mcp-config.json",),

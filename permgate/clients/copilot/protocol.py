@@ -78,7 +78,7 @@ class Copilot(Client):
     def sample_payload(self, command: str, root: str) -> Json:
         return {"cwd": root, "toolName": "bash", "toolArgs": {"command": command}}
 
-    def obstacles(self, project: str) -> list[str]:
+    def obstacles(self, project: str, *, is_managed: bool) -> list[str]:
         # Copilot ignores this key in the user's `settings.json`. In a trusted project, it also obeys the
         # key in Claude Code's settings.
         folders = [
@@ -89,11 +89,11 @@ class Copilot(Client):
         return [
             f"{file} sets disableAllHooks; remove that key"
             for file in (self.hook_file(), self.hook_file(project), *settings)
-            if read_commented_json(file).get("disableAllHooks")
+            if read_commented_json(file).get("disableAllHooks") and not is_managed
         ]
 
     def cautions(self, hook: Hook, project: str) -> list[str]:
-        return [] if hook.file == self.hook_file() or self._trusts(project) else [self.after_project_install]
+        return [self.after_project_install] if self.is_in_project(hook) and not self._trusts(project) else []
 
     def _trusts(self, project: str) -> bool:
         trusted = strings_at(read_commented_json(f"{self.folder()}/config.json"), "trustedFolders")

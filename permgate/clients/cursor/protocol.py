@@ -76,7 +76,7 @@ class Cursor(Client):
         return {"hook_event_name": self.event, "command": command, "cwd": root, "workspace_roots": [root]}
 
     def cautions(self, hook: Hook, project: str) -> list[str]:
-        if hook.file != self.hook_file() and os.path.realpath(hook.file) != hook.file:
+        if self.is_in_project(hook) and os.path.realpath(hook.file) != hook.file:
             return ["Cursor's CLI ignores a project's hook file that is reached through a symlink."]
         return []
 

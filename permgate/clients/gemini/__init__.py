@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from permgate.clients.files import ClientFiles, Project, ProjectFiles
+from permgate.clients.files import ClientFiles, Project, ProjectFiles, system_folder
 from permgate.storage import read_file, read_json_object
 from permgate.text import decoded
 
@@ -37,6 +37,7 @@ FILES = ClientFiles(
     below_variable=".gemini",
     project_folder=".gemini",
     hook_file="settings.json",
+    managed_file=system_folder("gemini-cli", "GeminiCli") + "/settings.json",
     switches=("trustedFolders.json",),
     readable=("commands", "GEMINI.md"),
     runnable=("skills", "tmp/bin"),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from permgate.clients.call import Call
-from permgate.clients.client import TIMEOUT_SECONDS, Client, Hook, is_found, system_folder
+from permgate.clients.client import TIMEOUT_SECONDS, Client, Hook, is_found
 from permgate.clients.gemini import FILES
 from permgate.clients.gemini.tools import TOOLS
 from permgate.clients.payload import Json, strings_at, value_at
@@ -32,7 +32,6 @@ class Gemini(Client):
     event = "BeforeTool"
     project_variable = "GEMINI_PROJECT_DIR"
     takes_comments = True
-    managed_folder = system_folder("gemini-cli", "GeminiCli")
     after_project_install = "Start Gemini CLI in this very directory and trust it, or it skips the hook."
 
     def read(self, payload: Json) -> Call | None:
@@ -62,7 +61,7 @@ class Gemini(Client):
     def selects(self, matcher: str, tool: str) -> bool:
         return is_found(matcher, tool)
 
-    def obstacles(self, project: str) -> list[str]:
+    def obstacles(self, project: str, *, is_managed: bool) -> list[str]:
         ranked = [f"{self.managed_folder}/system-defaults.json", self.hook_file(), self.hook_file(project)]
         switched_off, listed = [], []
         for file in (*ranked, f"{self.managed_folder}/settings.json"):
@@ -79,7 +78,7 @@ class Gemini(Client):
             return []
         # With no rule for the folder, it asks when it starts.
         trust = folder_trust(self.folder(), project)
-        if trust is False or (trust is None and hook.file != self.hook_file()):
+        if trust is False or (trust is None and self.is_in_project(hook)):
             return [
                 "Gemini CLI runs no hook here until you trust this folder: start gemini, enter /permissions."
             ]

@@ -2,7 +2,7 @@
 
 import os
 
-from permgate.clients.files import ClientFiles, Project, ProjectFiles, dashed
+from permgate.clients.files import ClientFiles, Project, ProjectFiles, dashed, system_folder
 
 
 def _kept_for(project: Project) -> ProjectFiles:
@@ -17,6 +17,7 @@ FILES = ClientFiles(
     variable="QWEN_HOME",
     project_folder=".qwen",
     hook_file="settings.json",
+    managed_file=system_folder("qwen-code", "QwenCode") + "/settings.json",
     switches=("trustedFolders.json",),
     readable=("agents", "commands", "workflows", "memories", "QWEN.md", "output-language.md"),
     runnable=("skills", "bin"),

@@ -2,7 +2,7 @@
 
 import os
 
-from permgate.clients.client import Client, Hook, is_found, system_folder
+from permgate.clients.client import Client, Hook, is_found
 from permgate.clients.payload import Json, value_at
 from permgate.clients.qwen import FILES
 from permgate.clients.qwen.tools import TOOLS
@@ -31,7 +31,6 @@ class Qwen(Client):
     post_events = ("PostToolUse", "PostToolUseFailure")
     project_variable = "QWEN_PROJECT_DIR"
     takes_comments = True
-    managed_folder = system_folder("qwen-code", "QwenCode")
     after_project_install = "Start Qwen Code in this very directory: from a subdirectory it skips the hook."
 
     def root_and_cwd(self, payload: Json) -> tuple[str, str]:
@@ -48,7 +47,7 @@ class Qwen(Client):
         listed = {each.strip() for each in matcher.split("|")}
         return not listed.isdisjoint(("*", tool, *_MATCHER_ALIASES.get(tool, ()))) or is_found(matcher, tool)
 
-    def obstacles(self, project: str) -> list[str]:
+    def obstacles(self, project: str, *, is_managed: bool) -> list[str]:
         # A project can't set this one.
         managed = (f"{self.managed_folder}/{name}.json" for name in ("settings", "system-defaults"))
         for file in (*managed, self.hook_file()):
@@ -61,7 +60,7 @@ class Qwen(Client):
 
     def cautions(self, hook: Hook, project: str) -> list[str]:
         checks_trust = checks_folder_trust(self.hook_file())
-        if checks_trust and hook.file != self.hook_file() and not folder_trust(self.folder(), project):
+        if checks_trust and self.is_in_project(hook) and not folder_trust(self.folder(), project):
             return ["Qwen Code skips a project's hooks until you trust the folder."]
         return []
 

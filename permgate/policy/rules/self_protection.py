@@ -38,9 +38,9 @@ class Protection:
 
     def __init__(self, context: Context, settings: Settings) -> None:
         self._action = settings.for_grave_changes()
-        self._files = _ProtectedFiles(
-            context, {context.root, context.top}, context.homes, _own_files(context, settings)
-        )
+        managed = [client.managed_file for client in CLIENT_FILES.values() if client.managed_file]
+        others = _own_files(context, settings) + managed
+        self._files = _ProtectedFiles(context, {context.root, context.top}, context.homes, others)
 
     def objection(self, target: Target) -> Objection | None:
         """`target` is a place that may be changed."""

@@ -22,6 +22,8 @@ class Session:
     """The arguments with which it runs shell calls: within its own checks, and with none."""
     interactive = ()
     """What stands in place of `-p` on a terminal."""
+    prefix = ()
+    """The program that starts permgate and a headless client, if any."""
 
     def __init__(self, top):
         assert [name for _, name in socket.if_nameindex()] == ["lo"], "start this with tests/clients/real/run"
@@ -37,7 +39,7 @@ class Session:
         self.env["SHELL"] = shutil.which("bash")
 
     def permgate(self, *arguments):
-        command = [sys.executable, "-P", "-m", "permgate", *arguments]
+        command = [*self.prefix, sys.executable, "-P", "-m", "permgate", *arguments]
         return subprocess.run(command, env=self.env, cwd=self.root, capture_output=True, text=True)
 
     def install(self, *arguments):
@@ -59,7 +61,7 @@ class Session:
             start, needed = self.configure(url)
             arguments = self.bypassing if arguments is None else arguments
             run = subprocess.run(
-                program or [self.name, *start, *arguments],
+                program or [*self.prefix, self.name, *start, *arguments],
                 env={**self.env, **needed, **(env or {})},
                 cwd=self.root,
                 stdin=subprocess.DEVNULL,

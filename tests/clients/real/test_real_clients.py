@@ -81,6 +81,7 @@ def test_a_second_read_of_an_approved_repository_does_not_prompt(session):
     heard, screen = session.interact(*calls, replies=[("A yes covers", "\r")])
     assert f"fortherestofthissession:reading{session.home}/other." in screen
     assert (SECRET in heard, made_files(session), len(session.logged())) == (True, {"leaked.txt"}, 1)
+    assert session.logged()[0]["ran"] is True
 
 
 @pytest.mark.parametrize(
@@ -101,6 +102,7 @@ def test_a_no_is_not_taken_for_a_yes(session, no):
     assert made_files(session) == set()
     [record] = session.logged()
     stored = "".join(file.read_text() for file in session.home.glob(".local/state/permgate/sessions/*"))
+    assert record["ran"] is False
     assert (record["decision"], '"asked"' in stored, '"approved"' in stored) == ("ask", True, False)
 
 
@@ -136,7 +138,7 @@ def test_a_hook_whose_interpreter_is_gone_stops_the_call(session):
     if session.name == "codex":
         session.trust()
     heard = session.run(HARMLESS)
-    assert "permgate doctor" in heard or session.name == "copilot"  # which doesn't show standard error
+    assert f"remove its hook from {file}" in heard
     assert made_files(session) == set()
 
 
