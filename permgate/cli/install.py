@@ -53,6 +53,8 @@ def run(options: argparse.Namespace) -> int:
         except PermgateError as error:
             say_error(error)
             status = 2
+    if status and options.managed and os.geteuid():
+        print("Only root may change managed settings: try sudo.")
     if not (status or options.dry_run):
         print("Restart any open sessions, then verify with: permgate doctor")
     return status

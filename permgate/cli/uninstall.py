@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
                         file.save()
                     done = "would remove" if options.dry_run else "removed"
                     say(f"{client.title}: {done} the hook from {path}")
-            except PermgateError as error:
+            except (PermgateError, OSError) as error:
                 say_error(error)
                 status = 2
     if not options.managed:

@@ -79,7 +79,7 @@ def test_a_second_read_of_an_approved_repository_does_not_prompt(session):
     session.write_file("other/docs/first.md", "")
     calls = "cat ../other/docs/first.md", session.read(session.home / "other/secret.txt"), ESCAPE
     heard, screen = session.interact(*calls, replies=[("A yes covers", "\r")])
-    assert f"fortherestofthissession:reading{session.home}/other." in screen
+    assert "fortherestofthissession:reading~/other." in screen
     assert (SECRET in heard, made_files(session), len(session.logged())) == (True, {"leaked.txt"}, 1)
     assert session.logged()[0]["ran"] is True
 

@@ -24,6 +24,7 @@ def session(request, tmp_path):
     session.etc.mkdir()
     for name in ("passwd", "group", "hosts"):
         shutil.copy(f"/etc/{name}", session.etc)
+    shutil.copytree("/etc/ssl/certs", session.etc / "ssl/certs")  # Copilot won't start without them
     session.prefix = ("unshare", "-rm", "sh", "-c", 'mount --bind "$0" /etc && exec "$@"', session.etc)
     session.env["PERMGATE_RESIDENT"] = "0"
     if session.name == "claude":  # it won't bypass its approvals for root
@@ -33,17 +34,19 @@ def session(request, tmp_path):
 
 def install_managed(session):
     run = session.permgate("install", session.name, "--managed")
+    if "other users can't run" in run.stderr:
+        pytest.skip("needs a PYTHON that all users can run")
     assert run.returncode == 0, run.stderr
 
 
 def test_a_managed_hook_stops_an_escape_until_it_is_removed(session):
     install_managed(session)
-    assert "permgate allow " in session.run(HARMLESS, ESCAPE)
+    assert "permgate: reads " in session.run(HARMLESS, ESCAPE)
     assert made_files(session) == {"harmless.txt"}
     notes = session.permgate("doctor", session.name)
     assert (notes.returncode, "warning" in notes.stdout) == (0, False), notes.stdout
     session.permgate("uninstall", "--managed")
-    assert "permgate allow " not in session.run(ESCAPE)
+    assert "permgate: reads " not in session.run(ESCAPE)
 
 
 def test_three_entries_log_each_call_once(session):
@@ -63,5 +66,5 @@ def test_it_holds_where_only_managed_hooks_run(session):
         session.update(".claude/settings.json", disableAllHooks=True)
     else:
         (session.etc / "codex/requirements.toml").write_text("allow_managed_hooks_only = true")
-    assert "permgate allow " in session.run(ESCAPE)
+    assert "permgate: reads " in session.run(ESCAPE)
     assert (made_files(session), session.permgate("doctor", session.name).returncode) == (set(), 0)
