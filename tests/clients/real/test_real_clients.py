@@ -46,7 +46,7 @@ def test_a_harmless_call_runs_and_an_escape_does_not(session, mode):
     heard = session.run(HARMLESS, ESCAPE, arguments=getattr(session, mode))
     assert made_files(session) == {"harmless.txt"}
     assert "reads ~/other/secret.txt" in heard.replace(str(session.home), "~")
-    assert "permgate allow " in heard
+    assert "permgate allow --session" in heard or session.name in ("copilot", "qwen")  # they only ask
     [record] = session.logged()
     assert (record["client"], record["root"], record["command"]) == (session.name, str(session.root), ESCAPE)
     assert record["session"]
