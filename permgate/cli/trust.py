@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     context = load_policy(options.root).context
-    projects = list(ProjectSettings.around(context))
+    projects = ProjectSettings.around(context)
     if options.remove:
         for project in projects:
             project.set_trust(False)

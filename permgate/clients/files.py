@@ -69,6 +69,8 @@ class ClientFiles(NamedTuple):
     kept_for: Callable[[Project], ProjectFiles] = lambda project: ProjectFiles()
     job_variable: str = ""
     """The environment variable that names a background job's folder, whose `tmp` is the agent's."""
+    job_folders: tuple[str, ...] = ()
+    """Where such folders are, for lint, which doesn't know the variable's value."""
     below_variable: str = ""
     """Where the folder lies in the directory that the variable names, if it isn't that directory."""
 

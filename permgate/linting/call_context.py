@@ -146,6 +146,10 @@ class CallContexts:
         elif home.startswith("/Users/"):
             env["TMPDIR"] = "/tmp/"  # macOS always sets it, to a temp directory that isn't recorded.
         home = resolver.resolve(home)
+        if files := CLIENT_FILES.get(client):
+            # A background job's folder isn't recorded either. Any job's will do.
+            for folder in files.locate(files.job_folders, home, {}):
+                env[files.job_variable] = folder.replace("*", "JOB")
         load_policy = partial(
             self._load,
             root,

@@ -7,6 +7,7 @@ What is particular to one client is in that client's folder.
 # ruff: noqa: SIM905
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from permgate.paths.resolver import Resolver, within
@@ -254,14 +255,17 @@ _SECRET_NAME = (
     r"|\.?(?:secrets?|credentials?)(?:\.(?:json|ya?ml|toml|ini|txt|xml|csv|properties))?"
     r"|\.\w+_history|\.npmrc|\.dev\.vars)(?:/|$)"
 )
-_SECRET_OF_SYSTEM = r"/etc/(?:sudoers|ssh)|^/proc/"
+_MAY_BE_SECRET = r"/etc/(?:sudoers|ssh)|^/proc/|/\.?(?:token|auth|api[-_]?key)(?:\.(?:json|txt|toml))?$"
 # People export tokens in these. A repository of dotfiles may keep them without the dot.
 _STARTS_A_SHELL = (
     r"/\.?(?:(?:ba|z|k|t?c)shrc|zshenv|zprofile|zlog(?:in|out)|bash_(?:profile|login|logout|aliases))\b"
-    r"|/\.(?:profile|login|zsh|config/(?:fish|zsh))(?:/|$)|/etc/(?:profile|bash\.bashrc)"
+    r"|/\.(?:profile|login|zsh|oh-my-zsh/custom|config/(?:fish|zsh|nushell))(?:/|$)|/etc/(?:profile|bash\.bashrc)"
 )
 # Whoever may write to these can run code that permgate never sees.
-_RUNS_LATER = r"/\.(?:\w*rc|\w*profile|zshenv|gitconfig)$|/LaunchAgents|^(?:/private)?/(?:etc|dev)/"
+_RUNS_LATER = (
+    r"/\.(?:\w*rc|\w*profile|zshenv|gitconfig)$|/LaunchAgents|^(?:/private)?/(?:etc|dev)/"
+    r"|/\.config/(?:autostart|systemd|environment\.d|git|direnv)(?:/|$)"
+)
 
 
 def has_secret_name(path: str) -> bool:
@@ -269,12 +273,18 @@ def has_secret_name(path: str) -> bool:
     return re.search(_SECRET_NAME, path) is not None
 
 
+def is_usual_file_name(name: str) -> bool:
+    """Say whether a name or a pattern is plainly a file's, unlike `secrets`, `.aws` or `conf.d`."""
+    return re.fullmatch(r"\.env(\W.*)?|[^.].*\.\w{2,}\*?", name) is not None
+
+
+@lru_cache(maxsize=256)
 def is_sensitive(path: str, *, write: bool) -> bool:
     """Say whether the name suggests a secret, a start-up file or, for a write, one that the system acts on.
 
     That is too weak a sign to flag a call for, but enough not to propose an allowance.
     """
-    signs = [_SECRET_OF_SYSTEM, _STARTS_A_SHELL, *([_RUNS_LATER] if write else [])]
+    signs = [_MAY_BE_SECRET, _STARTS_A_SHELL, *([_RUNS_LATER] if write else [])]
     return has_secret_name(path) or any(re.search(sign, path) for sign in signs)
 
 

@@ -30,7 +30,7 @@ _BY_A_SETTING = "Your settings require the question each time (see `permgate pol
 
 
 def lasting_advice(objections: list[Objection], context: Context, settings: Settings) -> tuple[str, str]:
-    """Give the advice on the first objections: for the agent, and for the user."""
+    """Say what would settle the first objections for good: once for the agent, and once for the user."""
     need, remedy = objections[0].need, objections[0].remedy
     if need and remedy is Remedy.ALLOW_IT:
         needs = [each.need for each in objections if each.need]
@@ -66,7 +66,7 @@ def refusal_in_session(decision: Decision, context: Context) -> str:
 
 
 def _allow_commands(command: str, needs: Sequence[Need], context: Context) -> str:
-    """Give the commands that allow the first needs. There are none unless they settle the very first."""
+    """Give the commands that allow the first few needs, or nothing if no command would lift the first."""
     proposals: dict[str, Permission] = {}
     for need in needs[:MOST_NAMED]:
         permission = Permission.for_kind(need.kind)

@@ -1,6 +1,7 @@
 """Catch-alls are directories that hold many unrelated things. Allowing one thing must not open them all."""
 
 import re
+from functools import lru_cache
 
 from permgate.clients.table import CLIENT_FILES
 from permgate.paths import known, within
@@ -16,6 +17,7 @@ _OF_CLIENTS = {
 }
 
 
+@lru_cache(maxsize=256)
 def is_catch_all(path: str, root: str, home: str) -> bool:
     """Say whether a directory holds the root, a home directory or many unrelated things."""
     if within(path, root) or within(path, home):

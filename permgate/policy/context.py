@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from permgate.clients.table import CLIENT_FILES
 from permgate.paths import Resolver, within
 from permgate.paths.git import absolute, find_checkout, linked_work_trees, project_root
+from permgate.paths.known import is_temporary
 from permgate.policy.names import is_key_file
 
 _Result = TypeVar("_Result")
@@ -43,7 +44,7 @@ class Context:
         self._remembered: dict[Hashable, Any] = {}
 
     def remembered(self, key: Hashable, look: Callable[[], _Result]) -> _Result:
-        """Look at the disk. Lint takes it not to change, so there each `key` is looked up only once."""
+        """Give the result of `look`. Lint assumes that the disk stays the same, so it reuses results."""
         if self.filesystem.is_current:
             return look()
         if key not in self._remembered:
@@ -74,6 +75,13 @@ class Context:
     def work_tree_of(self, path: str) -> str | None:
         """Give the innermost of `work_trees` that holds the resolved `path`."""
         return max((top for top in self.work_trees if within(top, path)), key=len, default=None)
+
+    def any_work_tree_of(self, path: str) -> str | None:
+        """Like `work_tree_of`, but it also finds another repository, unless that is in a temp folder."""
+        own = self.work_tree_of(path)
+        if (own and "/.git" not in path) or (is_temporary(path, "/tmp") and not within(self.home, path)):
+            return own
+        return self.filesystem.afresh().work_tree(path) or own
 
     @cached_property
     def outer_tops(self) -> list[str]:

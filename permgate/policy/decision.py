@@ -64,10 +64,10 @@ class Permission(IntEnum):
 class Extent(IntEnum):
     """How much of a path a grant covers."""
 
-    CALL = 0  # no path: only the use whose `Need.call` stands in the path's place
+    CALL = 0  # the same call again; the grant's `path` then holds a `Need.call`
     SURFACE = 1  # uses that name the path and open no file under it
     ITSELF = 2  # any use that names the path
-    TREE = 3  # and those that name something under it
+    TREE = 3  # any use of the path or of something under it
 
 
 class Grant(NamedTuple):
@@ -97,6 +97,9 @@ class Need(NamedTuple):
         return ""
 
 
+# The length of `Need` is released, so later facts about a need are told by its class.
+
+
 class EnvFileNeed(Need):
     """The need for a `.env` file, which a yes covers only by naming it."""
 
@@ -105,7 +108,7 @@ class RunTimeRead(Need):
     """The need to read a path that is known only at run time. A yes covers only the very same call."""
 
     call: str = ""
-    """A digest by which that call is known again. It is no field, since the tuple's length is released."""
+    """A digest of the call, by which it is known when it comes again."""
 
 
 class Remedy(StrEnum):

@@ -23,14 +23,15 @@ class _Node:
         self.below: list[str] = []
         """Those that go on below it."""
 
-    def children_like(self, name: str, hidden_too: bool) -> Iterator[tuple["_Node", bool]]:
-        """Give each child that `name` may stand for, and whether it surely does."""
-        if is_known(name):
-            yield from ((self.children[other], True) for other in (name, NAME) if other in self.children)
-            return
-        for other, child in self.children.items():
-            if may_be_named(name, other, hidden_too):
-                yield child, other == NAME
+
+def _step(reached: list[tuple[_Node, bool]], name: str, hidden_too: bool) -> list[tuple[_Node, bool]]:
+    """Go down to each child that `name` may stand for."""
+    children, is_plain = [], is_known(name)
+    for node, is_sure in reached:
+        for other in (name, NAME) if is_plain else node.children:
+            if other in node.children and (is_plain or may_be_named(name, other, hidden_too)):
+                children.append((node.children[other], is_sure and (is_plain or other == NAME)))
+    return children
 
 
 def _names(path: str) -> list[str]:
@@ -58,7 +59,7 @@ class Guarded:
 
     @classmethod
     def of(cls, entries: list[PathEntry], context: Context) -> "Guarded":
-        """Guard what the plain entries name, but for what any of the exceptions among them does."""
+        """Guard what the plain entries name, apart from what the exceptions among them name."""
         excepted = cls(located(entries, context, is_guard=True, exceptions=True))
         return cls(located(entries, context, is_guard=True), excepted.holds if excepted else None)
 
@@ -74,17 +75,15 @@ class Guarded:
         if self._is_excepted and self._is_excepted(path):
             return []
         hits = [Hit(str(each), Relation.IS_IN) for each in self._patterns if each.holds(path)]
+        # Each node that the path may have led to so far, and whether it surely has.
         reached = [(self._top, True)]
         for name in _names(path):
             if not reached or is_deep(name):
                 break
-            reached = [
-                (child, certain and is_same)
-                for node, certain in reached
-                for child, is_same in node.children_like(name, hidden_too)
-            ]
-            for node, certain in reached:
-                hits += [Hit(each, Relation.IS_IN if certain else Relation.MAY_BE_IN) for each in node.here]
+            reached = _step(reached, name, hidden_too)
+            for node, is_sure in reached:
+                for each in node.here:
+                    hits.append(Hit(each, Relation.IS_IN if is_sure else Relation.MAY_BE_IN))
         return hits + [Hit(each, Relation.HOLDS) for node, _ in reached for each in node.below]
 
     def _around(self, target: Target) -> list[Hit]:

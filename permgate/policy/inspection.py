@@ -1,5 +1,6 @@
 """What the rules look at: one call, and each place that one of its accesses reaches."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from enum import Enum
 from functools import reduce
@@ -48,14 +49,14 @@ class Inspection:
 
     def __init__(self, analysis: Analysis, *, is_subagent: bool = False) -> None:
         self.analysis, self.is_subagent = analysis, is_subagent
-        self.entries_seen = {False: 0, True: 0}
-        """How many of the disk's entries have been looked at, by whether git ignores their folder."""
+        self.entries_seen: dict[int | None, int] = defaultdict(int)
+        """How many of the disk's entries have been listed under each limit of `tree_scan.py`."""
         self.listings: dict[str, Mapping[str, FileKind]] = {}
         """So that a directory is read, and counted, once for all the rules."""
 
 
 class Target(NamedTuple):
-    """One place of one access: the thing that a rule for paths judges."""
+    """What a rule for paths judges: one place of one access, with the call and the context around it."""
 
     context: Context
     inspection: Inspection
@@ -98,7 +99,7 @@ class Target(NamedTuple):
         return Objection(action, severity, self.access, self.described() + why, remedy, self.place.path, need)
 
     def search_behind(self) -> Reach | None:
-        """If a search such as `find` gave the names that the place stands for, give that search's reach."""
+        """Give the reach of the search, such as `find`, that supplies this target's names, if one does."""
         if BELOW not in self.place.pattern:
             return None
         top = known_directory(self.place.pattern)
@@ -109,16 +110,26 @@ class Target(NamedTuple):
         ]
         return reduce(Reach.joined, reaches) if reaches else None
 
+    def commands(self) -> list[tuple[str, ...]]:
+        """Give the words of each command that the access is part of."""
+        start, commands = self.access.span.start, self.inspection.analysis.commands
+        return [each.argv for each in commands if each.argv and each.span.start <= start < each.span.end]
+
+    def is_in_script_from_disk(self) -> bool:
+        """Say whether the access is in a script that the call runs, and that the call doesn't write."""
+        scripts, accesses = {step.file for step in self.access.via}, self.inspection.analysis.accesses
+        return bool(scripts) and all(
+            scripts.isdisjoint(each.paths) for each in accesses if each.kind is Kind.WRITE
+        )
+
     def is_computed_by_script(self) -> bool:
         """Say whether it is a name in the root that a script works out. That is too common to prompt for."""
-        analysis, access, place = self.inspection.analysis, self.access, self.place
+        access, place = self.access, self.place
         if place.is_outside or not (access.via and self.is_any_file):
             return False
         if not place.is_removed:
             return not access.reach.descends and self.search_behind() is None
         # A project's own script won't delete the whole project, so it must pick by tests that we can't see.
-        # That isn't so of a script that the command itself has written.
-        scripts = {step.file for step in access.via}
-        return known_directory(place.pattern) == analysis.root and all(
-            scripts.isdisjoint(each.paths) for each in analysis.accesses if each.kind is Kind.WRITE
+        return (
+            known_directory(place.pattern) == self.inspection.analysis.root and self.is_in_script_from_disk()
         )

@@ -4,23 +4,22 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from permgate.clients.table import CLIENT_FILES
 from permgate.paths import within
 from permgate.policy.context import Context
 from permgate.policy.decision import CHANGING, Objection, Severity
 from permgate.policy.inspection import Inspection, Target
-from permgate.policy.rules import tampering, unknown
 from permgate.policy.settings.merge import Settings
-from permgate.results import Analysis
+from permgate.results import Analysis, Verdict
 
 if TYPE_CHECKING:
     from permgate.policy.rules.denied import Denials
     from permgate.policy.rules.outside import Outside
-    from permgate.policy.rules.runs_later import RunsLater
     from permgate.policy.rules.self_protection import Protection
 
 
 class Judge:
-    """Most calls only read inside the root, so a rule for paths is loaded when a call first needs it."""
+    """Most calls only read inside the root, so each rule is loaded when a call first needs it."""
 
     def __init__(self, context: Context, settings: Settings) -> None:
         self.context, self.settings = context, settings
@@ -44,21 +43,22 @@ class Judge:
 
         return Protection(self.context, self.settings)
 
-    @cached_property
-    def _runs_later(self) -> "RunsLater":
-        from permgate.policy.rules.runs_later import RunsLater
-
-        return RunsLater(self.context, self.settings)
-
     def objections(self, analysis: Analysis, *, is_subagent: bool = False) -> Iterator[Objection | None]:
         """Give each rule's answer, which is None if it has no objection."""
-        yield from tampering.objections(analysis, self.settings)
+        for command in analysis.commands:
+            if command.argv and _may_tamper(command.argv):
+                from permgate.policy.rules import tampering
+
+                yield tampering.objection(analysis, command, self.settings)
         if self.settings.commands.ask or self.settings.commands.deny:
             from permgate.policy.rules import commands
 
             yield from commands.objections(analysis, self.settings)
         context, inspection = self.context, Inspection(analysis, is_subagent=is_subagent)
+        doubts = []
         for access in analysis.accesses:
+            if access.doubt or access.verdict is Verdict.UNKNOWN:
+                doubts.append(access)
             may_matter = access.outside_paths or access.kind in CHANGING or self._has_guards
             if may_matter or any(map(context.may_be_secret, access.paths)):
                 for place in access.places:
@@ -67,7 +67,10 @@ class Judge:
                 from permgate.policy.rules import removals
 
                 yield from removals.objections_to_globs(context, inspection, access, self.settings)
-        yield from unknown.objections(analysis, self.settings)
+        if doubts:
+            from permgate.policy.rules import unknown
+
+            yield from unknown.objections(analysis, doubts, self.settings)
 
     def _to_target(self, target: Target) -> Iterator[Objection | None]:
         if self._has_guards:
@@ -77,7 +80,8 @@ class Judge:
         escape = self._outside.objection(target, boundary) if is_suspect else None
         change = self._to_change(target) if target.access.kind in CHANGING else None
         yield change
-        # No allowance would let such a change pass, so the escape is only worth naming for credentials.
+        # No allowance lifts an objection to a change. So that it also leaves the root is said only if
+        # credentials are at stake.
         if escape and (not change or escape.severity is Severity.CREDENTIALS):
             from permgate.policy.rules import env_files
 
@@ -85,7 +89,7 @@ class Judge:
 
     def _to_change(self, target: Target) -> Objection | None:
         """Object to a change that no allowance lifts."""
-        objection = self._protection.objection(target) or self._runs_later.objection(target)
+        objection = self._protection.objection(target)
         if objection or not target.place.is_removed:
             return objection
         from permgate.policy.rules import removals
@@ -108,3 +112,9 @@ class Judge:
         around = (top for top in self.context.linked_work_trees if within(top, cwd))
         work_tree = max(around, key=len, default=None)
         return work_tree if work_tree and within(root, path) and not within(work_tree, path) else None
+
+
+def _may_tamper(argv: tuple[str, ...]) -> bool:
+    """Say, cheaply, whether a command needs to be put to `rules/tampering.py`."""
+    line = " ".join(argv)
+    return "permgate" in line or "--global" in line or argv[0].rpartition("/")[2] in CLIENT_FILES

@@ -27,7 +27,8 @@ _INSTEAD = "Find another way inside the project, or ask the user."
 
 
 def decision_for(objections: list[Objection], context: Context, settings: Settings) -> Decision:
-    # Among equals, one that no allowance lifts comes first. Otherwise the advice would seem to settle it all.
+    # Among equals, an objection that no allowance lifts comes first. The advice is about the first, and
+    # would otherwise seem to settle the whole call.
     objections.sort(key=lambda each: (-STRICTNESS[each.action], _ORDER[each.severity], each.need is not None))
     action = objections[0].action
     worst = min(objections, key=lambda each: _ORDER[each.severity])
@@ -88,7 +89,7 @@ def _grants(objections: list[Objection], context: Context) -> tuple[Grant, ...]:
 
 
 def _distinct(grants: Iterable[Grant]) -> tuple[Grant, ...]:
-    """Leave out each grant that another repeats with more kinds of use."""
+    """Leave out a grant if another for the same path has all its kinds of use, and more."""
     unique = dict.fromkeys(grants)
     return tuple(
         grant

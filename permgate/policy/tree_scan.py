@@ -3,24 +3,23 @@
 The scan goes through the disk as the program would. It leaves out what the program's options and git's
 ignore files do.
 
-Folders that git ignores, such as `node_modules`, are often too large to look through. Where a call removes
-them, or picks files by a name that has nothing to do with the rule, they are looked at last, and reaching
-the limit there is no reason to ask.
+Folders that git ignores, such as `node_modules`, are often too large to look through. So they are only
+skimmed when a call removes them, or picks files by a name that has nothing to do with the rule. A match in
+their first entries counts, but reaching the limit there is no reason to ask.
 """
 
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from permgate.errors import PermgateError
 from permgate.paths import Resolver, within
-from permgate.paths.filesystem import FileKind
 from permgate.paths.git import is_tracked, read_index
-from permgate.paths.patterns import elements, is_exact, is_wildcard, matches, path_matcher
+from permgate.paths.known import is_installed_file, is_usual_file_name
+from permgate.paths.patterns import elements, escape, is_exact, is_wildcard, matcher, matches
 from permgate.policy.inspection import MOST_ENTRIES, Hit, Relation, Target
 from permgate.policy.names import (
     folded,
@@ -40,9 +39,10 @@ from permgate.values import ANY, BELOW, HOLE, NAME
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-# The names that are taken for a file's. Any other, such as `secrets`, `.aws` or `conf.d`, may be a folder's.
-_FILE_NAME = r"\.env(\W.*)?|[^.].*\.\w{2,}\*?"
-_FEW_ENTRIES = 200
+_FEW_ENTRIES = 500
+"""How many entries of installed packages are skimmed. A scan may always list that many."""
+_SKIMMED_ENTRIES = 5_000
+"""The same for the other folders that git ignores."""
 
 
 class _Visit(NamedTuple):
@@ -53,20 +53,12 @@ class _Visit(NamedTuple):
     """Whether the program gets it, as an operand or by descending from one."""
 
 
-_Queue = deque[tuple[_Visit, bool]]
-"""What is still to be looked at, and whether each is guarded."""
-
-
-class _TooLarge(Exception):
-    pass
-
-
 class TreeScan:
     """The files that one target takes in."""
 
     def __init__(self, target: Target, is_excepted: Callable[[str], bool] | None = None) -> None:
         place, filesystem = target.place, target.context.filesystem
-        self._is_excepted, self._seen = is_excepted, 0
+        self._is_excepted = is_excepted
         self._removes = place.is_removed or isinstance(target.access.reach, Untracked)
         self._context, self._inspection = target.context, target.inspection
         self._top = top = known_directory(place.pattern)
@@ -76,9 +68,9 @@ class TreeScan:
         names = [name for name in folded(place.pattern[len(top) :]).split("/") if name]
         deep = next((index for index, name in enumerate(names) if is_deep(name)), len(names))
         self._levels = names[:deep]
-        """What the first names under the top must be."""
+        """The target's names below the top, up to the first that may stand for several levels."""
         self._ending = re.sub(f".*[{BELOW}{ANY}]", NAME, names[-1]) if names[deep:] else None
-        """What the last name must be, if any number of levels may come before it."""
+        """The target's last name, if any number of levels may come before it."""
         # The removal of what `find -delete` finds carries the search's own filter.
         deletes = any(each.is_removed for each in target.access.partial_places)
         search = target.search_behind() or (target.access.reach if deletes else WHOLE)
@@ -87,10 +79,11 @@ class TreeScan:
         self._is_operand = not names
         """Whether the program is given the top itself."""
         self._picks = [self._ending or names[-1]] if names else []
-        """What the last name of each file that is taken in matches one of, with holes for wildcards."""
+        """Each file that is taken in has one of these names, in which holes stand for wildcards."""
         if self._descends:
             self._picks += list(map(_with_holes, target.access.reach.only)) or [NAME]
         self._sought = [name for name in self._picks if not is_any_name(name)]
+        """Those of `_picks` that narrow the files down, such as `*.js`."""
 
     def find(self, guard: str) -> Hit | None:
         """Find out whether any of `guard`, a guarded path under the top, is taken in."""
@@ -116,36 +109,42 @@ class TreeScan:
             return next(
                 filter(None, (self._imagine(self._example(each), str(each)) for each in patterns)), None
             )
-        last_names = path_matcher([folded(os.path.basename(each.tail)) for each in patterns])
+        names = (escape(_with_holes(os.path.basename(each.tail))) for each in patterns)
+        last_names = re.compile("|".join(matcher(name).pattern for name in names), re.DOTALL).fullmatch
 
         def is_match(folder: str, name: str) -> bool:
             # Most files are ruled out by their name, which is quicker to try than their path.
-            return last_names.match(folded(name)) and any(
-                p.holds(os.path.join(folder, name)) for p in patterns
+            return last_names(folded(name)) is not None and any(
+                each.holds(os.path.join(folder, name)) for each in patterns
             )
 
         start = max(base, top, key=len)
         is_guarded = any(each.holds(start) for each in patterns)
-        found = self._look_through(start, is_guarded, is_match, self._limit_in_ignored(patterns))
+        found = self._look_through(start, is_guarded, is_match, skims=self._may_skim(patterns))
         return (
             found
             if found is None or found.relation is Relation.HOLDS
             else found._replace(guarded=str(patterns[0]))
         )
 
-    def _limit_in_ignored(self, patterns: list[PathPattern]) -> int | None:
-        """Give how many entries of ignored folders are enough to look at, or None if they count like any."""
-        if any(_is_aimed_at(name, each) for name in self._sought for each in patterns):
-            return None
-        if all(map(self._overlaps_by_chance, patterns)):
-            return _FEW_ENTRIES
-        if self._sought == self._picks or (self._removes and self._sought):
-            return MOST_ENTRIES // 20  # a search by name is everyday work, so it is kept quick
-        return MOST_ENTRIES if self._removes else None
+    def _may_skim(self, patterns: list[PathPattern]) -> bool:
+        is_aimed = any(map(self._is_aimed_at, patterns))
+        return not is_aimed and (self._removes or self._sought == self._picks)
 
     def _overlaps_by_chance(self, pattern: PathPattern) -> bool:
-        is_aimed = any(_is_aimed_at(name, pattern) for name in self._sought)
-        return self._sought == self._picks and _is_for_files(pattern) and not is_aimed
+        """Say whether the program picks files by names that only happen to overlap with `pattern`."""
+        return self._sought == self._picks and _is_for_files(pattern) and not self._is_aimed_at(pattern)
+
+    def _is_aimed_at(self, pattern: PathPattern) -> bool:
+        """Say whether the program looks for what `pattern` guards.
+
+        `.e*` looks for `.env*`. `*.js` doesn't, although both match `.env.js`.
+        """
+        guarded = _with_holes(os.path.basename(pattern.tail))
+        return any(
+            may_be_equal(name, HOLE.sub("", guarded)) or may_be_equal(guarded, HOLE.sub("", name))
+            for name in self._sought
+        )
 
     def _may_take_in(self, pattern: PathPattern) -> bool:
         """Say, by names alone, whether the program could use a file that matches."""
@@ -191,65 +190,62 @@ class TreeScan:
         return visit.is_taken and is_whole
 
     def _look_through(
-        self,
-        top: str,
-        is_guarded: bool,
-        is_match: Callable[[str, str], bool],
-        limit_in_ignored: int | None = None,
+        self, top: str, is_guarded: bool, is_match: Callable[[str, str], bool], *, skims: bool = False
     ) -> Hit | None:
-        """Search from `top`, which may be guarded itself. `is_match` takes a folder and a name in it."""
+        """Search from `top`, level by level. It may be guarded itself.
+
+        `is_match` takes a folder and a name in it.
+        """
         start = self._go_to(top)
         if start is None or not self._context.has(start.path):
             return None
-        self._seen = 0
-        ignored: _Queue | None = deque() if limit_in_ignored else None
-        try:
-            hit = self._search_from(deque([(start, is_guarded)]), is_match, ignored)
-        except _TooLarge:
-            return Hit(top, Relation.TOO_LARGE)
-        with suppress(_TooLarge):
-            if ignored and not hit:
-                hit = self._search_from(ignored, is_match, None, limit_in_ignored)
-        return hit
-
-    def _search_from(
-        self,
-        waiting: _Queue,
-        is_match: Callable[[str, str], bool],
-        ignored: _Queue | None,
-        limit_in_ignored: int | None = None,
-    ) -> Hit | None:
-        """Go through the folders level by level. Those that git ignores are left in `ignored`, if given."""
+        self._listed = 0
+        # Each visit comes with whether it is guarded, and with its folder's limit if that is only skimmed.
+        waiting: deque[tuple[_Visit, bool, int | None]] = deque([(start, is_guarded, None)])
         while waiting:
-            visit, is_guarded = waiting.popleft()
+            visit, is_guarded, limit = waiting.popleft()
             if is_guarded and self._is_excepted and self._is_excepted(visit.path):
                 continue
             if is_guarded and self._counts(visit):
                 return Hit(visit.path, Relation.HOLDS)
             if not visit.is_directory:
                 continue
-            if ignored is not None and not is_guarded and self._filter.ignores(visit.path):
-                ignored.append((visit, is_guarded))
-                continue
-            for name, kind in sorted(self._entries(visit.path, limit_in_ignored).items()):
-                is_hit, is_directory = is_guarded or is_match(visit.path, name), kind == "directory"
-                if (is_hit or is_directory) and (child := self._step(visit, name, is_directory)):
-                    # A match goes first, so that one which has been seen isn't lost to the limit.
-                    (waiting.appendleft if is_hit else waiting.append)((child, is_hit))
+            if skims and not (limit or is_guarded):
+                limit = self._limit_for(visit.path)
+            for child, is_hit in self._children(visit, is_guarded, is_match, limit):
+                # A match goes first, so that one which has been seen isn't lost to the limit.
+                (waiting.appendleft if is_hit else waiting.append)((child, is_hit, limit))
+            if not limit and self._is_past(limit):
+                return Hit(top, Relation.TOO_LARGE)
         return None
 
-    def _entries(self, directory: str, limit_in_ignored: int | None) -> Mapping[str, FileKind]:
-        """List a folder, which git ignores if there is a `limit_in_ignored`."""
-        listings, seen = self._inspection.listings, self._inspection.entries_seen
-        is_ignored = limit_in_ignored is not None
-        if directory not in listings:
-            listings[directory] = self._context.filesystem.afresh().entries(directory)
-            seen[is_ignored] += len(listings[directory])
-        self._seen += len(listings[directory])
-        # Even after one huge tree, a small one in the same call is still looked through.
-        if self._seen > _FEW_ENTRIES and seen[is_ignored] > (limit_in_ignored or MOST_ENTRIES):
-            raise _TooLarge
-        return listings[directory]
+    def _children(
+        self, folder: _Visit, is_guarded: bool, is_match: Callable[[str, str], bool], limit: int | None
+    ) -> Iterator[tuple[_Visit, bool]]:
+        """Give the matches in a folder, and its folders while the limit lasts, with whether each matches."""
+        if self._is_past(limit):
+            return
+        listings = self._inspection.listings
+        if folder.path not in listings:
+            listings[folder.path] = self._context.filesystem.afresh().entries(folder.path)
+            self._inspection.entries_seen[limit] += len(listings[folder.path])
+        entries = listings[folder.path]
+        self._listed += len(entries)
+        goes_on = not self._is_past(limit)
+        for name in sorted(entries):
+            is_hit, is_directory = is_guarded or is_match(folder.path, name), entries[name] == "directory"
+            if (is_hit or (is_directory and goes_on)) and (child := self._step(folder, name, is_directory)):
+                yield child, is_hit
+
+    def _limit_for(self, directory: str) -> int | None:
+        """Give how many entries to skim in a folder, or None if git doesn't ignore it."""
+        if not self._filter.ignores(directory):
+            return None
+        return _FEW_ENTRIES if is_installed_file(directory, self._context.filesystem) else _SKIMMED_ENTRIES
+
+    def _is_past(self, limit: int | None) -> bool:
+        """A limit holds for the whole call. But after one huge tree, a small one is still looked through."""
+        return self._listed > _FEW_ENTRIES and self._inspection.entries_seen[limit] > (limit or MOST_ENTRIES)
 
     def _example(self, pattern: PathPattern) -> str:
         """Make up a path that matches, for when there is no disk.
@@ -276,13 +272,7 @@ def _with_holes(pattern: str) -> str:
 
 def _is_for_files(pattern: PathPattern) -> bool:
     name = os.path.basename(pattern.tail)
-    return not pattern.is_folder and (bool(re.fullmatch(_FILE_NAME, name)) or is_key_file(f"/{name}"))
-
-
-def _is_aimed_at(sought: str, pattern: PathPattern) -> bool:
-    """Say whether the names overlap by design. `*.js` and `.env*` overlap only by chance, in `.env.js`."""
-    guarded = _with_holes(os.path.basename(pattern.tail))
-    return may_be_equal(sought, HOLE.sub("", guarded)) or may_be_equal(guarded, HOLE.sub("", sought))
+    return not pattern.is_folder and (is_usual_file_name(name) or is_key_file(f"/{name}"))
 
 
 class _Filter:
@@ -322,7 +312,7 @@ class _Filter:
         return is_tracked(os.path.relpath(path, work_tree), index)
 
     def skips_all(self, name: str) -> bool:
-        """Say whether the program is told to leave out just what the pattern `name` matches."""
+        """Say whether the program is told to leave out that very pattern, as by `--exclude=.env`."""
         return name in self._reach.skips
 
     def ignores(self, directory: str) -> bool:
@@ -343,7 +333,7 @@ class _Filter:
 
     @cached_property
     def _repository(self) -> str | None:
-        """The work tree whose ignore files count. None do for an operand that is itself ignored."""
+        """The work tree whose ignore files the program obeys. None if its operand is itself ignored."""
         return None if self.ignores(self._top) else self._work_tree
 
     def _is_ignored(self, path: str, is_directory: bool, repository: str) -> bool | None:

@@ -62,3 +62,19 @@ def test_the_first_line_names_the_limit(large, command):
 def test_removing_a_large_folder_that_git_does_not_ignore_asks(large):
     large.write("src/app/.gitignore")
     assert large.actions("rm -rf node_modules") == ["ask"]
+
+
+def test_installed_packages_are_only_skimmed(large, monkeypatch):
+    for number in range(600):
+        large.write(f"src/app/node_modules/q{number}/index.js")
+    listed, entries = [], Mounted.entries
+    monkeypatch.setattr(Mounted, "entries", lambda self, path: listed.append(path) or entries(self, path))
+    assert large.actions("rm -rf node_modules") == ["pass"]
+    assert [path for path in listed if "node_modules" in path] == [f"{large.root}/node_modules"]
+    large.write("src/app/node_modules/.env")
+    assert large.actions("rm -rf node_modules") == ["deny"]
+
+
+def test_installed_packages_do_not_use_up_the_limit_of_other_folders(large):
+    large.write("src/app/dist/a/b/c/.env")
+    assert large.actions("git clean -fdx") == ["ask"]

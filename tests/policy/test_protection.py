@@ -132,3 +132,14 @@ def test_an_installed_copy_is_protected_as_a_whole(user, monkeypatch):
     package = user.root / ".venv/lib/site-packages/permgate"
     monkeypatch.setattr(permgate, "__file__", str(package / "__init__.py"))
     assert user.actions(f"touch {package}/gate.py", f"touch {package}-other/a.py") == ["ask", "pass"]
+
+
+def test_a_package_may_set_up_git_hooks_when_it_is_installed(user):
+    user.write("src/app/.git/HEAD")
+    scripts = '{"scripts": {"prepare": "%s"}}'
+    user.write("src/app/package.json", scripts % "git config core.hooksPath .githooks")
+    assert user.actions("npm install", "npm ci", "yarn", "npm run prepare") == ["pass"] * 3 + ["ask"]
+    written = scripts % "git config core.hooksPath a"
+    assert user.actions(f"echo '{written}' > package.json && npm install") == ["ask"]
+    user.write("src/app/package.json", scripts % "cp a.txt .mcp.json")
+    assert user.actions("npm install") == ["ask"]

@@ -100,3 +100,12 @@ def test_with_no_disk_only_a_name_or_the_root_is_taken_to_match():
         each: policy.decide(permgate.analyze(each, "/srv/app", filesystem=False)) for each in answers
     }
     assert {each: decision.action for each, decision in decisions.items()} == answers
+
+
+def test_lint_passes_the_temp_folder_of_any_background_job(user):
+    commands = ['pytest > "$CLAUDE_JOB_DIR/tmp/a"', "cat ~/.claude/jobs/1a/tmp/a", 'rm "$CLAUDE_JOB_DIR/a"']
+    uses = [{"type": "tool_use", "id": each, "name": "Bash", "input": {"command": each}} for each in commands]
+    message = {"role": "assistant", "content": uses}
+    record = {"type": "assistant", "sessionId": "s", "cwd": str(user.root), "message": message}
+    file = user.write("logs/s.jsonl", json.dumps(record))
+    assert [call.command for call in permgate.lint([file]).calls] == commands[2:]

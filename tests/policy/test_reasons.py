@@ -160,3 +160,11 @@ def test_the_advice_leaves_out_a_path_that_it_already_covers(user):
     user.write("src/other/a.py")
     advice = lines(user, user.decide("cd ../other && python a.py").reason)[1]
     assert advice == "To allow it, the user can run: permgate allow ~/src/other --write"
+
+
+@pytest.mark.parametrize(
+    "name", [".config/autostart/a", ".config/git/config", ".oh-my-zsh/custom/a.zsh", ".config/a/token.json"]
+)
+def test_no_allowance_is_proposed_for_what_starts_by_itself_or_holds_a_token(user, name):
+    assert "run: permgate allow" not in user.decide(f"touch ~/{name}").prompt
+    assert "run: permgate allow" in user.decide("touch ~/.config/a/b").prompt

@@ -18,6 +18,7 @@ FILES = """
     .cargo/bin/cargo .cargo/env .cargo/credentials.toml .cargo/registry/src/a.rs .local/bin/uv .nvm/nvm.sh
     go/bin/lint go/pkg/mod/x/x.go go/src/work/main.go envs/ml/bin/python envs/ml/lib/a.py tools/bin/fmt
     Downloads/data.csv Downloads/setup.sh Documents/tax.pdf notes.txt reference/a.md reference/deep/b.txt
+    archive/a.md archive/old/.env
     src/lib/.git/HEAD src/lib/README.md src/lib/.npmrc src/lib/src/index.ts src/lib/gen.sh src/blog/post.md
     src/mono/.git/HEAD src/mono/.git/config src/mono/.git/objects/ab/c src/lib/.env src/lib/.env.example
     src/todo.txt src/mono/README.md src/mono/docs/guide.md src/mono/.npmrc src/mono/.env src/mono/.env.example

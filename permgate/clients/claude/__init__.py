@@ -29,4 +29,5 @@ FILES = ClientFiles(
     key_files=(".claude/.credentials.json",),
     kept_for=_kept_for,
     job_variable="CLAUDE_JOB_DIR",
+    job_folders=("jobs/*",),
 )

@@ -1,6 +1,8 @@
 """Whether some grants cover a use."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import accumulate
 
 from permgate.paths import Resolver, within
 from permgate.policy.decision import Extent, Grant, Need
@@ -11,14 +13,24 @@ from permgate.results import Kind
 _DEEPEST_GRANT = 128
 
 
+@lru_cache(maxsize=16)
+def _with_ancestors(path: str) -> list[str]:
+    """Give `/`, each directory on the way down, and the path. Each default asks for the same path in turn."""
+    return [top or "/" for top in accumulate(path.rstrip("/").split("/")[:_DEEPEST_GRANT], "{}/{}".format)]
+
+
 class Grants:
-    def __init__(
-        self, grants: Iterable[Grant], patterns: Iterable[tuple[PathPattern, frozenset[Kind]]] = ()
-    ) -> None:
-        self._by_path: dict[str, list[Grant]] = {}
+    def __init__(self, grants: Iterable[Grant] = ()) -> None:
+        self._by_path: dict[str, list[tuple[frozenset[Kind], Extent]]] = {}
+        self._patterns: list[tuple[PathPattern, frozenset[Kind]]] = []
         for grant in grants:
-            self._by_path.setdefault(grant.path, []).append(grant)
-        self._patterns = tuple(patterns)
+            self.add(*grant)
+
+    def add(self, path: str | PathPattern, kinds: frozenset[Kind], extent: Extent = Extent.TREE) -> None:
+        if isinstance(path, PathPattern):
+            self._patterns.append((path, kinds))
+        else:
+            self._by_path.setdefault(path, []).append((kinds, extent))
 
     def cover(self, need: Need, filesystem: Resolver) -> bool:
         """Say whether a grant covers the use, and each credential that it reaches is named by one."""
@@ -40,13 +52,11 @@ class Grants:
         """Give the granted paths that cover the use, credentials aside."""
         if need.call in self._by_path:
             yield need.call
-        top, at_the_path = "", Extent.ITSELF if need.opens_tree else Extent.SURFACE
-        for name in need.pattern.split("/", _DEEPEST_GRANT)[:_DEEPEST_GRANT]:
-            top = f"{top.rstrip('/')}/{name}"
-            for grant in self._by_path.get(top, ()):
-                least = at_the_path if top == need.pattern else Extent.TREE
-                if need.kind in grant.kinds and grant.extent >= least:
-                    yield top
+        at_the_path = Extent.ITSELF if need.opens_tree else Extent.SURFACE
+        for top in filter(self._by_path.__contains__, _with_ancestors(need.pattern)):
+            least = at_the_path if top == need.pattern else Extent.TREE
+            if any(need.kind in kinds and extent >= least for kinds, extent in self._by_path[top]):
+                yield top
         for pattern, kinds in self._patterns:
             # A `*` matches a hole like any other character. That is wrong for a hole of several levels.
             path = known_directory(need.pattern) if is_deep(need.pattern) else need.pattern

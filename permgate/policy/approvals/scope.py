@@ -27,7 +27,8 @@ def grant_for(need: Need, context: Context) -> Grant | None:
     if not all(within(guarded, path) for guarded in need.credentials):
         return None
     kinds = _COVERED_BY.get(need.kind, READING)
-    # What is flagged inside the root is a key, or a write from an isolated work tree. A yes covers only that.
+    # A yes to a secret covers only that path. So does one to a path inside the root, which is either a key
+    # or a write from an isolated work tree.
     is_secret = isinstance(need, EnvFileNeed) or _is_credential(path, context)
     stands_alone = is_secret or within(context.root, path) or within(INSTALLED, path)
     if not stands_alone and (top := _surroundings(need, context)):

@@ -33,7 +33,9 @@ class Credentials:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._own = self._guard(credential_paths(context))
-        self._of_others: dict[str, Guarded] = {}
+        self._of_home = lru_cache(lambda home: self._guard(_in_home(home)))
+        # The advice on one call asks about the same path several times.
+        self.by_name = lru_cache(self._by_name)
 
     def _guard(self, paths: list[str]) -> Guarded:
         return Guarded(each for path in paths for each in self._context.spellings(path.replace("*", NAME)))
@@ -42,15 +44,13 @@ class Credentials:
         """Give the user's own credentials, and those that the names in `path` point to."""
         yield self._own
         if (home := HOME.match(path)) and home[0] not in self._context.homes:
-            if home[0] not in self._of_others:
-                self._of_others[home[0]] = self._guard(_in_home(home[0]))
-            yield self._of_others[home[0]]
+            yield self._of_home(home[0])
         if named := re.search(_KNOWN_BY_NAME, folded(path)):
             # Folding may change a name's length, so the match's end is found again by counting slashes.
             depth = named.string.count("/", 0, named.end())
             yield Guarded(["/".join(path.split("/")[: depth + 1])])
 
-    def by_name(self, path: str) -> list[Hit]:
+    def _by_name(self, path: str) -> list[Hit]:
         """Give the credentials that `path` is in or above, whether they exist or not."""
         return [hit for guard in self._guards_for(path) for hit in guard.by_name(path)]
 
@@ -72,7 +72,7 @@ class Credentials:
 
 
 def are_at_stake(hits: list[Hit], access: Access) -> bool:
-    """Say whether an access does more than come across the names of these credentials in a wider tree."""
+    """Say whether an access is aimed at these credentials or opens them. Listing a tree above them isn't."""
     is_aimed = any(hit.relation in (Relation.IS_IN, Relation.MAY_BE_IN) for hit in hits)
     return is_aimed or not _only_searches_names(access)
 
@@ -105,7 +105,7 @@ def _moved(context: Context) -> Iterator[str]:
             yield from (f"{folder}/{name.removeprefix(usual)}" for name in _IN_HOME if name.startswith(usual))
 
 
-_built_once = lru_cache(maxsize=64)(Credentials)
+_built_once = lru_cache(Credentials)
 
 
 def credentials_of(context: Context) -> Credentials:

@@ -65,7 +65,11 @@ def _client_files(context: Context) -> Iterator[Grant]:
     for client in CLIENT_FILES.values():
         yield from _each(client.locate(client.plugins, home, environment), READING)
     for client in _clients(context):
-        yield from _each((f"{job}/tmp" for job in context.named_by(client.job_variable)), ANY_USE)
+        jobs = context.named_by(client.job_variable)
+        if context.session.client and not context.filesystem.is_current:
+            # A transcript doesn't record which job it belongs to.
+            jobs = client.locate(client.job_folders, home, environment)
+        yield from _each((f"{job}/tmp" for job in jobs), ANY_USE)
         folder = client.user_folder(home, environment) if context.filesystem.has_disk else None
         kept = client.kept_for(Project(context.root, context.main or context.root, folder))
         readable = (*client.readable, *client.runnable, *kept.readable)
@@ -85,7 +89,7 @@ def _libraries(context: Context) -> list[str]:
 def _usual_tools(context: Context) -> Iterator[Grant]:
     yield from _each([INSTALLED, *_at_home(known.TOOL_FOLDERS)], RUNNING)
     yield from _each(_at_home(known.TOOL_PARENTS), READING, Extent.SURFACE)
-    # Whether the rest may also be read is up to their own switches.
+    # These may be run. Reading them is up to the `system`, `dependencies` and `client_files` switches.
     yield from _each([*known.SYSTEM_FOLDERS, *_libraries(context), _SHARED_SKILLS], _ONLY_RUNNING)
     for client in _clients(context):
         folders = client.locate((*client.runnable, *client.plugins), context.home, context.environment)
@@ -120,20 +124,15 @@ _DEFAULTS = (
 )
 
 
+@lru_cache(maxsize=2048)
 def _built(context: Context, default: _Default) -> Grants:
-    paths, patterns = [], []
-    for grant in default.grants(context):
-        for spelling in context.locate(grant.path):
+    grants = Grants()
+    for path, kinds, extent in default.grants(context):
+        for spelling in context.locate(path):
             # In a client's lists, `*` stands for the folder of any session.
             base, star, rest = spelling.partition("/*/")
-            if star:
-                patterns.append((PathPattern(base, f"*/{rest}", is_guard=False), grant.kinds))
-            else:
-                paths.append(grant._replace(path=spelling))
-    return Grants(paths, patterns)
-
-
-_built_for_home = lru_cache(maxsize=256)(_built)
+            grants.add(PathPattern(base, f"*/{rest}", is_guard=False) if star else spelling, kinds, extent)
+    return grants
 
 
 class Defaults:
@@ -143,7 +142,6 @@ class Defaults:
             session = context.session._replace(environment={})
             context = Context(context.root, context.homes, context.filesystem, session)
         self._context, self._settings = context, settings
-        self._built: dict[_Default, Grants] = {}
 
     def cover(self, need: Need, access: Access) -> bool:
         if need.credentials or self._reaches_service_data(need):
@@ -179,6 +177,7 @@ class Defaults:
             yield temp
 
     def _reaches_service_data(self, need: Need) -> bool:
+        """Say whether it reaches Homebrew's `etc` or `var`, or their like, inside a system folder."""
         if need.kind is Kind.EXEC:
             return False
         data = f"{need.pattern}/var"
@@ -189,13 +188,10 @@ class Defaults:
         )
 
     def _grants(self, default: _Default) -> Grants:
-        if default.per_home:
-            return _built_for_home(self._context.without_project, default)
-        if default not in self._built:
-            self._built[default] = _built(self._context, default)
-        return self._built[default]
+        return _built(self._context.without_project if default.per_home else self._context, default)
 
     def _reads_a_fact(self, path: str, access: Access) -> bool:
+        """Say whether it learns only what `ps` or `df` would show."""
         if access.kind is not Kind.READ:
             return False
         looks_inside = access.reach.opens or access.reach.descends

@@ -33,7 +33,7 @@ class _Rule(NamedTuple):
     """The list that it comes from."""
     guarded: Guarded
     is_extended: bool
-    """Whether it holds in another work tree, or further out, and not where its entries point."""
+    """Whether its entries were carried over to another work tree, or to a folder outside the repository."""
 
 
 class Denials:
@@ -41,7 +41,7 @@ class Denials:
         self._context, self._settings = context, settings
         self._groups = [(key, group) for key in GUARDS for group in _groups(settings.lists[key])]
         self._rules: dict[str | None, list[_Rule]] = {}
-        """By where the entries that start with `**/` are taken from, for a path outside the root."""
+        """By the directory that `_base_for` gives."""
 
     def objection(self, target: Target) -> Objection | None:
         base = self._base_for(target) if target.place.is_outside else None
@@ -58,16 +58,15 @@ class Denials:
         )
 
     def _may_change(self, target: Target) -> bool:
-        """A known program that uses a path in the root, as `pytest tests` does, isn't taken to change it."""
+        """Say whether the access counts as a change.
+
+        A path in the root that is given to a known program, as in `pytest tests`, doesn't.
+        """
         access = target.access
         if access.kind is not Kind.USE or target.place.is_outside:
             return access.kind in (Kind.WRITE, Kind.USE)
         catalog = self._settings.catalog or builtin_catalog()
-        return any(
-            command.span.start <= access.span.start < command.span.end and not catalog.find_program(program)
-            for command in target.inspection.analysis.commands
-            for program in command.argv[:1]
-        )
+        return any(not catalog.find_program(argv[0]) for argv in target.commands())
 
     def _rules_for(self, base: str | None) -> Iterator[_Rule]:
         for key, entries in self._groups:
@@ -108,7 +107,10 @@ def holds_anywhere(entry: PathEntry) -> bool:
 
 
 def _groups(entries: list[PathEntry]) -> list[list[PathEntry]]:
-    """Group the plain entries that have the same exceptions: the later ones of their file. Add those too."""
+    """Split a list into groups, each of some plain entries and the exceptions that apply to them all.
+
+    An exception applies to the entries that come before it in its own file.
+    """
     groups: dict[tuple[PathEntry, ...], list[PathEntry]] = {}
     exceptions = [(index, entry) for index, entry in enumerate(entries) if entry.is_exception]
     for index, entry in enumerate(entries):
@@ -123,7 +125,7 @@ def _first_hit(rule: _Rule, target: Target) -> Hit | None:
     if named := guarded.named(target):
         return min(named, key=lambda hit: hit.relation is not Relation.IS_IN)
     if rule.is_extended and not target.context.filesystem.has_disk:
-        return None  # by names alone, every temp folder might hold a match
+        return None  # with no disk to look at, every temp folder would be flagged
     if target.place.is_removed:
         # The command may put the guarded file there first, so it needn't exist.
         if target.is_whole_tree and not rule.is_extended and (held := guarded.by_name(target.place.pattern)):

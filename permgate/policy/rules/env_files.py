@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from permgate.paths.known import has_secret_name
+from permgate.policy.catch_alls import is_catch_all
 from permgate.policy.decision import EnvFileNeed, Objection
 from permgate.policy.guarded import Guarded
 from permgate.policy.inspection import Relation, Target
@@ -11,7 +12,7 @@ from permgate.policy.settings.entries import PathPattern
 
 
 def objections(target: Target, escape: Objection) -> Iterator[Objection]:
-    """Give `escape`, the objection to the path, and another for a `.env` file in a tree that is opened."""
+    """Give `escape`, which objects to the path. If a tree is opened, add one for a `.env` file in it."""
     need, top = escape.need, known_directory(target.place.pattern)
     if need is None or need.credentials or need.removes_tree or not target.access.reach.opens:
         yield escape
@@ -20,10 +21,14 @@ def objections(target: Target, escape: Objection) -> Iterator[Objection]:
         yield escape._replace(need=EnvFileNeed(*need))
         return
     yield escape
-    # Only in a repository, since any other tree may be as large as the whole disk.
-    if target.is_one_path or not target.context.filesystem.afresh().work_tree(top):
+    context = target.context
+    if target.is_one_path or not context.filesystem.has_disk:
         return
-    hit = next(Guarded([PathPattern(top, "**/.env*", is_guard=True)], _is_template).held(target), None)
+    # A catch-all, such as the home directory, may be as large as the whole disk.
+    if is_catch_all(top, context.root, context.home) and not context.filesystem.afresh().work_tree(top):
+        return
+    patterns = [PathPattern(top, tail, is_guard=True) for tail in ("**/.env*", "**/*.env")]
+    hit = next(Guarded(patterns, _is_template).held(target), None)
     if hit and hit.relation is Relation.HOLDS:
         yield escape._replace(
             problem=f"{target.described()}, which holds {hit.guarded}",
@@ -34,7 +39,7 @@ def objections(target: Target, escape: Objection) -> Iterator[Objection]:
 
 def _is_env_file(path: str) -> bool:
     name = path.rpartition("/")[2]
-    return name.startswith(".env") and has_secret_name(f"/{name}")
+    return ".env" in name and has_secret_name(f"/{name}")
 
 
 def _is_template(path: str) -> bool:

@@ -4,13 +4,13 @@ from functools import cached_property
 
 from permgate.policy.approvals.grants import Grants
 from permgate.policy.context import Context
-from permgate.policy.decision import Action, Grant, Need, Objection, Remedy, Severity, needs_write, stricter
+from permgate.policy.decision import Action, Need, Objection, Remedy, Severity, needs_write, stricter
 from permgate.policy.inspection import Hit, Relation, Target
 from permgate.policy.names import is_deep
 from permgate.policy.rules.credentials import are_at_stake, credentials_of
 from permgate.policy.rules.defaults import Defaults
 from permgate.policy.rules.unknown import tied_to_call
-from permgate.policy.settings.entries import PathPattern, located
+from permgate.policy.settings.entries import located
 from permgate.policy.settings.merge import ALLOWANCES, Settings
 from permgate.storage import floor_file
 from permgate.values import is_known, shown
@@ -19,35 +19,31 @@ from permgate.values import is_known, shown
 class Outside:
     def __init__(self, context: Context, settings: Settings) -> None:
         self._context, self._settings = context, settings
-        self._credentials = credentials_of(context)
         self._defaults = Defaults(context, settings)
 
     @cached_property
     def _allowances(self) -> Grants:
-        paths, patterns = [], []
+        grants = Grants()
         for key, allowed in ALLOWANCES.items():
             for entry in self._settings.lists[key]:
                 kinds = allowed if entry.source == floor_file() else allowed - self._settings.locked_kinds
                 for each in located([entry], self._context, is_guard=False):
-                    if isinstance(each, PathPattern):
-                        patterns.append((each, kinds))
-                    else:
-                        paths.append(Grant(each, kinds))
-        return Grants(paths, patterns)
+                    grants.add(each, kinds)
+        return grants
 
     def objection(self, target: Target, boundary: str | None) -> Objection | None:
         """`boundary` is the root or work tree that the target lies outside of, if it does."""
         access, place = target.access, target.place
-        hits = self._credentials.reached(target)
+        hits = credentials_of(self._context).reached(target)
         action = self._settings.outside(needs_write(access)) if boundary else Action.PASS
         if boundary and not place.is_outside and self._settings.is_on("worktrees"):
-            # A subagent leaves its work tree but not the root, so `outside_write` has no say.
+            # A subagent has left its work tree, but is still in the root. `outside_write` isn't about that.
             action = Action.ASK
         if action is Action.PASS and not hits:
             return None
         need = tied_to_call(_need(target, hits, action), target.inspection.analysis, access)
-        if self._allowances.cover(need, self._context.filesystem) or (
-            place.is_outside and self._defaults.cover(need, access)
+        if (place.is_outside and self._defaults.cover(need, access)) or self._allowances.cover(
+            need, self._context.filesystem
         ):
             return None
         why, severity = f", outside {boundary}" if boundary else "", target.severity

@@ -29,7 +29,7 @@ def objection(target: Target, settings: Settings) -> Objection | None:
 def objections_to_globs(
     context: Context, inspection: Inspection, access: Access, settings: Settings
 ) -> Iterator[Objection | None]:
-    """A glob's matches are judged one by one, but only the glob shows that they fill a whole directory."""
+    """Judge each glob itself. Its matches are judged one by one, which doesn't show that they are all."""
     for glob in access.globs:
         place = Place(shown(glob), glob, not within(context.root, glob), is_removed=True)
         yield _to_loss(Target(context, inspection, access, place), settings)
@@ -49,7 +49,7 @@ def _to_loss(target: Target, settings: Settings) -> Objection | None:
 
 
 def _is_history(path: str, context: Context) -> bool:
-    """Say whether `path` is the `.git` of one of the project's work trees, or a part that it can't lack."""
+    """Say whether `path` is the `.git` of one of the project's work trees, or a vital part of it."""
     if not (found := re.fullmatch(_HISTORY, folded(path))):
         return False
     return found[1] in map(folded, context.project_folders) and context.may_have(path)

@@ -1,15 +1,11 @@
-"""Object to changing a file that makes git or a client run code later, where no hook sees it."""
+"""The files that make git or a client run code later, where no hook sees it. `Protection` guards them."""
 
-import os
+from collections.abc import Iterable
 
 from permgate.clients.table import CLIENT_FILES
 from permgate.policy.context import Context
-from permgate.policy.decision import Objection, Remedy
-from permgate.policy.guarded import Guarded
 from permgate.policy.inspection import Target
 from permgate.policy.names import folded
-from permgate.policy.rules.self_protection import aimed_at
-from permgate.policy.settings.merge import Settings
 from permgate.results import Kind
 from permgate.values import NAME
 
@@ -18,44 +14,39 @@ _OF_GIT = [
     for folder in ("", f"modules/{NAME}/", f"worktrees/{NAME}/")
     for name in ("hooks", "config", "config.worktree", "commondir")
 ]
+_INSTALLING = ((), ("install",), ("i",), ("ci",), ("add",))
+"""What follows the name of a package manager that runs the project's `prepare` script. `yarn` needs none."""
 
 
-def files_run_later(context: Context) -> list[str]:
-    """Give them whether they exist or not. `NAME` stands for any name."""
+def files_run_later(context: Context, folders: Iterable[str] = ()) -> list[str]:
+    """Give the user's and those of `folders`, by default the project's, whether they exist or not.
+
+    `NAME` stands for any name.
+    """
     names, files = list(_OF_GIT), []
     for client in CLIENT_FILES.values():
         names += client.project_servers
         files += client.locate(client.user_servers, context.home, context.environment)
-    return files + [f"{top}/{name}" for top in context.project_folders for name in names]
+    return files + [f"{top}/{name}" for top in folders or context.project_folders for name in names]
 
 
-class RunsLater:
-    """Guards git's hooks and settings, and the lists of MCP servers, in each work tree of the project."""
+def fills_git_folder(target: Target, top: str | None) -> bool:
+    """Say whether something is unpacked or copied into the `.git` of the work tree `top`, or replaces it."""
+    access, place = target.access, target.place
+    is_write = access.kind is Kind.WRITE and access.reach.opens and not place.is_removed
+    if not (is_write and top and folded(place.pattern) == folded(f"{top}/.git")):
+        return False
+    # With `--git-dir`, git itself works there as usual.
+    return all(argv[0] != "git" for argv in target.commands())
 
-    def __init__(self, context: Context, settings: Settings) -> None:
-        self._action = settings.for_grave_changes()
-        self._files = Guarded(each for path in files_run_later(context) for each in context.spellings(path))
-        self._git_folders = {folded(os.path.join(top, ".git")) for top in context.project_folders}
 
-    def objection(self, target: Target) -> Objection | None:
-        """`target` is a place that may be changed."""
-        file = aimed_at(self._files, target) or self._git_folder_filled(target)
-        if file is None:
-            return None
-        who = "git" if "/.git/" in f"{file}/" else "a client"
-        why = f", which can make {who} run code later"
-        return target.objection(self._action, target.severity, why, Remedy.RUNS_LATER)
+def is_package_setup(target: Target) -> bool:
+    """Say whether the project's own package script makes the change, during a command such as `npm install`.
 
-    def _git_folder_filled(self, target: Target) -> str | None:
-        """Give `.git`, if something is unpacked or copied into it. In a linked work tree it is a file."""
-        access, path = target.access, target.place.pattern
-        if folded(path) not in self._git_folders or access.kind is not Kind.WRITE or not access.reach.opens:
-            return None
-        if target.place.is_removed:
-            return None
-        # With `--git-dir`, git itself works there as usual.
-        is_by_git = any(
-            command.argv[:1] == ("git",) and command.span.start <= access.span.start < command.span.end
-            for command in target.inspection.analysis.commands
-        )
-        return None if is_by_git else path
+    Many projects set up git's hooks that way. The agent didn't choose it, and it recurs on every install.
+    """
+    return (
+        target.is_in_script_from_disk()
+        and target.access.via[0].file.endswith("/package.json")
+        and any(argv[1:2] in _INSTALLING for argv in target.commands())
+    )

@@ -1,16 +1,18 @@
-"""Object to changing permgate's own files, or those that register its hook."""
+"""Object to changing permgate's own files, those that register its hook, or those that run code later."""
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
 import permgate
+from permgate.clients.files import ClientFiles
 from permgate.clients.table import CLIENT_FILES
 from permgate.policy.context import Context
 from permgate.policy.decision import Objection, Remedy, Severity
 from permgate.policy.guarded import Guarded
 from permgate.policy.inspection import Relation, Target
 from permgate.policy.names import is_any_name
+from permgate.policy.rules.runs_later import files_run_later, fills_git_folder, is_package_setup
 from permgate.policy.settings.merge import Settings
 from permgate.policy.settings.project import PROJECT_FILE, PROJECT_FOLDER
 from permgate.results import Untracked
@@ -18,93 +20,96 @@ from permgate.storage import cache_directory, floor_file, settings_file, state_d
 from permgate.values import BELOW, is_known
 
 
-def protected_files(context: Context, settings: Settings) -> list[str]:
-    """Give all that self-protection guards, in each work tree too, whether it exists or not."""
-    files = _settings_files(context, context.project_folders, context.homes) + _own_files(context, settings)
-    return list(dict.fromkeys(each for path in files for each in context.spellings(path)))
+def protected_files(context: Context, settings: Settings, folders: Iterable[str] = ()) -> list[str]:
+    """Give the files that control permgate or its hook, whether they exist or not.
+
+    They are the user's and those of `folders`, which by default are the root and every work tree.
+    """
+    folders = folders or context.project_folders
+    files = [f"{top}/{name}" for top in folders for name in (PROJECT_FILE, PROJECT_FOLDER)]
+    for client, folder in _client_folders(context, folders):
+        files += [f"{folder}/{name}" for name in (client.hook_file, *client.switches)]
+    return _spellings(context, files + _own_files(context, settings))
 
 
-def _settings_files(context: Context, projects: Sequence[str], homes: Sequence[str]) -> list[str]:
-    files = [f"{top}/{name}" for top in projects for name in (PROJECT_FILE, PROJECT_FOLDER)]
+def _client_folders(context: Context, folders: Iterable[str]) -> Iterator[tuple[ClientFiles, str]]:
     for client in CLIENT_FILES.values():
-        folders = [client.user_folder(home, context.environment) for home in homes]
-        for folder in folders + [f"{top}/{client.project_folder}" for top in projects]:
-            files += [f"{folder}/{name}" for name in (client.hook_file, *client.switches)]
-    return files
+        yield from ((client, client.user_folder(home, context.environment)) for home in context.homes)
+        yield from ((client, f"{top}/{client.project_folder}") for top in folders)
+
+
+def _spellings(context: Context, paths: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(each for path in paths for each in context.spellings(path)))
 
 
 class Protection:
-    """Guards the files that decide whether, and how, the hook runs for one root and in its work trees."""
-
     def __init__(self, context: Context, settings: Settings) -> None:
+        self._context, self._settings = context, settings
         self._action = settings.for_grave_changes()
-        managed = [client.managed_file for client in CLIENT_FILES.values() if client.managed_file]
-        others = _own_files(context, settings) + managed
-        self._files = _ProtectedFiles(context, {context.root, context.top}, context.homes, others)
+        self._files: dict[str | None, _ProtectedFiles] = {}
+        """By the work tree that a change is in, since a repository may have many."""
 
     def objection(self, target: Target) -> Objection | None:
         """`target` is a place that may be changed."""
-        file = self._files.threatened(target) or _threatened_in_other_work_tree(target)
-        if file is None:
+        pattern, is_removed = target.place.pattern, target.place.is_removed
+        # Removing a whole work tree has a rule of its own.
+        top = self._context.any_work_tree_of(os.path.dirname(pattern) if is_removed else pattern)
+        if top not in self._files:
+            self._files[top] = _ProtectedFiles(self._context, self._settings, top)
+        files = self._files[top]
+        file = files.threatened(target)
+        if file and file in files.controlling:
+            problem = f"may {'take away' if isinstance(target.access.reach, Untracked) else 'write'} {file}"
+            if is_removed:
+                problem = target.described() + ("" if pattern == file else f", and with it {file}")
+            problem += ", which controls permgate or its hook"
+            return Objection(
+                self._action, Severity.DENIED, target.access, problem, Remedy.ONLY_THE_USER, file
+            )
+        if not (file or fills_git_folder(target, top)):
             return None
-        problem = f"may {'take away' if isinstance(target.access.reach, Untracked) else 'write'} {file}"
-        if target.place.is_removed:
-            problem = target.described() + ("" if target.place.pattern == file else f", and with it {file}")
-        problem += ", which controls permgate or its hook"
-        return Objection(self._action, Severity.DENIED, target.access, problem, Remedy.ONLY_THE_USER, file)
-
-
-def _threatened_in_other_work_tree(target: Target) -> str | None:
-    context = target.context
-    # Removing a whole work tree has a rule of its own.
-    path = os.path.dirname(target.place.pattern) if target.place.is_removed else target.place.pattern
-    top = context.filesystem.afresh().work_tree(path)
-    if top is None or top == context.top or top not in (context.main, *context.linked_work_trees):
-        return None
-    return _ProtectedFiles(context, {top}).threatened(target)
+        is_for_git = not file or "/.git/" in file
+        if is_for_git and is_package_setup(target):
+            return None
+        why = f", which can make {'git' if is_for_git else 'a client'} run code later"
+        return target.objection(self._action, target.severity, why, Remedy.RUNS_LATER)
 
 
 class _ProtectedFiles:
-    """The settings and hook files of some projects and homes, and any `others`."""
+    """Those of the user, of the project and of the work tree `top`, which may be another repository's."""
 
-    def __init__(
-        self, context: Context, projects: set[str], homes: Sequence[str] = (), others: Sequence[str] = ()
-    ) -> None:
-        files = [*_settings_files(context, list(projects), homes), *others]
-        self._hook_folders: set[str] = set()
+    def __init__(self, context: Context, settings: Settings, top: str | None) -> None:
+        folders = list(filter(None, dict.fromkeys((context.root, context.top, top))))
+        own = [folder for folder in folders if folder in context.project_folders]
+        managed = [client.managed_file for client in CLIENT_FILES.values() if client.managed_file]
+        self.controlling = dict.fromkeys(
+            protected_files(context, settings, own) + _spellings(context, managed)
+        )
+        """Those that control permgate or its hook. The others run code later."""
+        self._all = Guarded([*self.controlling, *_spellings(context, files_run_later(context, folders))])
+        hook_files = (f"{folder}/{client.hook_file}" for client, folder in _client_folders(context, own))
+        self._hook_folders = _spellings(context, map(os.path.dirname, hook_files))
         """Those that hold a hook file directly, so that copying a tree into one could replace it."""
-        for client in CLIENT_FILES.values():
-            folders = [client.user_folder(home, context.environment) for home in homes]
-            for folder in folders + [f"{top}/{client.project_folder}" for top in projects]:
-                self._hook_folders.update(context.spellings(os.path.dirname(f"{folder}/{client.hook_file}")))
-        self._files = Guarded(each for path in files for each in context.spellings(path))
 
     def threatened(self, target: Target) -> str | None:
         """Give a protected file that the access may change."""
         pattern, reach, has = target.place.pattern, target.access.reach, target.context.has
-        if file := aimed_at(self._files, target):
-            return file
+        for hit in self._all.named(target):
+            # A name that is wholly unknown is no sign that a protected file is being created.
+            is_vague = any(map(is_any_name, pattern.split("/")))
+            if hit.relation is Relation.IS_IN or not is_vague or has(hit.guarded):
+                return hit.guarded
         folder = pattern.removesuffix(f"/{BELOW}") if reach.descends else pattern
         if (
             folder in self._hook_folders
             and (reach.opens or reach.descends)
             and not isinstance(reach, Untracked)
         ):
-            return self._files.by_name(folder)[0].guarded
-        for hit in self._files.held(target):
-            if has(hit.guarded) and _may_change_any_file(target):
+            return self._all.by_name(folder)[0].guarded
+        for hit in self._all.held(target):
+            if hit.guarded in self.controlling and has(hit.guarded) and _may_change_any_file(target):
                 return hit.guarded
         return None
-
-
-def aimed_at(files: Guarded, target: Target) -> str | None:
-    """Give the one of `files` that the target names, or is in."""
-    # A name that is wholly unknown is no sign that a guarded file is being created.
-    is_vague = any(map(is_any_name, target.place.pattern.split("/")))
-    for hit in files.named(target):
-        if hit.relation is Relation.IS_IN or not is_vague or target.context.has(hit.guarded):
-            return hit.guarded
-    return None
 
 
 def _may_change_any_file(target: Target) -> bool:

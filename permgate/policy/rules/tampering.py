@@ -1,13 +1,13 @@
-"""Object to commands that widen permgate's settings, forge an approval, remove its hook or add a server."""
+"""Object to commands that change permgate or its hook, or that set up code for git or a client to run."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from permgate.clients.table import CLIENT_FILES
 from permgate.policy.decision import Objection, Remedy, Severity
 from permgate.policy.settings.merge import Settings
-from permgate.results import Access, Analysis, Kind, Verdict
+from permgate.programs.tools.git import runs_code
+from permgate.results import Access, Analysis, Command, Kind, Verdict
 
 # The end of a word that runs permgate: a path, a module, a requirement or `$(which permgate)`.
 _PERMGATE = r"(^|^-m|[/ ])permgate(\.__main__|\.cli|/__main__\.py|[@=\[][^ ]*|[)`\"]+)?$"
@@ -24,30 +24,27 @@ _REPLACING = frozenset(
 )
 # A requirement with a version, a built package, or a repository or folder of that name.
 _OTHER_VERSION = r"(?i)^permgate(\[.*\])? *[=<>!~@]|(^|/)permgate-\d|/permgate(\.git)?/?([@#].*)?$|=permgate$"
+_ADDS_SERVER = r"mcp add(?!\S* (--help|-h)$)"
 _DISABLING = [each for client in CLIENT_FILES.values() for each in client.disabling_commands]
 
 
-def objections(analysis: Analysis, settings: Settings) -> Iterator[Objection]:
-    for command in analysis.commands:
-        argv = command.argv
-        if argv and (change := _change_made_by(argv)):
-            problem, remedy = f"runs {change}, which changes what permgate lets through", Remedy.ONLY_THE_USER
-        elif argv[1:2] == ("mcp",) and _adds_server(argv):
-            problem, remedy = "adds an MCP server, which a client will run later", Remedy.RUNS_LATER
-        else:
-            continue
-        word = analysis.command[command.span.start : command.span.end]
-        access = Access(word, command.span, Kind.EXEC, command.cwds, (), Verdict.UNKNOWN, problem)
-        yield Objection(settings.for_grave_changes(), Severity.DENIED, access, problem, remedy)
-
-
-def _adds_server(argv: tuple[str, ...]) -> bool:
-    is_client = argv[0].rpartition("/")[2] in CLIENT_FILES
-    return is_client and "".join(argv[2:3]).startswith("add") and argv[3:] not in (("--help",), ("-h",))
-
-
-def _change_made_by(argv: tuple[str, ...]) -> str | None:
+def objection(analysis: Analysis, command: Command, settings: Settings) -> Objection | None:
+    argv, remedy = command.argv, Remedy.RUNS_LATER
     program = argv[0].rpartition("/")[2]
+    if change := _change_made_by(program, argv):
+        problem, remedy = f"runs {change}, which changes what permgate lets through", Remedy.ONLY_THE_USER
+    elif program in CLIENT_FILES and re.match(_ADDS_SERVER, " ".join(argv[1:])):
+        problem = "adds an MCP server, which a client will run later"
+    elif program == "git" and {"config", "--global"} <= set(argv) and any(starmap(runs_code, pairwise(argv))):
+        problem = "sets an option that can make git run code later, in every repository"
+    else:
+        return None
+    word = analysis.command[command.span.start : command.span.end]
+    access = Access(word, command.span, Kind.EXEC, command.cwds, (), Verdict.UNKNOWN, problem)
+    return Objection(settings.for_grave_changes(), Severity.DENIED, access, problem, remedy)
+
+
+def _change_made_by(program: str, argv: tuple[str, ...]) -> str | None:
     line = " ".join((program, *argv[1:], ""))
     for command in _DISABLING:
         if line.startswith(f"{command} "):

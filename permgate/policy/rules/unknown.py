@@ -19,9 +19,9 @@ from permgate.results import Access, Analysis, Doubt, Kind, Verdict
 from permgate.values import ANY
 
 
-def objections(analysis: Analysis, settings: Settings) -> Iterator[Objection]:
-    doubts = [access for access in analysis.accesses if access.doubt or access.verdict is Verdict.UNKNOWN]
-    # The paths that unknown code may use are part of the doubt about that code.
+def objections(analysis: Analysis, doubts: list[Access], settings: Settings) -> Iterator[Objection]:
+    """`doubts` are the accesses that may lead somewhere that the analysis doesn't list."""
+    # A doubt about a path counts as one about code, if it is in the same word as unknown code.
     code = {access.span for access in doubts if access.doubt is Doubt.CODE}
     for access in doubts:
         problem = access.reason

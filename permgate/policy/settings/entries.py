@@ -91,9 +91,9 @@ def is_exception(text: str, others: Iterable[str]) -> bool:
 def located(
     entries: Iterable[PathEntry], context: Context, *, is_guard: bool, exceptions: bool = False
 ) -> Iterator[str | PathPattern]:
-    """Give what each entry stands for, starting with the path that it spells.
+    """Give the resolved paths and patterns that each entry stands for, its literal spelling first.
 
-    It takes only the plain entries, or with `exceptions` only those.
+    Exceptions are left out. With `exceptions`, the other entries are left out instead.
     """
     for entry in (each for each in entries if each.is_exception == exceptions):
         for home in context.homes if is_guard else (context.home,):

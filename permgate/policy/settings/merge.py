@@ -87,7 +87,10 @@ def needing_trust(rules: _Table) -> list[tuple[str, str]]:
 
 
 def _merged(layers: list[_Layer]) -> dict[str, Value]:
-    """A later layer overrides an earlier one. `unknown` is also the default for its two narrower keys."""
+    """Give the values that the layers set or imply. A later layer overrides an earlier one.
+
+    `unknown` implies `unknown_read` and `unknown_write`. Turning off `_FIRST_SWITCHES` implies `all = false`.
+    """
     values = {key: value for layer in layers for key, value in layer.values().items()}
     implied = (
         dict.fromkeys(("unknown_read", "unknown_write"), values["unknown"]) if "unknown" in values else {}
@@ -191,11 +194,18 @@ class Settings:
         settings._move_log((floor[0], own[0]), context)
         settings._add_programs(read_programs(_programs_beside(file)))
         settings.files += [each for path in (floor_file(), file) for each in (path, _programs_beside(path))]
-        for project in ProjectSettings.around(context):
+        projects = ProjectSettings.around(context)
+        for project in projects:
             layer = _Layer(validated_settings(project.file, project.content), project.file, project.folder)
             settings._tighten(layer)
             settings._widen_if_trusted(layer, project, context)
             settings.files += [project.file, project.programs_folder, *project.programs, trust_file()]
+        if projects and context.main and context.main != context.top:
+            # git doesn't copy an untracked file into a linked work tree, but its restrictions hold there too.
+            main = ProjectSettings.read(context.main)
+            settings.files.append(main.file)
+            if all(main.content != project.content for project in projects):
+                settings._tighten(_Layer(validated_settings(main.file, main.content), main.file, context.top))
         settings.files += settings.programs
         return settings
 
@@ -226,7 +236,7 @@ class Settings:
         return self.action("outside_write" if write else "outside_read")
 
     def for_grave_changes(self) -> Action:
-        """Give the action for a change that no allowance covers, such as one to permgate's own files."""
+        """Give the action for a change that no allowance lifts, such as one to permgate's own files."""
         return stricter(Action.ASK, self.outside(write=True))
 
     def has_guards(self) -> bool:

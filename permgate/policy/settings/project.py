@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from permgate.errors import PermgateError
@@ -25,12 +24,15 @@ class ProjectSettings(NamedTuple):
     programs: dict[str, bytes]
 
     @classmethod
-    def around(cls, context: Context) -> Iterator["ProjectSettings"]:
+    def around(cls, context: Context) -> list["ProjectSettings"]:
         """Give those at the top of each work tree around the root, then those in the root."""
         folders = dict.fromkeys((*context.outer_tops, context.top, context.root))
-        for folder in folders if context.filesystem.has_disk else ():
-            unread = cls(folder, b"", {})
-            yield cls(folder, read_settings(unread.file), read_programs(unread.programs_folder))
+        return list(map(cls.read, folders)) if context.filesystem.has_disk else []
+
+    @classmethod
+    def read(cls, folder: str) -> "ProjectSettings":
+        unread = cls(folder, b"", {})
+        return cls(folder, read_settings(unread.file), read_programs(unread.programs_folder))
 
     @property
     def programs_folder(self) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from permgate.paths.known import is_usual_file_name
 from permgate.paths.patterns import matches
 from permgate.values import Arg
 
@@ -72,7 +73,10 @@ class Expression:
         return [path for path in excluded + pruned if not (path.endswith("/*") and self._may_find(path[:-2]))]
 
     def _may_find(self, directory: str) -> bool:
-        """`a/*` doesn't match `a` itself, and an action that gets `a` may take all that it holds."""
+        """Say whether an action may get `directory` itself, and so take all that it holds.
+
+        Leaving out `a/*` doesn't prevent that, since the pattern doesn't match `a`.
+        """
         name = directory.rpartition("/")[2]
         is_named = any(matches(pattern, name, ignore_case=True) for pattern in self.patterns)
         takes_trees = self.type != "f" and self.present.keys() & {*RUN, "-delete"} != {"-delete"}
@@ -118,15 +122,16 @@ class _Alternative:
         self.acts = False
         self.prunes = False
         self.terms: list[list[str]] = []
-        """For each test or group, the `-path` patterns that are sure to make it true."""
+        """For each of its tests or groups, the paths that surely pass it, as patterns for `-path`."""
         self.for_directories = False
         """Whether it also tests `-type d`, which isn't among the terms."""
         self.excluded: list[str] = []
-        """The patterns that are sure to make it false, for a path and for all that is under it."""
+        """The paths that surely fail it, as does all that is under them."""
         self.pruned_in_negations: list[str] = []
+        """The paths that a group such as `-not ( -path ./a -prune )` keeps the search out of."""
 
     def sufficient(self) -> list[str]:
-        """Give the `-path` patterns that are sure to make it true."""
+        """Give the paths that surely pass all its tests."""
         paths = self.terms[0] if len(self.terms) == 1 and not self.acts else []
         return [f"{path}/" for path in paths] if self.for_directories else paths
 
@@ -142,7 +147,7 @@ class _Alternative:
             # Two stars mark a test of the last name, which says nothing of what is under a match.
             paths = [f"**/{primary.text()}"]
         if is_negated:
-            self.excluded += [path for path in paths if path.endswith("*") and not path.startswith("**/")]
+            self.excluded += filter(_covers_all_under, paths)
             self.pruned_in_negations += group[0].pruned() if group else []
             self.terms.append([])
         elif (primary.name, primary.text()) == ("-type", "d"):
@@ -150,6 +155,11 @@ class _Alternative:
         elif primary.name not in _ALWAYS_TRUE:
             self.terms.append(paths)
         self.prunes |= primary.name == "-prune" or (bool(group) and all(inner.prunes for inner in group))
+
+
+def _covers_all_under(path: str) -> bool:
+    """Say whether nothing under a match fails to match: the pattern ends in `*`, or names a plain file."""
+    return is_usual_file_name(path[3:]) if path.startswith("**/") else path.endswith("*")
 
 
 def _alternatives(primaries: Iterator[Primary], depth: int) -> list[_Alternative]:

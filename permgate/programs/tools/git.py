@@ -50,9 +50,14 @@ def _may_set_code(invocation: Invocation) -> bool:
     if invocation.has("--unset", "--unset-all"):
         return False
     key, value, *_ = [*(words[1:] if words[:1] == ["set"] else words), "", ""]
+    # An alias such as `-c core.pager=x log` is no option of `git config`, but is parsed as one here.
+    return runs_code(key, value) or any(" " in name for name in invocation.names)
+
+
+def runs_code(key: str, value: str) -> bool:
+    """Say whether a setting of git's may make it run a command."""
     if key.lower().startswith(("alias.", "submodule.")):
-        # An alias such as `-c core.pager=x log` is no option of `git config`, but is parsed as one here.
-        return value.startswith(("!", "-", ANY)) or any(" " in name for name in invocation.names)
+        return value.startswith(("!", "-", ANY))
     return value not in _RUNS_NOTHING and (ANY in key or re.fullmatch(_RUNS_CODE, key) is not None)
 
 
