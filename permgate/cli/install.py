@@ -8,7 +8,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from permgate.cli.output import say, say_error
+from permgate.cli.output import say, say_error, warn
 from permgate.clients.client import Client
 from permgate.clients.table import CLIENT_NAMES
 from permgate.errors import PermgateError
@@ -94,10 +94,12 @@ def _prepare_for_all_users(file: str) -> None:
     """A hook that a user can't start stops all their calls, and a file that they can't read stops none."""
     for needed in (sys.executable, os.__file__, sysconfig.get_path("purelib"), f"{PACKAGE}/bin/permgate"):
         if closed := _closed_to_others(needed):
-            raise PermgateError(
-                f"other users can't run this permgate, because {closed} is closed to them; "
-                "install it where all can read it, such as /opt/permgate"
+            # In a container, root may be the only user.
+            warn(
+                f"other users can't run this permgate, because {closed} is closed to them, so all their "
+                "calls will be stopped; if there are any, install it in a folder such as /opt/permgate"
             )
+            break
     if closed := _closed_to_others(file):
         raise PermgateError(f"all users must be able to read {file}; first run: chmod o+rX {closed}")
     os.umask(0o022)  # for the file and its folders, if they are new

@@ -67,11 +67,10 @@ def test_a_client_with_no_managed_hooks_is_refused(user, command, client):
     assert (run.returncode, f"{client} has no managed settings for hooks" in run.stderr) == (2, True)
 
 
-def test_an_installation_that_others_cannot_run_is_refused(user, monkeypatch):
+def test_an_installation_that_others_cannot_run_gets_a_warning(user, monkeypatch):
     monkeypatch.setattr(sys, "executable", str(user.write("private/bin/python")))
     run = user.run("install", "claude", "--managed")
-    assert (run.returncode, "because private is closed to them" in run.stderr) == (2, True)
-    assert not (user.home / "etc").exists()
+    assert (run.returncode, "because private is closed to them" in run.stderr) == (0, True)
 
 
 def test_a_private_file_is_not_opened_to_all_unasked(user):
