@@ -10,7 +10,7 @@ from permgate.policy.context import Context
 from permgate.policy.decision import CHANGING, Objection, Severity
 from permgate.policy.inspection import Inspection, Target
 from permgate.policy.settings.merge import Settings
-from permgate.results import Analysis, Verdict
+from permgate.results import Analysis, Untracked, Verdict
 
 if TYPE_CHECKING:
     from permgate.policy.rules.denied import Denials
@@ -104,7 +104,9 @@ class Judge:
         """
         root, cwd, path = self.context.root, target.inspection.analysis.cwd, target.place.path
         if target.place.is_outside:
-            return root
+            # `git stash -u` names the repository's top, which a plain `git stash` changes just as much.
+            is_untracked = isinstance(target.access.reach, Untracked) and path == self.context.top
+            return None if is_untracked and any("stash" in argv for argv in target.commands()) else root
         if target.access.kind not in CHANGING or cwd == root:
             return None
         if self.settings.is_on("worktrees") and not target.inspection.is_subagent:

@@ -56,3 +56,10 @@ def test_a_linked_work_tree_has_its_own_files(user):
     assert user.actions(*commands, "git clean -ffd") == ["pass", "pass", "ask"]
     user.write("src/app/trees/a/.codex/hooks.json")
     assert user.actions(*commands) == ["pass", "ask"]
+
+
+def test_stashing_from_a_root_below_the_top_is_no_escape(user):
+    commands, root = ("git stash -u", "git clean -fd ..", "git -C ../../other stash -u"), user.root / "lib"
+    assert user.actions(*commands, root=root) == ["pass", "ask", "ask"]
+    user.write("src/app/.permgate.toml")
+    assert user.actions(commands[0], root=root) == ["ask"]
