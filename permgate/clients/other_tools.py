@@ -34,7 +34,9 @@ _PATH_NAME = re.compile(
     r"s?(?:_?(?:\d+|names?)|_(?:[a-z]|list|location|glob|pattern|uri|from|to)|_(?:to|in)_\w+)?$"
 )
 _NOT_A_PATH_NAME = re.compile(r"(?:^|_)(?:(?:remote|container|x|json|url|api)_|(?:x|json)path)")
-_PROSE_NAME = re.compile(r"(?:text|content|body|message|query|title|description|pattern|value|string)s?$")
+_PROSE_NAME = re.compile(
+    r"(?:^|_)(?:text|content|body|message|query|title|description|pattern|value|string)s?$"
+)
 _PLAIN_NAME = re.compile(r"paths?$|cwd$|work(?:ing)?_?dir")
 """These don't say which machine the path is on. `local_path` and `output_file` do."""
 _ELSEWHERE = re.compile(
@@ -102,7 +104,8 @@ def _built_in(tool: str, fields: Json) -> Iterator[_Argument]:
 def _described(line: _Line, fields: Json) -> Iterator[_Argument]:
     directory = next((each for role, name in line if role == "cwd" for each in _texts(fields.get(name))), "")
     for role, name in line:
-        value = fields.get(name) or ("." if role == "search" else None)
+        is_optional = role == "search" or (role == "find" and directory)
+        value = fields.get(name) or ("." if is_optional else None)
         if role == "command" and isinstance(value, list):
             value = shlex.join(_texts(value))
         yield from (_Argument(role, each, directory) for each in _texts(value))

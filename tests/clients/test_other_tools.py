@@ -93,6 +93,7 @@ def test_each_clients_name_for_an_mcp_tool_is_selected_and_understood(user, clie
         ("query", {"host": "db", "output_file": "../a"}, ["~/src/a"]),
         ("serve", {"host": "localhost", "path": NOTES}, [NOTES]),
         ("resize", {"method": "nearest", "path": NOTES}, [NOTES]),
+        ("list_directory_tree", {"projectPath": "~/src/other"}, ["~/src/other"]),
         ("to_markdown", {"uri": "file:///srv/a.pdf"}, ["/srv/a.pdf"]),
     ],
 )
