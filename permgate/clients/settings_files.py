@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable, Iterable
 
 from permgate.clients.payload import Json, strings_at, value_at
 from permgate.paths import within
@@ -26,6 +27,30 @@ def read_toml(path: str) -> Json:
         return tomllib.loads(decoded_strictly(read_file(path) or b"", path))
     except (OSError, ValueError):
         return {}
+
+
+def turned_off_by(
+    files: Iterable[str],
+    *keys: str,
+    when: bool = True,
+    read: Callable[[str], Json] = read_commented_json,
+    advice: str = "remove that key",
+) -> list[str]:
+    """Give a message if a switch has the value `when`, at which it turns hooks off.
+
+    `keys` are the switch's dotted names. Where it is set several times, the last file and name decide.
+    """
+    settings = [
+        (file, key, value)
+        for file in files
+        for key in keys
+        if (value := value_at(read(file), *key.split("."))) is not None
+    ]
+    return [
+        f"{file} sets {key}{'' if when else ' to false'}; {advice}"
+        for file, key, value in settings[-1:]
+        if bool(value) is when
+    ]
 
 
 def nearest_rule(rules: dict[str, bool], project: str) -> bool | None:

@@ -73,22 +73,17 @@ class Claude(Client):
         return [self.files.managed_file, *parts]
 
     def obstacles(self, project: str, *, is_managed: bool) -> list[str]:
+        from permgate.clients.settings_files import turned_off_by
+
         managed = self.managed_files()
-        found = [
-            f"{file} sets allowManagedHooksOnly; its administrator can run: permgate install --managed"
-            for file in _deciding(managed, "allowManagedHooksOnly")
-            if not is_managed
+        if is_managed:
+            return turned_off_by(managed, "disableAllHooks", read=read_json_object)
+        advice = "its administrator can run: permgate install --managed"
+        ranked = [*self.hook_files(), *self.hook_files(project), *managed]
+        return [
+            *turned_off_by(managed, "allowManagedHooksOnly", read=read_json_object, advice=advice),
+            *turned_off_by(ranked, "disableAllHooks", read=read_json_object),
         ]
-        ranked = managed if is_managed else [*self.hook_files(), *self.hook_files(project), *managed]
-        return found + [
-            f"{file} sets disableAllHooks; remove that key" for file in _deciding(ranked, "disableAllHooks")
-        ]
-
-
-def _deciding(files: list[str], switch: str) -> list[str]:
-    """Give the last file to set `switch`, if it turns it on."""
-    settings = [(file, value) for file in files if (value := read_json_object(file).get(switch)) is not None]
-    return [file for file, value in settings[-1:] if value]
 
 
 CLIENT = Claude()

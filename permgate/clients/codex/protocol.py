@@ -9,7 +9,7 @@ from permgate.clients.client import Client, Hook, dialect_of
 from permgate.clients.codex import FILES
 from permgate.clients.codex.tools import TOOLS
 from permgate.clients.payload import Json, directory, strings_at, value_at
-from permgate.clients.settings_files import read_toml
+from permgate.clients.settings_files import read_toml, turned_off_by
 from permgate.errors import PermgateError
 from permgate.storage import read_json_object
 
@@ -68,11 +68,7 @@ class Codex(Client):
             *(f"{folder}/config.toml" for folder in folders),
             f"{self.managed_folder}/managed_config.toml",
         ]
-        for file in reversed(ranked):
-            for key in ("hooks", "codex_hooks"):
-                if (is_on := value_at(read_toml(file), "features", key)) is not None:
-                    return [] if is_on else [f"{file} sets features.{key} to false; remove that key"]
-        return []
+        return turned_off_by(ranked, "features.codex_hooks", "features.hooks", when=False, read=read_toml)
 
     def cautions(self, hook: Hook, project: str) -> list[str]:
         if hook.file == self.files.managed_file:

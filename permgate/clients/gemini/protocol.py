@@ -16,6 +16,7 @@ from permgate.clients.settings_files import (
     folder_trust,
     included_directories,
     read_commented_json,
+    turned_off_by,
 )
 from permgate.paths import Disk
 
@@ -62,15 +63,13 @@ class Gemini(Client):
         return is_found(matcher, tool)
 
     def obstacles(self, project: str, *, is_managed: bool) -> list[str]:
-        ranked = [f"{self.managed_folder}/system-defaults.json", self.hook_file(), self.hook_file(project)]
-        switched_off, listed = [], []
-        for file in (*ranked, f"{self.managed_folder}/settings.json"):
-            switches = read_commented_json(file).get("hooksConfig")
-            if (is_on := value_at(switches, "enabled")) is not None:
-                switched_off = [] if is_on else [f"{file} sets hooksConfig.enabled to false; remove that key"]
-            if any("permgate" in name for name in strings_at(switches, "disabled")):
-                listed.append(f"{file} lists permgate in hooksConfig.disabled; take it out")
-        return switched_off + listed
+        defaults = f"{self.managed_folder}/system-defaults.json"
+        ranked = [defaults, self.hook_file(), self.hook_file(project), self.files.managed_file]
+        return turned_off_by(ranked, "hooksConfig.enabled", when=False) + [
+            f"{file} lists permgate in hooksConfig.disabled; take it out"
+            for file in ranked
+            if "permgate" in " ".join(strings_at(read_commented_json(file), "hooksConfig", "disabled"))
+        ]
 
     def cautions(self, hook: Hook, project: str) -> list[str]:
         checks_trust = checks_folder_trust(self.hook_file())

@@ -11,6 +11,7 @@ from permgate.clients.settings_files import (
     folder_trust,
     included_directories,
     read_commented_json,
+    turned_off_by,
 )
 
 _MATCHER_ALIASES = {
@@ -53,10 +54,9 @@ class Qwen(Client):
         for file in (*managed, self.hook_file()):
             if value_at(read_commented_json(file), "tools", "executionSandbox"):
                 return [f"{file} sets tools.executionSandbox, which turns every hook off; remove that key"]
-        for file in (f"{self.managed_folder}/settings.json", self.hook_file(project), self.hook_file()):
-            if (is_off := read_commented_json(file).get("disableAllHooks")) is not None:
-                return [f"{file} sets disableAllHooks; remove that key"] if is_off else []
-        return []
+        return turned_off_by(
+            [self.hook_file(), self.hook_file(project), self.files.managed_file], "disableAllHooks"
+        )
 
     def cautions(self, hook: Hook, project: str) -> list[str]:
         checks_trust = checks_folder_trust(self.hook_file())
