@@ -131,7 +131,9 @@ def test_repeats_are_folded_under_their_prompt(show):
 
 
 def test_among_thousands_the_counts_follow_the_filter_and_more_only_adds(show):
-    page = show([f'cat "$F" {"odd" if number % 2 else "even"}' for number in range(2400)] + ["touch ../a/b"])
+    page = show(
+        [f'cat "$F" {"odd" if number % 2 else "even"}{number}' for number in range(2400)] + ["touch ../a/b"]
+    )
     assert (page.inner_text("#shown"), page.inner_text("#period")) == (
         "Showing 200 of 2,401 calls",
         "2,401 calls with no time",
