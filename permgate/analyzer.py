@@ -12,7 +12,7 @@ from permgate.shell.files.operands import paths_in
 from permgate.shell.record.ledger import Ledger
 from permgate.shell.record.sources import SourceTexts
 from permgate.shell.record.summary import summarise
-from permgate.shell.semantics import HANDLERS
+from permgate.shell.semantics import handler_for
 from permgate.shell.state.changes import Changes, Content
 from permgate.shell.state.startup import fresh_world
 from permgate.shell.state.world import World
@@ -113,7 +113,7 @@ def analyze_in(
         files = {path: frozenset({Content("", HOLE.sub(ANY, text))}) for path, text in written.items()}
         worlds = [world.but(changes=Changes(files=files)) for world in worlds]
     ledger = Ledger(SourceTexts(command), top, filesystem)
-    walk = Walk(HANDLERS, catalog or builtin_catalog(), ledger, worlds[0])
+    walk = Walk(handler_for, catalog or builtin_catalog(), ledger, worlds[0])
     walk.frame.tested = not errexit_applies
     return analysis_of(walk, worlds[0], follow_command(walk, worlds).final)
 

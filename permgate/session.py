@@ -10,7 +10,7 @@ from permgate.results import Analysis
 from permgate.shell.command_line import Ending, analysis_of, follow_command
 from permgate.shell.record.ledger import Ledger
 from permgate.shell.record.sources import SourceTexts
-from permgate.shell.semantics import HANDLERS
+from permgate.shell.semantics import handler_for
 from permgate.shell.state.changes import UNCHANGED, SideEffects
 from permgate.shell.state.joining import distinct
 from permgate.shell.state.world import World, with_status
@@ -127,7 +127,7 @@ class Session:
 
     def _follow(self, command: str) -> tuple[Walk, Ending]:
         ledger = Ledger(SourceTexts(command, self._sources), self._root, self._resolver.afresh())
-        walk = Walk(HANDLERS, self._catalog, ledger, self._first[0])
+        walk = Walk(handler_for, self._catalog, ledger, self._first[0])
 
         return walk, follow_command(walk, self._worlds)
 

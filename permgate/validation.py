@@ -1,7 +1,6 @@
 """Check the arguments that the public functions are given. A wrong one raises TypeError or ValueError."""
 
 import os
-import shlex
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import TypeAlias
@@ -26,6 +25,8 @@ def inherited_variables() -> dict[str, str]:
 def command_text(command: str | Sequence[str]) -> str:
     if isinstance(command, str):
         return command
+    import shlex
+
     if not (isinstance(command, list | tuple) and all(isinstance(word, str) for word in command)):
         raise TypeError(f"command must be a str or a list of them, not {type(command).__name__}")
     # `shlex` doesn't quote a first word that the shell would read as a keyword or an assignment.

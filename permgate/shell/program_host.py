@@ -14,14 +14,12 @@ from permgate.shell.builtins import builtin_named
 from permgate.shell.files.contents import after_writing, following, texts_at, with_contents
 from permgate.shell.files.operands import paths_in
 from permgate.shell.files.overlay import is_resolvable, with_directory
-from permgate.shell.files.scripts import interpreter_of
 from permgate.shell.state.changes import SideEffects
 from permgate.shell.state.frames import Input
 from permgate.shell.state.joining import either, output_of, with_changes
 from permgate.shell.state.startup import child_world
 from permgate.shell.state.world import EXPORTS, Flow, World, may_fail, possibilities, succeeds
 from permgate.shell.statements.execution import Execution
-from permgate.shell.statements.options import switch
 from permgate.syntax import Dialect
 from permgate.syntax.nodes import Span
 from permgate.values import ANY, EMPTY_STREAM, UNKNOWN_STREAM, Arg, Stream, is_known
@@ -98,6 +96,8 @@ class ProgramHost:
     def follow(self, argv: Sequence[Arg]) -> Stream:
         program = argv[0]
         if "/" in program.value:
+            from permgate.shell.files.scripts import interpreter_of
+
             self._ledger.touch_program(self._now(), program)
             self._may_write()
             is_listed = self.catalog.find_program(program.value)
@@ -278,6 +278,8 @@ class ProgramHost:
         *,
         shell: str = "bash",
     ) -> Stream:
+        from permgate.shell.statements.options import switch
+
         walk = self._walk
         start = child_world(self._now(), [arg.value for arg in argv], Dialect(shell))
         start = start.with_output(EMPTY_STREAM if self.captured else None)

@@ -16,7 +16,7 @@ Four things keep that finite and quick:
 Substitutions, `eval`, traps, `bash -c` and followed files all re-enter this same walk.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from permgate.limits import AFTER_STEPS, FILE_STEPS, NESTING, STEPS, TOKENS, Budget, LimitReached
@@ -46,9 +46,9 @@ class Walk:
     """It is also the `EnclosingShell` of each expansion."""
 
     def __init__(
-        self, handlers: Mapping[type, Handler], catalog: Catalog, ledger: Ledger, start: World
+        self, handler_for: Callable[[type], Handler], catalog: Catalog, ledger: Ledger, start: World
     ) -> None:
-        self.handlers = handlers
+        self.handler_for = handler_for
         self.catalog = catalog
         self.ledger, self.overlay, self.steps = ledger, ledger.overlay, ledger.overlay.steps
         self.start = start
@@ -139,7 +139,7 @@ class Walk:
             self.steps.spend(4 * len(worlds))
             worlds = with_fewer_directories(worlds, self.overlay.filesystem, self.ledger.root)
         try:
-            flow = self.handlers[type(node)](self, node, worlds)
+            flow = self.handler_for(type(node))(self, node, worlds)
         except LimitReached as error:
             if error.limit is STEPS:
                 raise

@@ -6,21 +6,19 @@ from enum import StrEnum
 # Blanks, line continuations and a comment.
 BLANKS = r"[ \t]*+(?:\\\n[ \t]*+)*+(?:\#[^\n]*+)?+"
 _WORD_END = r"(?![^ \t\n|&;)])"
-_PLAIN = "[A-Za-z0-9_./:,@%+-]++"
 # One token, after any blanks and comment. Where no group matches, a word follows that `words.py` must read.
+# The comments stand outside the pattern, since `re.VERBOSE` is slow to compile.
 TOKEN = re.compile(
-    rf"""{BLANKS}(?:
-        # LITERAL: a word in which nothing expands. It has an UNQUOTED part, then a QUOTED one, or just one.
-        ( (?=[^ \t\n|&;)]) ([^ \t\n|&;()<>\\'"$`*?\[{{~]*+)
-          ('[^']*+'|"[^"\\$`]*+(?:\\[^"\\$`\n][^"\\$`]*+)*+"|) {_WORD_END}
-          # ARGUMENTS: the plainest words after it, each behind one space. Each can only be an argument.
-          ( (?:[ ](?:-[A-Za-z0-9-]++=|){_PLAIN}{_WORD_END}){{0,16}}+ ) )
-        # A DESCRIPTOR, if any, and the operator of a REDIRECT.
-      | ([0-9]*+|\{{\w+\}}) (<<<|<<-?|<[&>]|>[>&|]|[<>](?!\()|(?<![0-9}}])&>>?)
-        # Any other operator.
-      | (;;&|;[;&]?|&&?|\|[|&]?|[\n()])
-      | )""",
-    re.VERBOSE,
+    rf"{BLANKS}(?:"
+    # LITERAL: a word in which nothing expands. It has an UNQUOTED part, then a QUOTED one, or just one.
+    r"""((?=[^ \t\n|&;)])([^ \t\n|&;()<>\\'"$`*?\[{~]*+)"""
+    rf"""('[^']*+'|"[^"\\$`]*+(?:\\[^"\\$`\n][^"\\$`]*+)*+"|){_WORD_END}"""
+    # ARGUMENTS: the plainest words after it, each behind one space. Each can only be an argument.
+    rf"((?: (?:-[a-z-]++=|)[A-Za-z0-9_./:,@%+-]++{_WORD_END}){{0,16}}+))"
+    # A DESCRIPTOR, if any, and the operator of a REDIRECT.
+    r"|([0-9]*+|\{\w+\})(<<<|<<-?|<[&>]|>[>&|]|[<>](?!\()|(?<![0-9}])&>>?)"
+    # Any other operator, or nothing.
+    r"|(;;&|;[;&]?|&&?|\|[|&]?|[\n()])|)"
 )
 LITERAL, UNQUOTED, QUOTED, ARGUMENTS, DESCRIPTOR, REDIRECT = range(1, 7)
 # The builtins whose arguments may be assignments.

@@ -21,7 +21,6 @@ import re
 
 from permgate.limits import NESTING, LimitReached
 from permgate.syntax import lexicon
-from permgate.syntax.heredocs import read_body
 from permgate.syntax.lexicon import ARGUMENTS, DESCRIPTOR, KEYWORDS, LITERAL, REDIRECT, TOKEN, literal_value
 from permgate.syntax.nodes import ArithmeticCommand, Conditional, Heredoc, Redirect, Simple, Text, Word
 from permgate.syntax.reader import Reader
@@ -222,6 +221,8 @@ class Scanner:
 
     def _read_heredocs(self) -> None:
         for heredoc in self.heredocs:
+            from permgate.syntax.heredocs import read_body
+
             read_body(self.reader, heredoc, in_substitution=self.opened_at is not None)
         self.heredocs.clear()
 

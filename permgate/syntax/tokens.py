@@ -2,7 +2,6 @@
 
 import re
 
-from permgate.syntax.heredocs import open_heredoc
 from permgate.syntax.lexicon import ARGUMENTS, BLANKS, LITERAL, TOKEN, literal_value
 from permgate.syntax.nodes import Assignment, Heredoc, Redirect, Word
 from permgate.syntax.reader import Reader
@@ -79,6 +78,8 @@ def read_redirect(reader: Reader, descriptor: str, operator: str, heredocs: list
     if operator in ("<<", "<<-"):
         skip_blanks(reader)
         if at_word(reader):
+            from permgate.syntax.heredocs import open_heredoc
+
             heredocs.append(open_heredoc(reader, strips_tabs=operator == "<<-"))
             return Redirect(descriptor, operator, heredocs[-1])
     elif target := _read_target(reader, may_close=operator in (">&", "<&")):

@@ -46,7 +46,7 @@ def test_every_node_kind_of_the_grammar_is_accounted_for():
 
 def test_every_node_of_the_ir_has_a_handler_in_the_walk():
     kinds = {*nodes.Node.__subclasses__(), *nodes.Enclosure.__subclasses__()} - {nodes.Enclosure}
-    assert set(semantics.HANDLERS) == kinds
+    assert len(set(map(semantics.handler_for, kinds))) == len(kinds)
 
 
 def test_a_node_kind_without_a_handler_is_unknown_and_its_commands_still_count(monkeypatch):

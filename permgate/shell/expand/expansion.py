@@ -21,6 +21,10 @@ T = TypeVar("T")
 _MOST_COMBINATIONS = 512
 
 
+class ExpansionError(Exception):
+    """The expansion fails, and the shell with it, as `${v:?}` does for an empty `v`."""
+
+
 class Fork:
     """A point with `size` values to choose from."""
 

@@ -1,6 +1,6 @@
 """Parameter expansion: `$v`, `${v:-x}`, `${v%x}`, arrays and the positional parameters."""
 
-from permgate.shell.expand.expansion import Expansion
+from permgate.shell.expand.expansion import Expansion, ExpansionError
 from permgate.shell.expand.fields import Mode, Piece
 from permgate.shell.expand.operators import edited
 from permgate.shell.state.arrays import as_array, elements_at, keys_of
@@ -10,10 +10,6 @@ from permgate.syntax.nodes import Parameter
 from permgate.values import ANY, HOLE, NONZERO, TOKEN, is_inert, is_known
 
 DEFAULTING = frozenset({"-", ":-", "=", ":=", "?", ":?", "+", ":+"})
-
-
-class ExpansionError(Exception):
-    """The expansion fails, and the shell with it, as `${v:?}` does for an empty `v`."""
 
 
 def expand_parameter(expansion: Expansion, part: Parameter) -> list[Piece]:

@@ -6,10 +6,8 @@ from typing import TypeVar
 
 from permgate.limits import VALUE_LENGTH, LimitReached
 from permgate.shell.expand.enclosing_shell import EnclosingShell
-from permgate.shell.expand.expansion import Expansion, Fork
+from permgate.shell.expand.expansion import Expansion, ExpansionError, Fork
 from permgate.shell.expand.fields import Mode, Piece, split_fields
-from permgate.shell.expand.parameters import ExpansionError, expand_parameter
-from permgate.shell.expand.tildes import expand_tildes
 from permgate.shell.state.joining import output_of, with_changes
 from permgate.shell.state.world import Array, World
 from permgate.syntax.nodes import (
@@ -155,12 +153,16 @@ class WordExpansion(Expansion):
                 if part.quoted or "~" not in part.text:
                     pieces.append(Piece(part.text, Mode.QUOTED if part.quoted else Mode.PLAIN))
                 else:
+                    from permgate.shell.expand.tildes import expand_tildes
+
                     pieces += expand_tildes(self, parts, index, assigned)
             elif isinstance(part, Parameter) and self.world.is_zsh:
                 from permgate.shell.expand.zsh_parameters import expand_zsh_parameter
 
                 pieces += expand_zsh_parameter(self, part)
             elif isinstance(part, Parameter):
+                from permgate.shell.expand.parameters import expand_parameter
+
                 pieces += expand_parameter(self, part)
             elif isinstance(part, Substitution):
                 splits = Mode.UNGLOBBED if self.world.is_zsh else Mode.SPLITS

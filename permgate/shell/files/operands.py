@@ -11,14 +11,12 @@ from permgate.syntax.nodes import Span
 from permgate.values import ANY, Arg
 
 _OPTION_PREFIX = re.compile(
-    r"""-[A-Za-z](?=/\w|\.\./)                  # -I../include
-      | (?: -[\w.-]+: | /\w+:(?=\w+=) )?        # -javaagent:../a.jar and /p:Out=../a
-        (?: [\w.:-]+= )?                        # --out=../a and name=../a
-    """,
-    re.VERBOSE,
+    r"-[A-Za-z](?=/\w|\.\./)"  # -I../include
+    r"|(?:-[\w.-]+:|/\w+:(?=\w+=))?"  # -javaagent:../a.jar and /p:Out=../a
+    r"(?:[\w.:-]+=)?"  # --out=../a and name=../a
 )
 # In JavaScript projects, `@scope/name` is a package and `@/lib/a` is the project's own `lib/a`.
-_FILE_MARK = re.compile(r"@(?![\w-]+/[\w-]+(?:@|$)|/(?:lib|app|src)\b)")
+_MODULE_NAME = r"@(?:[\w-]+/[\w-]+(?:@|$)|/(?:lib|app|src)\b)"
 _SEPARATOR = re.compile("[,;=]")
 _LONGEST = 4_096
 
@@ -45,7 +43,7 @@ def paths_in(ledger: Ledger, world: World, operand: Arg) -> list[str]:
 
 def _unwrapped(value: str) -> Sequence[str]:
     """Take the path out of `@file` or of a URL. A URL on another machine has none."""
-    if _FILE_MARK.match(value):
+    if value[:1] == "@" and not re.match(_MODULE_NAME, value):
         return (value[1:],)
     if ":" not in value:
         return (value,)

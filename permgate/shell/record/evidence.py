@@ -60,7 +60,10 @@ def _unreached(walk: Walk, final: list[World]) -> Analysis | None:
     if not commands:
         return None
     other = Walk(
-        walk.handlers, walk.catalog, Ledger(ledger.sources, ledger.root, walk.overlay.filesystem), walk.start
+        walk.handler_for,
+        walk.catalog,
+        Ledger(ledger.sources, ledger.root, walk.overlay.filesystem),
+        walk.start,
     )
     other.run_each(commands, final[:1] or [walk.start])
     analysis = summarise(other.ledger, walk.start, [])

@@ -4,8 +4,6 @@ The command and each file that it runs have a range of offsets to themselves. So
 file it is in, wherever it travels: in a function that a sourced file defined, say.
 """
 
-from bisect import bisect_right
-
 from permgate.results import Span, Step
 from permgate.syntax import Placement, align, nodes, shifted
 from permgate.values import Arg, shown
@@ -55,6 +53,8 @@ class SourceTexts:
         last = self._sources[-1]
         if span[0] >= last.start:
             return last
+        from bisect import bisect_right
+
         return self._sources[bisect_right(self._sources, span[0], key=lambda text: text.start) - 1]
 
     def is_from_disk(self, span: nodes.Span) -> bool:

@@ -10,7 +10,6 @@ from permgate.shell.state.joining import distinct, gathered
 from permgate.shell.state.variables import Binding, restore
 from permgate.shell.state.world import Attribute, Flow, World, fails
 from permgate.shell.statements.execution import Execution
-from permgate.shell.statements.functions import call_function
 from permgate.shell.statements.redirects import can_fail, diverted, open_redirects, undiverted
 from permgate.shell.walk import Walk
 from permgate.syntax import nodes
@@ -124,6 +123,8 @@ def _run(execution: Execution) -> Flow:
     name = execution.argv[0].value
     run = builtin_named(execution.world, name) or run_program
     if bodies := execution.world.functions.get(name):
+        from permgate.shell.statements.functions import call_function
+
         return gathered(
             [run(execution) if body is None else call_function(execution, body) for body in bodies]
         )
