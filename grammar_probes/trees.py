@@ -6,9 +6,9 @@ from typing import Any
 from tree_sitter import Node
 
 from permgate.limits import TOKENS, Budget
-from permgate.syntax import parse
 from permgate.syntax.alignment import unmoved
 from permgate.syntax.nodes import Block, Element, Heredoc, Word
+from permgate.syntax.parser import parse
 from permgate.syntax.reader import ParseState, Reader
 from permgate.syntax.scan import Scanner
 from permgate.syntax.skeleton import parse_syntax_tree

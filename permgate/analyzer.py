@@ -7,16 +7,13 @@ from permgate import validation
 from permgate.paths import FileSystem, Resolver
 from permgate.programs import Catalog, builtin_catalog
 from permgate.results import SHALLOW, WHOLE, Analysis, Evidence, Kind, PathUse
-from permgate.shell.command_line import analysis_of, follow_command, why_stopped
 from permgate.shell.files.operands import paths_in
 from permgate.shell.record.ledger import Ledger
 from permgate.shell.record.sources import SourceTexts
 from permgate.shell.record.summary import summarise
-from permgate.shell.semantics import handler_for
 from permgate.shell.state.changes import Changes, Content
 from permgate.shell.state.startup import fresh_world
 from permgate.shell.state.world import World
-from permgate.shell.walk import Walk
 from permgate.syntax import Dialect
 from permgate.validation import NAMES_ALONE, PathLike, inherited_variables
 from permgate.values import ANY, HOLE, Arg
@@ -107,15 +104,15 @@ def analyze_in(
     client that runs commands so, `errexit_applies` is false. `written` has the texts of files, by resolved
     path, that count as if the command had written them.
     """
+    from permgate.shell.command_line import analyze_command  # a file tool's call needs no walk
+
     top = filesystem.resolve(root)
     worlds = first_worlds(top, cwd, validation.variables(env), validation.dialect_named(shell), filesystem)
     if written:
         files = {path: frozenset({Content("", HOLE.sub(ANY, text))}) for path, text in written.items()}
         worlds = [world.but(changes=Changes(files=files)) for world in worlds]
     ledger = Ledger(SourceTexts(command), top, filesystem)
-    walk = Walk(handler_for, catalog or builtin_catalog(), ledger, worlds[0])
-    walk.frame.tested = not errexit_applies
-    return analysis_of(walk, worlds[0], follow_command(walk, worlds).final)
+    return analyze_command(ledger, catalog or builtin_catalog(), worlds, errexit_applies=errexit_applies)
 
 
 def analyze_uses(uses: Sequence[PathUse], root: str, cwd: str, filesystem: Resolver) -> Analysis:
@@ -136,7 +133,7 @@ def analyze_uses(uses: Sequence[PathUse], root: str, cwd: str, filesystem: Resol
                     world, word.having(found), kind, follow=not removes, removes=removes, reach=reach
                 )
     except Exception as error:
-        ledger.doubt_always(span, *why_stopped(error))
+        ledger.stopped_by(span, error)
     analysis = summarise(ledger, world, [world])
     analysis.evidence = Evidence()
     return analysis

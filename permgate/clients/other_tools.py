@@ -16,7 +16,7 @@ from permgate.clients.spelling import both_readings, percent_decoded, with_home
 from permgate.clients.toolbox import Patch
 from permgate.limits import TOKENS, Budget
 from permgate.results import ITSELF, SHALLOW, Kind, PathUse, Reach
-from permgate.syntax import parse
+from permgate.syntax.parser import parse
 
 _USES = {
     "read": PathUse("", Kind.READ, reach=ITSELF),

@@ -3,9 +3,12 @@
 from functools import partial
 from typing import NamedTuple
 
-from permgate.limits import NESTING, SIZE, LimitReached
-from permgate.results import Analysis, Doubt, Evidence, Kind
+from permgate.limits import SIZE
+from permgate.programs import Catalog
+from permgate.results import Analysis, Evidence, Kind
+from permgate.shell.record.ledger import Ledger
 from permgate.shell.record.summary import summarise
+from permgate.shell.semantics import handler_for
 from permgate.shell.state.joining import either
 from permgate.shell.state.world import Flow, World
 from permgate.shell.walk import Walk
@@ -33,7 +36,7 @@ def follow_command(walk: Walk, worlds: list[World]) -> Ending:
         exited = Flow(exits.succeeded[:], exits.failed[:])
         ending = Ending(flow, exited, either(walk.end(flow)))
     except Exception as error:
-        walk.ledger.doubt_always(walk.span, *why_stopped(error))
+        walk.ledger.stopped_by(walk.span, error)
         anywhere = [worlds[0].with_unknown_cwd().having_written()]
         # From an unknown directory, only absolute paths can still show an escape.
         walk.run_each(sorted(walk.ledger.unreached(commands), key=_names_no_absolute_path), anywhere)
@@ -65,10 +68,12 @@ def _names_no_absolute_path(command: Simple) -> bool:
     return not (command.words or command.redirects or any(arg.value[:1] == "/" for arg in command.literals))
 
 
-def why_stopped(error: Exception) -> tuple[str, Doubt]:
-    if isinstance(error, LimitReached | RecursionError):
-        return (error.limit if isinstance(error, LimitReached) else NESTING).reason(), Doubt.LIMIT
-    return f"not analysed in full: internal error ({type(error).__name__}: {error})", Doubt.FAULT
+def analyze_command(
+    ledger: Ledger, catalog: Catalog, worlds: list[World], *, errexit_applies: bool
+) -> Analysis:
+    walk = Walk(handler_for, catalog, ledger, worlds[0])
+    walk.frame.tested = not errexit_applies
+    return analysis_of(walk, worlds[0], follow_command(walk, worlds).final)
 
 
 def analysis_of(walk: Walk, start: World, final: list[World]) -> Analysis:

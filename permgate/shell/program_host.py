@@ -11,7 +11,6 @@ from permgate.programs import interpret
 from permgate.programs.pathnames import upwards
 from permgate.results import ITSELF, SHALLOW, WHOLE, Kind, Reach
 from permgate.shell.builtins import builtin_named
-from permgate.shell.files.contents import after_writing, following, texts_at, with_contents
 from permgate.shell.files.operands import paths_in
 from permgate.shell.files.overlay import is_resolvable, with_directory
 from permgate.shell.state.changes import SideEffects
@@ -147,14 +146,20 @@ class ProgramHost:
         self._wrote(word.having(path), None)
 
     def _wrote(self, path: Arg, text: str | None, appends: bool = False) -> None:
+        from permgate.shell.files.contents import after_writing
+
         self.effects.world = after_writing(
             self._walk, self.effects.world, path, text, self._now(), appends=appends
         )
 
     def following(self, file: Arg) -> AbstractContextManager[Arg | None]:
+        from permgate.shell.files.contents import following
+
         return following(self._walk, self._now(), file)
 
     def text_of(self, path: str) -> str | None:
+        from permgate.shell.files.contents import texts_at
+
         texts = [text.whole() for text in texts_at(self._walk, self._now(), path)]
         return texts[0] if len(texts) == 1 and is_known(texts[0]) else None
 
@@ -367,6 +372,8 @@ class ProgramHost:
                 self.effects.world = self._overlay.with_link(self.effects.world, link, target)
 
     def carry(self, source: Arg, destination: Arg) -> None:
+        from permgate.shell.files.contents import with_contents
+
         for origin in self._resolved(source.value, follow=False):
             for copy in self._resolved(destination.value, follow=False):
                 if ANY not in origin + copy and origin != copy:

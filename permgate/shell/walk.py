@@ -33,8 +33,9 @@ from permgate.shell.state.joining import (
     with_fewer_directories,
 )
 from permgate.shell.state.world import Attribute, Flow, World, with_status
-from permgate.syntax import Dialect, nodes, parse
+from permgate.syntax import Dialect, nodes
 from permgate.syntax.nodes import Node, Span
+from permgate.syntax.parser import parse
 from permgate.values import ANY, EMPTY_STREAM, NONZERO, TOKEN, UNKNOWN_STREAM, Arg
 
 Handler: TypeAlias = Callable[["Walk", Node, list[World]], Flow]

@@ -21,11 +21,17 @@ import re
 
 from permgate.limits import NESTING, LimitReached
 from permgate.syntax import lexicon
-from permgate.syntax.lexicon import ARGUMENTS, DESCRIPTOR, KEYWORDS, LITERAL, REDIRECT, TOKEN, literal_value
+from permgate.syntax.lexicon import KEYWORDS
 from permgate.syntax.nodes import ArithmeticCommand, Conditional, Heredoc, Redirect, Simple, Text, Word
 from permgate.syntax.reader import Reader
 from permgate.syntax.skeleton import Skeleton
 from permgate.syntax.tokens import (
+    ARGUMENTS,
+    DESCRIPTOR,
+    LITERAL,
+    REDIRECT,
+    TOKEN,
+    literal_value,
     next_in_test,
     next_word,
     read_assignment,

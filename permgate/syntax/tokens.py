@@ -1,18 +1,40 @@
-"""Read the small things between keywords: blanks, assignments, redirects and lists of words."""
+"""Read tokens, and the small things between keywords: blanks, assignments, redirects and lists of words."""
 
 import re
 
-from permgate.syntax.lexicon import ARGUMENTS, BLANKS, LITERAL, TOKEN, literal_value
 from permgate.syntax.nodes import Assignment, Heredoc, Redirect, Word
 from permgate.syntax.reader import Reader
 from permgate.syntax.words import METACHARACTERS, read_subscript, read_word
 
-_ASSIGNED_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*+(?=\+?=|\[[^\n]{0,999}?\]\+?=)")
+# Blanks, line continuations and a comment.
+_BLANKS = r"[ \t]*+(?:\\\n[ \t]*+)*+(?:\#[^\n]*+)?+"
+_WORD_END = r"(?![^ \t\n|&;)])"
+# One token, after any blanks and comment. Where no group matches, a word follows that `words.py` must read.
+# The comments stand outside the pattern, since `re.VERBOSE` is slow to compile.
+TOKEN = re.compile(
+    rf"{_BLANKS}(?:"
+    # LITERAL: a word in which nothing expands. It has an UNQUOTED part, then a QUOTED one, or just one.
+    r"""((?=[^ \t\n|&;)])([^ \t\n|&;()<>\\'"$`*?\[{~]*+)"""
+    rf"""('[^']*+'|"[^"\\$`]*+(?:\\[^"\\$`\n][^"\\$`]*+)*+"|){_WORD_END}"""
+    # ARGUMENTS: the plainest words after it, each behind one space. Each can only be an argument.
+    rf"((?: (?:-[a-z-]++=|)[A-Za-z0-9_./:,@%+-]++{_WORD_END}){{0,16}}+))"
+    # A DESCRIPTOR, if any, and the operator of a REDIRECT.
+    r"|([0-9]*+|\{\w+\})(<<<|<<-?|<[&>]|>[>&|]|[<>](?!\()|(?<![0-9}])&>>?)"
+    # Any other operator, or nothing.
+    r"|(;;&|;[;&]?|&&?|\|[|&]?|[\n()])|)"
+)
+LITERAL, UNQUOTED, QUOTED, ARGUMENTS, DESCRIPTOR, REDIRECT = range(1, 7)
+_ASSIGNED_NAME = r"[A-Za-z_][A-Za-z0-9_]*+(?=\+?=|\[[^\n]{0,999}?\]\+?=)"
 _TEST_OPERATOR = r"=~(?=\s)|&&|\|\||[()]|[<>](?!\()|!(?=\()"
 
 
+def literal_value(token: re.Match[str]) -> str:
+    """Give the value of a LITERAL token's first word."""
+    return token[UNQUOTED] + token[QUOTED][1:-1]
+
+
 def skip_blanks(reader: Reader) -> None:
-    reader.take(BLANKS)
+    reader.take(_BLANKS)
 
 
 def at_word(reader: Reader) -> bool:
@@ -40,17 +62,16 @@ def skip_keyword(reader: Reader, keyword: str) -> bool:
 
 def read_assignment(reader: Reader) -> Assignment | None:
     start = reader.position
-    name = _ASSIGNED_NAME.match(reader.text, start)
-    if name is None:
+    name = reader.take(_ASSIGNED_NAME)
+    if not name:
         return None
-    reader.position = name.end()
     subscript = read_subscript(reader) if reader.skip("[") else None
     appends = reader.skip("+")
     if not reader.skip("="):
         reader.position = start
         return None
     value = _read_array(reader) if reader.skip("(") else read_word(reader)
-    return Assignment(reader.span(start, reader.position), name[0], subscript, appends, value)
+    return Assignment(reader.span(start, reader.position), name, subscript, appends, value)
 
 
 def _read_array(reader: Reader) -> list[Word]:

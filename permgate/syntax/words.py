@@ -2,7 +2,6 @@
 
 import re
 
-from permgate.syntax.escapes import decode_escapes
 from permgate.syntax.nodes import Arithmetic, Parameter, Part, ProcessSubstitution, Substitution, Text, Word
 from permgate.syntax.reader import Reader
 from permgate.syntax.zsh_forms import read_flags, read_modifiers
@@ -10,11 +9,11 @@ from permgate.values import ANY, HOLE
 
 METACHARACTERS = " \t\n|&;()<>"
 
-_UNQUOTED_RUN = re.compile(r"""[^ \t\n|&;()<>\\'"$`}/\[\]]+""")
-_WORD_RUN = re.compile(r"""[^ \t\n|&;()<>\\'"$`]+""")
-_QUOTED_RUN = re.compile(r"""[^\\"$`]+""")
-_MAY_EXPAND = re.compile(r"[*?\[(]|(?:^|[=:])~|\{(?!\})")
-# The patterns below are compiled on first use, which keeps them out of the hook's start-up time.
+# These patterns are compiled on first use, which keeps them out of the hook's start-up time.
+_UNQUOTED_RUN = r"""[^ \t\n|&;()<>\\'"$`}/\[\]]+"""
+_WORD_RUN = r"""[^ \t\n|&;()<>\\'"$`]+"""
+_QUOTED_RUN = r"""[^\\"$`]+"""
+_MAY_EXPAND = r"[*?\[(]|(?:^|[=:])~|\{(?!\})"
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*|[0-9@*#?$!-]"
 _ZSH_NAME = r"[A-Za-z_]\w*|[0-9]+|[@*#?$!-]"
 _BRACED_NAME = r"(?:([#!])(?=[A-Za-z0-9_]|[@*#?]\}))?([A-Za-z_][A-Za-z0-9_]*|[0-9]+|[@*#?$!-])"
@@ -33,7 +32,7 @@ def read_expanding_text(reader: Reader, *, skims: bool = False) -> Word:
 
     `skims` is for a very long text. Only what can run code is then read, and the value is unknown.
     """
-    parts = _quoted_parts(reader, "", re.compile(_SKIMMED_RUN if skims else r"[^\\$`]+"))
+    parts = _quoted_parts(reader, "", _SKIMMED_RUN if skims else r"[^\\$`]+")
     return _word(reader, 0, [Text(ANY, True), *parts] if skims else parts)
 
 
@@ -65,7 +64,7 @@ def _word(reader: Reader, start: int, parts: list[Part]) -> Word:
     span = reader.span(start, reader.position)
     texts = []
     for part in parts:
-        if type(part) is not Text or (not part.quoted and _MAY_EXPAND.search(part.text)):
+        if type(part) is not Text or (not part.quoted and re.search(_MAY_EXPAND, part.text)):
             # A lone `[` is the test command, and no pattern.
             return Word(span, "[" if parts == [Text("[", False)] else None, tuple(parts))
         texts.append(part.text)
@@ -79,7 +78,7 @@ def _unquoted_parts(reader: Reader, stops: str) -> list[Part]:
     plain: list[str] = []
     depth = 0
     opener, closer = "[]" if stops == "]" else "()" if " " in stops else ("", "")
-    run_pattern = _WORD_RUN if opener == "(" else _UNQUOTED_RUN
+    run_pattern = re.compile(_WORD_RUN if opener == "(" else _UNQUOTED_RUN)
     while reader.position < len(text):
         reader.budget.spend()
         if run := run_pattern.match(text, reader.position):
@@ -130,6 +129,8 @@ def _special_parts(reader: Reader, character: str, *, in_subscript: bool = False
     if character != "$":
         return []
     if reader.skip("'"):
+        from permgate.syntax.escapes import decode_escapes
+
         written = _until(reader, r"(?:[^'\\]++|\\.)*+", "'")
         reader.budget.spend(written.count("\\") // 4)
         return [Text(HOLE.sub(ANY, decode_escapes(written).partition("\0")[0]), True)]
@@ -146,13 +147,12 @@ def _until(reader: Reader, content: str, closer: str) -> str:
     return written
 
 
-def _quoted_parts(
-    reader: Reader, closer: str = '"', run_pattern: re.Pattern[str] = _QUOTED_RUN
-) -> list[Part]:
+def _quoted_parts(reader: Reader, closer: str = '"', plain_run: str = _QUOTED_RUN) -> list[Part]:
     """Read from after a double quote to after its `closer`. With none, read to the end of the text."""
     text, start = reader.text, reader.position
     parts: list[Part] = []
     plain: list[str] = []
+    run_pattern = re.compile(plain_run)
     while True:
         reader.budget.spend()
         if run := run_pattern.match(text, reader.position):

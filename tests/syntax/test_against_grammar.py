@@ -5,7 +5,8 @@ from pathlib import Path
 
 from grammar_probes.trees import raw_syntax_tree
 from permgate.limits import TOKENS, Budget
-from permgate.syntax import nodes, parse
+from permgate.syntax import nodes
+from permgate.syntax.parser import parse
 from tests.shell.test_specs import CASES
 from tests.syntax.test_traps import TRAPS
 

@@ -11,7 +11,7 @@ from permgate.programs.roles import joined, unfamiliar
 from permgate.programs.streams import STANDARD_INPUT
 from permgate.programs.tool import Tool
 from permgate.results import Kind
-from permgate.syntax import parse
+from permgate.syntax.parser import parse
 from permgate.values import ANY, Arg
 
 _LIKE_BASH = ("fish", "csh", "tcsh")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from permgate.shell.builtins.declaring import can_store, store
 from permgate.shell.expand.fields import delimiter
-from permgate.shell.state.variables import OPTIONS_LEFT, restore
 from permgate.shell.state.world import (
+    OPTIONS_LEFT,
     UNKNOWN_ARRAY,
     Array,
     Flow,
@@ -17,6 +17,7 @@ from permgate.shell.state.world import (
     fails,
     may_fail,
     one_of,
+    restore,
 )
 from permgate.shell.statements.execution import Execution
 from permgate.values import ANY, TOKEN, UNKNOWN_STREAM, Arg, Stream, is_inert, is_known

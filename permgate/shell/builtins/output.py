@@ -6,7 +6,7 @@ from permgate.limits import VALUE_LENGTH, LimitReached
 from permgate.shell.builtins.declaring import can_store, store
 from permgate.shell.state.world import Flow, fails, may_fail, succeeds
 from permgate.shell.statements.execution import Execution
-from permgate.syntax import decode_escapes
+from permgate.syntax.escapes import decode_escapes
 from permgate.values import ANY, TOKEN, UNKNOWN_STREAM, Stream, is_known
 
 _DIRECTIVE = r"(%[-+ #0']*[0-9*]*(?:\.[0-9*]*)?(?:\([^)]*\))?.?)"

@@ -4,8 +4,7 @@ from permgate.paths.known import STDIN_PATHS
 from permgate.results import Kind
 from permgate.shell.files.contents import following
 from permgate.shell.state.joining import gathered
-from permgate.shell.state.variables import restore
-from permgate.shell.state.world import Array, Flow, Value, World, fails, may_fail
+from permgate.shell.state.world import Array, Flow, Value, World, fails, may_fail, restore
 from permgate.shell.statements.execution import Execution
 from permgate.values import ANY, UNKNOWN_STREAM, Arg
 

@@ -10,7 +10,7 @@ from permgate.shell.state.world import World
 from permgate.syntax.nodes import Span
 from permgate.values import ANY, Arg
 
-_OPTION_PREFIX = re.compile(
+_OPTION_PREFIX = (
     r"-[A-Za-z](?=/\w|\.\./)"  # -I../include
     r"|(?:-[\w.-]+:|/\w+:(?=\w+=))?"  # -javaagent:../a.jar and /p:Out=../a
     r"(?:[\w.:-]+=)?"  # --out=../a and name=../a
@@ -23,8 +23,9 @@ _LONGEST = 4_096
 
 def paths_in(ledger: Ledger, world: World, operand: Arg) -> list[str]:
     """Give what looks like a path in the operand: its value after `--option=`, or the items of that."""
-    prefix = _OPTION_PREFIX.match(operand.value)
-    value = operand.value[prefix.end() if prefix else 0 :]
+    value = operand.value
+    if value[:1] == "-" or "=" in value:
+        value = re.sub(_OPTION_PREFIX, "", value, count=1)
     if len(value) > _LONGEST or "\n" in value or (value == operand.value and value[:1] == "-"):
         return []
     items = _SEPARATOR.split(value)

@@ -6,7 +6,7 @@ with everything that any way may do.
 
 from operator import attrgetter
 
-from permgate.limits import LONGEST_PATH, STEPS, Budget
+from permgate.limits import LONGEST_PATH, NESTING, STEPS, Budget, LimitReached
 from permgate.paths import Resolver, within
 from permgate.paths.known import is_harmless_device, is_system_program
 from permgate.results import (
@@ -236,6 +236,14 @@ class Ledger:
         while self.sources.is_from_disk(span):
             span = self.sources.at(span).run_by
         self.doubt(span, reason, doubt)
+
+    def stopped_by(self, span: nodes.Span, error: Exception) -> None:
+        if isinstance(error, LimitReached | RecursionError):
+            limit = error.limit if isinstance(error, LimitReached) else NESTING
+            self.doubt_always(span, limit.reason(), Doubt.LIMIT)
+        else:
+            cause = f"internal error ({type(error).__name__}: {error})"
+            self.doubt_always(span, f"not analysed in full: {cause}", Doubt.FAULT)
 
     def unreadable(self, problem: nodes.Problem) -> None:
         source = self.sources.at(problem.span)

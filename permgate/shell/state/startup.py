@@ -3,8 +3,7 @@
 import sys
 from collections.abc import Mapping
 
-from permgate.shell.state.variables import OPTIONS_LEFT
-from permgate.shell.state.world import Array, Attribute, Value, World, function_key
+from permgate.shell.state.world import OPTIONS_LEFT, Array, Attribute, Value, World, function_key
 from permgate.syntax import Dialect
 from permgate.values import ANY, TOKEN
 

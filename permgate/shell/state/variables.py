@@ -1,7 +1,6 @@
 """Reading and setting variables: attributes, locals, and arithmetic's side effects."""
 
 import re
-from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 from permgate.limits import Budget
@@ -25,8 +24,6 @@ _SPECIAL_IN_ZSH = frozenset(
     {"aliases", "chpwd_functions", "dirstack", "functions", "options", "zshexit_functions"}
 )
 _TIED_IN_ZSH = {"cdpath": "CDPATH", "argv": "@"}
-OPTIONS_LEFT = "getopts letters"
-"""The special parameter for what `getopts` has yet to read of a word such as `-abc`."""
 _RUN_LATER = ("PS4", "BASH_ENV")
 _ASSIGNED = (
     r"\b([A-Za-z_]\w*+)\s*+(?:\[[^\]]{0,99}\]\s*+)?(?:(?:[-+*/%&|^]|<<|>>)?=(?!=)|\+\+|--)"
@@ -152,14 +149,6 @@ def key_for(reporter: Reporter, world: World, name: str, subscript: Arg) -> tupl
     if world.is_zsh and key.isdigit():
         key = str(int(key) - 1) if key != "0" else "-999999999"  # zsh counts from 1
     return world, key
-
-
-def restore(world: World, values: Mapping[str, Value]) -> World:
-    variables = {**world.variables, **values}
-    for name, value in values.items():
-        if value == ANY:
-            del variables[name]  # unknown is spelled by absence, so that equal worlds compare equal
-    return world.but(variables=variables)
 
 
 def after_arithmetic(reporter: Reporter, world: World, expression: Arg) -> tuple[World, str]:

@@ -12,6 +12,9 @@ from permgate.values import ANY, BELOW, TOKEN, UNKNOWN_STREAM, Arg, Stream
 DECIMAL = r"0|-?[1-9][0-9]{0,17}"
 """A number that bash reads as it is written: not octal, and too short to wrap around."""
 
+OPTIONS_LEFT = "getopts letters"
+"""The special parameter for what `getopts` has yet to read of a word such as `-abc`."""
+
 
 class Array(NamedTuple):
     """If not `exact`, it has any number of elements in any order, and each is one of `items`."""
@@ -289,6 +292,14 @@ def with_status(worlds: list[World], status: str) -> list[World]:
         if world.status != status:
             return [each if each.status == status else each.with_status(status) for each in worlds]
     return worlds
+
+
+def restore(world: World, values: Mapping[str, Value]) -> World:
+    variables = {**world.variables, **values}
+    for name, value in values.items():
+        if value == ANY:
+            del variables[name]  # unknown is spelled by absence, so that equal worlds compare equal
+    return world.but(variables=variables)
 
 
 def unique(items: tuple[str, ...]) -> tuple[str, ...]:

@@ -1,13 +1,16 @@
 """One run of a builtin, a function or a program."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from permgate.shell.state.frames import NOTHING_OPENED
-from permgate.shell.state.variables import Binding
 from permgate.shell.state.world import Flow, Value, World, may_fail
 from permgate.shell.walk import Walk
 from permgate.syntax.nodes import Span
 from permgate.values import UNKNOWN_STREAM, Arg, Stream, is_known
+
+if TYPE_CHECKING:
+    from permgate.shell.state.variables import Binding
 
 
 class Execution:

@@ -2,8 +2,7 @@
 
 from permgate.shell.state.frames import RunningFunction
 from permgate.shell.state.joining import distinct, either, gathered
-from permgate.shell.state.variables import restore
-from permgate.shell.state.world import Array, Flow, Value, World, may_fail
+from permgate.shell.state.world import Array, Flow, Value, World, may_fail, restore
 from permgate.shell.statements.execution import Execution
 from permgate.shell.walk import Walk
 from permgate.syntax import nodes

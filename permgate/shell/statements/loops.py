@@ -6,8 +6,8 @@ from collections.abc import Callable
 from permgate.shell.expand import WordExpansion, outcomes
 from permgate.shell.state.frames import Loop
 from permgate.shell.state.joining import distinct, either, gathered, widen
-from permgate.shell.state.variables import OPTIONS_LEFT, assign
-from permgate.shell.state.world import Attribute, Flow, World, fails, one_of
+from permgate.shell.state.variables import assign
+from permgate.shell.state.world import OPTIONS_LEFT, Attribute, Flow, World, fails, one_of
 from permgate.shell.walk import Walk
 from permgate.syntax import nodes
 from permgate.values import ANY, TOKEN, Stream, is_known
