@@ -65,7 +65,7 @@ class Reach(NamedTuple):
             return deep._replace(opens=self.opens or other.opens, lists=self.lists or other.lists)
         return Reach(
             self.opens or other.opens,
-            self.descends or other.descends,
+            self.descends,
             tuple(dict.fromkeys(self.only + other.only)) if self.only and other.only else (),
             tuple(pattern for pattern in self.skips if pattern in other.skips),
             self.skips_hidden and other.skips_hidden,

@@ -107,7 +107,7 @@ class Resolver:
 
     def respell(self, top: str, path: str) -> str | None:
         """Give the resolved `path` starting with `top` if it is in that directory, else None."""
-        return path if path.startswith(top + "/") or within(top, path) else None
+        return path if within(top, path) else None
 
     def resolve(
         self,

@@ -65,10 +65,7 @@ class Invocation:
         return [value.arg for value in self.values if value.option in options]
 
     def last(self, *options: str) -> Arg | None:
-        for value in reversed(self.values):
-            if value.option in options:
-                return value.arg
-        return None
+        return next(reversed(self.all(*options)), None)
 
     def texts(self, *options: str) -> list[str]:
         """Like `all`, for values that are only text."""

@@ -177,19 +177,12 @@ class ProgramHost:
 
     def exists(self, path: str) -> bool | None:
         world, resolved, overlay = self._now(), self.resolve(path), self._overlay
-        if (
-            resolved in world.changes.files
-            or overlay.is_directory(world, resolved)
-            or overlay.is_file(world, resolved)
-        ):
+        if resolved in world.changes.files or overlay.exists(world, resolved):
             return True
-        return (
-            False
-            if overlay.filesystem.is_current
-            and is_known(resolved)
-            and not overlay.filesystem.exists(resolved)
-            else None
+        is_missing = (
+            overlay.filesystem.is_current and is_known(resolved) and not overlay.filesystem.exists(resolved)
         )
+        return False if is_missing else None
 
     def touch_if_path(self, operand: Arg, kind: Kind = Kind.USE, *, reach: Reach = ITSELF) -> None:
         for path in paths_in(self._ledger, self._now(), operand):
@@ -232,8 +225,8 @@ class ProgramHost:
             self.touch(directory, kind)
         world = self._world
         self.spend(1 + len(world.cwd) // 4 + len(world.cd_spans) // 8)
-        resolved_paths = self._resolved(directory.value or ".")
-        resolved = resolved_paths[0] if len(resolved_paths) == 1 and ANY not in resolved_paths[0] else ANY
+        resolved = self.resolve(directory.value or ".")
+        resolved = ANY if ANY in resolved else resolved
         cd_spans = (*world.cd_spans, directory.span) if kind is not None else world.cd_spans
         return self._nested(world.but(cwd=resolved, logical_cwd=resolved, cd_spans=cd_spans), self._input)
 

@@ -217,9 +217,7 @@ class Walk:
         with self.deeper() as frame:
             frame.interrupted = interrupted
             for statement in body.statements if isinstance(body, nodes.Block) else [body]:
-                flow = self.run(
-                    statement, union(either(flow), interrupted[:]) if interrupted else either(flow)
-                )
+                flow = self.run(statement, union(either(flow), interrupted[:]))
         return Flow(flow.succeeded, union(flow.failed, interrupted)) if interrupted else flow
 
     def trap(self, signal: str, world: World) -> list[World]:

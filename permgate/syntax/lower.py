@@ -55,12 +55,10 @@ class Lowering:
 
     def _statement(self, statement: SyntaxNode) -> Node:
         """Group a chain as bash does. The skeleton spells each operator `&&`, but `|` binds tighter."""
-        if statement.kind != "list":
-            return self._pipeline([self._command(statement)], statement.start)
         chain: list[tuple[str, Node]] = []
         stages: list[Node] = []
         joiner, start = "", statement.start
-        for node in statement.children:
+        for node in statement.children if statement.kind == "list" else [statement]:
             if node.kind != "&&":
                 stages.append(self._command(node))
             elif (operator := self.meanings[node.start]) in ("&&", "||"):
@@ -85,9 +83,9 @@ class Lowering:
         command = handler(self, node)
         if kind not in _ENDS_WITH_REDIRECTS and (redirects := skeleton.redirects.get(node.end)):
             command = nodes.Redirected(command, redirects)
-        if skeleton.forks and node.start in skeleton.forks and kind != "command":
+        if node.start in skeleton.forks and kind != "command":
             command = nodes.If([(_UNKNOWN_CONDITION, nodes.Subshell(command))], command)
-        if skeleton.coprocesses and node.start in skeleton.coprocesses:
+        if node.start in skeleton.coprocesses:
             return nodes.Background(command)
         return command
 

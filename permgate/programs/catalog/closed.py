@@ -141,7 +141,7 @@ def _options_in(entry: ClosedEntry, word: str, following: list[str]) -> list[tup
 
 
 def _check_words(entry: ClosedEntry, words: Sequence[str]) -> None:
-    if any(re.search(pattern, word) for pattern in entry.lines.get("refuse", ()) for word in words):
+    if any(any(map(re.compile(pattern).search, words)) for pattern in entry.lines.get("refuse", ())):
         raise NotProven(f"`{entry.name}` is given an argument that may run, write or reveal something")
     text = "".join(word for word in words if word != _PROCESS_SUBSTITUTION)
     if "harmless" in entry.style:

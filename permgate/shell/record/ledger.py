@@ -1,6 +1,6 @@
 """Gather the paths, commands and doubts that the walk meets, and hold each path against the root.
 
-The ledger only grows, and the walk never reads it back. All ways write to the same one, so it ends up
+The ledger only grows, and nothing in it steers the walk. All ways write to the same one, so it ends up
 with everything that any way may do.
 """
 
@@ -195,7 +195,7 @@ class Ledger:
         return f"{verb} a path that is known only at run time: `{written}`"
 
     def _outside_prefix(self, resolved: str) -> str:
-        """Give the directory that `place` is known to start in, if that alone makes it an escape."""
+        """Give the directory that `resolved` is known to start in, if that alone makes it an escape."""
         known = resolved.partition(ANY)[0]
         directory = known.rpartition("/")[0] or "/"
         if not known or known == self.root or self.is_inside(directory) or directory == "/dev/fd":

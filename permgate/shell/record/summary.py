@@ -20,20 +20,19 @@ def summarise(ledger: Ledger, start: World, final: list[World]) -> Analysis:
     if failure := ledger.overlay.filesystem.failure:
         reason = f"not analysed in full: the file system failed ({type(failure).__name__}: {failure})"
         ledger.doubt(sources.command.as_code().span, reason, Doubt.FAULT)
-    accesses = []
-    for span, kind in sorted(ledger.records):
-        record = ledger.records[span, kind]
-        if record.paths or record.doubt:
-            accesses.append(_access(ledger, span, kind, record))
-    commands = []
-    for (span, argv), cwds in ledger.commands.items():
-        commands.append(Command(argv, sources.in_command(span), _known(cwds), ANY in cwds))
+    accesses = [
+        _access(ledger, span, kind, record)
+        for (span, kind), record in sorted(ledger.records.items())
+        if record.paths or record.doubt
+    ]
+    commands = [
+        Command(argv, sources.in_command(span), _known(cwds), ANY in cwds)
+        for (span, argv), cwds in ledger.commands.items()
+    ]
     accesses.sort(key=_SPAN)
     commands.sort(key=_START)
     verdict, external = judged(accesses)
-    cwds = {}
-    for world in final:
-        cwds[world.cwd] = None
+    cwds = {world.cwd: None for world in final}
     home = start.text("HOME")
     return Analysis(
         sources.command.text,

@@ -79,12 +79,13 @@ def _open(walk: Walk, world: World, opened: Opened, redirect: nodes.Redirect, ta
         is_alone = operator in (">", ">|", ">>") and not opened.diverts and not value.startswith("/dev/")
         opened.diverts, opened.appends = True, operator == ">>"
         opened.output_file = target if is_alone else None
-    if (is_copy and value not in ("1", "2")) or value.startswith(("/dev/tcp/", "/dev/udp/")):
+    is_socket = value.startswith(("/dev/tcp/", "/dev/udp/"))
+    if is_socket or (is_copy and value not in ("1", "2")):
         walk.note_unproven(target.span, "it redirects to a socket or an unusual descriptor")
     if is_copy:
         opened.files += [] if value in ("0", "1", "2") or (value == "-" and not is_stdout) else [_MAY_FAIL]
-    elif value.startswith(("/dev/tcp/", "/dev/udp/")):
-        opened.files.append(_MAY_FAIL)  # bash opens a socket, not a file
+    elif is_socket:
+        opened.files.append(_MAY_FAIL)  # it opens no file
     else:
         kind = Kind.READ if operator in ("<", "<&") else Kind.WRITE
         walk.ledger.touch(world, target, kind)
