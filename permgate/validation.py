@@ -49,7 +49,7 @@ def variables(env: Mapping[str, str] | None) -> tuple[tuple[str, str], ...]:
 
 
 def path_text(name: str, value: PathLike) -> str:
-    path = value if isinstance(value, str) else os.fspath(value) if isinstance(value, os.PathLike) else None
+    path = os.fspath(value) if isinstance(value, (str, os.PathLike)) else None
     if not isinstance(path, str):
         raise TypeError(f"{name} must be a path, not {type(value).__name__}")
     if not path or "\0" in path:

@@ -124,7 +124,7 @@ class ProgramHost:
     def _resolved(self, path: str, *, follow: bool = True) -> list[str]:
         if not is_resolvable(path):
             return [ANY]
-        self._overlay.steps.spend(1 + len(path) // 32)
+        self.spend(1 + len(path) // 32)
         return self._overlay.resolve(self._now(), path, follow=follow)
 
     def touch(self, path: Arg, kind: Kind, *, follow: bool = True, reach: Reach = ITSELF) -> None:
@@ -299,7 +299,7 @@ class ProgramHost:
         return self._input.word
 
     def within(self, code: Arg, start: int, end: int, value: str) -> Arg:
-        self._overlay.steps.spend(1 + len(code.value) // 1_000)
+        self.spend(1 + len(code.value) // 1_000)
         end = min(end, len(code.value))  # a reader may add a newline of its own
         return Arg(value, self._ledger.sources.placement(code)(min(start, end), end))
 

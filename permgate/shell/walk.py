@@ -54,8 +54,7 @@ class Walk:
         self.ledger, self.overlay, self.steps = ledger, ledger.overlay, ledger.overlay.steps
         self.start = start
         """The shell as it started."""
-        exits = Flow([], [])
-        self._outermost_failures = exits.failed
+        self._outermost_exits = exits = Flow([], [])
         self.aborted: list[World] = []
         """The ways that an error ended. It ends a script, but only the line in an interactive shell."""
         self.file_steps = Budget(FILE_STEPS)
@@ -253,8 +252,8 @@ class Walk:
         if captures:
             world = world.with_output(EMPTY_STREAM)
         if world.traps:
-            kept = world.traps.keys() & ({"ERR"} if "errtrace" in world.options else set())
-            world = world.but(traps={signal: world.traps[signal] for signal in kept})
+            keeps_err = "errtrace" in world.options and "ERR" in world.traps
+            world = world.but(traps={"ERR": world.traps["ERR"]} if keeps_err else {})
         inputs = self.frame.inputs
         with self.in_shell({**inputs, "0": stdin} if stdin else inputs) as frame:
             frame.has_fallback &= not captures
@@ -301,7 +300,7 @@ class Walk:
 
     def abort(self, world: World) -> None:
         self.frame.exits.failed.append(world)
-        if self.frame.exits.failed is self._outermost_failures:
+        if self.frame.exits is self._outermost_exits:
             self.aborted.append(world)
 
 

@@ -275,8 +275,8 @@ class Ledger:
 
     def never_ran(self, commands: list[nodes.Simple]) -> None:
         """List those of `commands` that no way leads to."""
-        for command in commands:
-            if command.span not in self._reached and (command.literals or command.words):
+        for command in self.unreached(commands):
+            if command.literals or command.words:
                 rest = [word.literal or self.sources.written(word.span) for word in command.words]
                 self.commands[command.span, (*map(_VALUE, command.literals), *rest)] = {}
 
