@@ -38,7 +38,11 @@ def auto_approval_line(analysis: Analysis, policy: Policy) -> str:
     """Say whether the call is auto-approved or, if the setting is off, whether it would be."""
     if policy.settings.auto_approve is not AutoApprove.OFF:
         reason = policy.why_not_auto_approved(analysis)
-        return f"not auto-approved: {reason}" if reason else "auto-approved: it is proven harmless"
+        if reason:
+            return f"not auto-approved: {reason}"
+        if policy.settings.commands.allow:
+            return "auto-approved: each command is proven harmless or is under `commands.allow`"
+        return "auto-approved: it is proven harmless"
     level, reason = policy.auto_approval_level(analysis)
     return (
         f'would be auto-approved with auto_approve = "{level}"'
