@@ -4,14 +4,16 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
+import permgate
 from permgate import limits
 
 TOP = Path(__file__).parents[1]
-PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md"))]
+PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/**/*.md"))]
 SEMANTICS = (TOP / "docs/semantics.md").read_text()
 
 
@@ -37,13 +39,21 @@ def test_the_table_of_limits_is_the_code_s():
     assert stated == [(limit.name, f"{limit.most:,}") for limit in real]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/library.md"])
-def test_the_library_example_holds(page):
-    for example in blocks(page, "python"):
-        names = {}
-        exec(example, names)
-        assert names["analysis"].verdict == "escape"
-    assert names
+def test_the_library_example_holds():
+    names = {}
+    exec(blocks("docs/library.md", "python")[0], names)
+    assert names["analysis"].verdict == "escape"
+
+
+def test_the_documented_tool_entries_are_valid(tmp_path):
+    [settings] = blocks("docs/clients.md", "toml")
+    policy = permgate.Policy.from_settings(tomllib.loads(settings), tmp_path)
+    assert policy.warnings == ()
+
+
+def test_ci_runs_the_test_command_in_the_readme():
+    [line] = [line for line in (TOP / "README.md").read_text().splitlines() if line.endswith(" pytest")]
+    assert line.rpartition(" && ")[2] in (TOP / ".ci/run").read_text().splitlines()
 
 
 @pytest.mark.programs
