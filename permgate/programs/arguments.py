@@ -18,6 +18,8 @@ _USUALLY_A_FLAG = (
     r"-[cgnqvx]|-W.*|--?(no|skip|show|allow|disable|enable|ignore|warn)[-A-Z].*"
     r"|--?(quiet|silent|verbose|strict|check|diff|all|force|pretty)"
 )
+# Even a built-in entry that lists all outputs may lack one that a newer release of its program has.
+_USUALLY_AN_OUTPUT = r"--(\w+-)*(out|output|outfile|report|log|logfile|dest|save|export|dump)(-\w+)*"
 
 
 class OptionValue(NamedTuple):
@@ -145,7 +147,7 @@ def parse(entry: Entry, argv: Sequence[Arg], *, even_if_raw: bool = False) -> In
             is_raw = entry.style.raw
         elif follows_unlisted and not operands and _must_be_a_value(entry, argv, index):
             invocation.unlisted.append(arg)
-        else:
+        elif not (entry.style.plus and word[:1] == "+"):
             if follows_unlisted:
                 possible_values[len(operands)] = argv[index - 2].value
             operands.append(arg)
@@ -184,9 +186,9 @@ def _note_unlisted(invocation: Invocation, possible_values: dict[int, str]) -> N
         # The first operand is a subcommand that has no entry, so no operand's role is known.
         positions = list(range(len(operands[: invocation.dashes])))
     invocation.unlisted += [operands[at] for at in positions if roles[at].ignores(operands[at].value)]
-    if entry.lists_all_outputs():
-        return
     for at, option in possible_values.items():
+        if entry.lists_all_outputs() and not (entry.table and re.fullmatch(_USUALLY_AN_OUTPUT, option)):
+            continue
         if not roles[at].only_if_path and re.search(_HOLDS_PARTS, operands[at].value):
             invocation.unlisted.append(operands[at])
         if not re.fullmatch(_USUALLY_A_FLAG, option):

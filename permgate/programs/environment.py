@@ -17,6 +17,8 @@ _SEARCH_LIST_ENDINGS = (
     "_PREFIX_PATH",
     "PKG_CONFIG_PATH",
 )
+HOLD_OPTIONS = ("_OPTS", "_OPTIONS", "_ADDOPTS", "GOFLAGS")
+"""How the names end of variables whose words are added to a program's arguments."""
 _THE_SHELLS_OWN = ("PWD", "OLDPWD", "_")
 _USUAL_PATHS = """
     GOPATH=~/go GOMODCACHE=~/go/pkg/mod GOBIN=~/go/bin GOCACHE=~/.cache/go-build

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from permgate.programs.arguments import Invocation
+from permgate.programs.arguments import Invocation, OptionValue
 from permgate.programs.catalog.entry import Entry
 from permgate.programs.catalog.forms import is_installed_program
 from permgate.programs.catalog.notation import TEMP, TOP, Role, RoleAction, with_reach
-from permgate.programs.environment import meaningful_names, path_in_variable
+from permgate.programs.environment import HOLD_OPTIONS, meaningful_names, path_in_variable
 from permgate.programs.host import Host
 from permgate.programs.streams import STANDARD_INPUT
 from permgate.results import ITSELF, Kind, Reach
@@ -98,6 +98,8 @@ def apply_options(invocation: Invocation, host: Host) -> Host:
     for value in invocation.values:
         if not value.role.is_text:
             _apply(value.role, _with_home(value.arg, entry, host), host, kind or _USE)
+        elif value.arg.value.startswith("../") and _may_be_an_operand(value, entry, host):
+            host.touch(value.arg, _USE)
     # A program that may do anything in its directory runs code that may use any variable.
     prefixes = _EVERY_VARIABLE if kind is _USE else entry.variable_prefixes
     if prefixes or entry.variables:
@@ -109,6 +111,12 @@ def apply_options(invocation: Invocation, host: Host) -> Host:
     if entry.unnamed_paths and not invocation.has("--help", "--dry-run"):
         _apply_unnamed_paths(invocation, host)
     return host
+
+
+def _may_be_an_operand(value: OptionValue, entry: Entry, host: Host) -> bool:
+    """Where several programs share an entry, a letter that takes text in one may be a flag in another."""
+    path, (role,) = value.arg.value, entry.operand_roles.roles(1)
+    return entry.is_shared and len(value.option) == 2 and not role.ignores(path) and bool(host.exists(path))
 
 
 def _apply_unnamed_paths(invocation: Invocation, host: Host) -> None:
@@ -132,7 +140,9 @@ def _apply_environment(
                 _apply(variables[name], value, host, kind_here)
         elif name.startswith(prefixes):
             for value in host.assigned(name):
-                if kind := path_in_variable(name, value.value):
+                if name.endswith(HOLD_OPTIONS):
+                    guess(map(value.having, value.value.split()), host)
+                elif kind := path_in_variable(name, value.value):
                     host.touch_if_path(value, kind)
 
 

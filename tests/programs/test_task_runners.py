@@ -422,3 +422,17 @@ def test_an_unreadable_file_is_unknown_only_if_the_command_wrote_it(world, name,
 )
 def test_circles_and_wrong_types_hide_nothing(world, name, command, text):
     assert outside(world, command, {name: text}) == "read ~/a"
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ("mise run a", {"mise.toml": 'vars.v = "{{env.D}}/a"\nenv.D = ".."\ntasks.a = "cat {{vars.v}}"'}),
+        ("mise run a", {"mise.toml": 'tasks.a.file = "s.sh"', "s.sh": "#!/bin/sh\ncat ../a"}),
+        ("mise run a --help", {"mise.toml": 'tasks.a = "cat ../a; frob"'}),
+        ("just a --help", {"justfile": "a *rest:\n  cat ../a"}),
+        ("just a", {"justfile": "a *rest:\n  cat {{rest}}../a"}),
+    ],
+)
+def test_a_less_usual_spelling_hides_nothing(world, command, files):
+    assert "read ~/a" in outside(world, command, files).split(", ")

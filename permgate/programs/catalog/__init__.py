@@ -104,6 +104,7 @@ class Catalog:
         entry.subcommands = self._subcommands(name)
         if built_in:
             entry.title, entry.table = stanzas[0].names[0], stanzas[0].source
+            entry.is_shared = len({each.split()[0] for each in stanzas[0].names}) > 1
         return self._entries.setdefault(name, entry)
 
     def _stanzas(self, name: str) -> tuple[list[Stanza], bool]:

@@ -26,6 +26,7 @@ class Style(NamedTuple):
     separate: bool = False  # subcommands inherit no options
     raw: bool = False  # every argument is an operand, for the entry's tool to parse
     tidies: bool = False  # a file that it rewrites still does what it did
+    plus: bool = False  # `+nightly` is a flag
     complete: bool = False  # every option that names a path to write is listed
 
 
@@ -66,6 +67,8 @@ class Entry:
         """For a built-in entry, the first name in its header, by which its tool is found."""
         self.table = ""
         """For a built-in entry, the name of its table."""
+        self.is_shared = False
+        """Whether it is a built-in entry whose header names several programs."""
         self.subcommands: frozenset[str] = frozenset()
         self.style = Style()
         self.options: dict[str, Option] = {}

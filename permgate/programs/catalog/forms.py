@@ -22,7 +22,9 @@ _MOUNT_KEYS = ("source", "src", "dest", "device", "filename")
 _CARGO_OUTPUTS = ("build.target-dir", "build.build-dir", "build.artifact-dir", "install.root")
 _CARGO_PROGRAMS = ("linker", "runner", "wrapper", "rustc", "rustdoc")
 # As in `jdbc:sqlite:a.db`, `sqlite+aiosqlite:///a.db`, `git+file:///a` and `dir:a`.
-_LOCAL_URL = r"(?i)(?:\w+[+:])*?(?:(sqlite3?|duckdb)(?:\+\w+)?|fileb?|h2(?!:file)|dir|\w+-archive):([^?]*)"
+_LOCAL_URL = (
+    r"(?i)(?:\w+[+:])*?(?:(sqlite3?|duckdb)(?:\+\w+)?|fileb?|h2(?!:file)|dir|unix|\w+-archive):([^?]*)"
+)
 
 
 def file_url(value: str) -> Sequence[str]:

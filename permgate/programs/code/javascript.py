@@ -114,10 +114,8 @@ class _JavaScript(Statements):
                 method = FunctionCall(name.removeprefix("Object."), function_call.arguments[1:], {})
                 owners = [each if isinstance(each, Dictionary) else Dictionary() for each in values]
                 return union(containers.dictionary_method(owner, method) for owner in owners)
-        return (
-            self._by_last_name(function_call, node)
-            or containers.built(function_call)
-            or javascript_library.invoke(function_call, self.effects)
+        return self._by_last_name(function_call, node) or javascript_library.invoke(
+            function_call, self.effects
         )
 
     def _by_last_name(self, function_call: FunctionCall, node: ast.expr) -> Values:

@@ -93,4 +93,4 @@ class _Python(Statements):
                 return unordered(results if name == "map" else union(elements))
             case name, [_, *_] if name.startswith("pathlib.Path."):
                 function_call = function_call._replace(name=name.removeprefix("pathlib."))
-        return containers.built(function_call) or python_library.invoke(function_call, self.effects)
+        return python_library.invoke(function_call, self.effects)

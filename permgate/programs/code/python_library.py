@@ -168,9 +168,7 @@ def invoke(function_call: FunctionCall, effects: CodeEffects) -> Values:
         is_shell = not re.fullmatch(_LAUNCHERS, name) or (
             shell is not None and bool(getattr(shell.node, "value", True))
         )
-        effects.run(
-            first, shell=is_shell, cwd=function_call.values(9, "cwd"), env=function_call.values(9, "env")
-        )
+        effects.run(first, shell=is_shell, cwd=function_call.keyword("cwd"), env=function_call.keyword("env"))
     elif found := re.fullmatch(_EXECS, name):
         program, *words = function_call.positional()[found["mode"] is not None :] or [UNSEEN]
         # The program takes the place of the first word.
@@ -246,7 +244,7 @@ def _paths(function_call: FunctionCall, first: Argument, effects: CodeEffects) -
         case "glob.glob" | "glob.iglob" | "Path.glob" | "Path.rglob" | "Path.iterdir":
             pattern = {"Path.rglob": BELOW, "Path.iterdir": NAME}.get(name)
             parts = [
-                function_call.values(9, "root_dir"),
+                function_call.keyword("root_dir"),
                 first.values,
                 (String(pattern),) if pattern else (),
                 second,

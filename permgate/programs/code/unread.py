@@ -15,10 +15,11 @@ from permgate.values import Arg
 _WORD = r"""((?:\$\{[\w:]+\}|\{\$HOME\}|[^\s"'`;|&<>(){},])++)"""
 _QUOTED = r"""(?<=["'])((?:[~/]|\.\.[\\/]|[A-Za-z]:[\\/])[^"'\n;|&]*+)(?=["'])"""
 SHELL = rf"(?<!\S)#.*|{_QUOTED}|{_WORD}"
-APPLESCRIPT = r"""--.*|"((?:[^"\\]|\\.)*+)"?|'([^'"\n]*+)'"""
+APPLESCRIPT = r"""--.*|keystroke "[^"]*+"|"((?:[^"\\]|\\.)*+)"?|'([^'"\n]*+)'"""
 SQL = (
     # A string that is compared, inserted or merely selected is data.
     r"""--.*|\b(?:where|and|or|on|when)\s+[\w."]+\s*(?:[=<>!~]+|(?:not\s+)?i?like)\s*'[^']*+'"""
+    r"""|\bupdate\s+\S+\s+set\s+(?:\w+\s*=\s*(?:'[^']*+'|\w+)[\s,]*+)++"""
     r"""|\b(?:values|in)\s*(?:\([^()]*+\)[\s,]*+)++|\b(?:select|like)\s+(?:'[^']*+'[\s,]*+)++"""
     r"""|'([^']*+)'?|"([^"]*+)"?|(?<!\S)((?:~|\.\.|/\w+)/[^\s;]*+)"""
 )

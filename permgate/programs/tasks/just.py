@@ -136,9 +136,13 @@ def _add_recipe(item: re.Match[str], file: TaskFile, options: dict[str, str], ru
         steps.append(body)
     else:
         steps += [line.lstrip("@- \t") for line in re.split(r"(?<!\\)\n+", body)]
-    parameters = re.findall(rf"(\$?)([\w-]+)(?:\s*=\s*({_ARGUMENT}))?", item["parameters"])
-    variables = {name: "{{" + default + "}}" for _, name, default in parameters}
-    exported = [name for dollar, name, _ in parameters if dollar or options.get("export") == "true"]
+    parameters = re.findall(rf"(\*?\$?)([\w-]+)(?:\s*=\s*({_ARGUMENT}))?", item["parameters"])
+    # A parameter such as `*rest` is empty if it has neither an argument nor a default.
+    variables = {
+        name: "{{" + default + "}}" if default or "*" not in marks else ""
+        for marks, name, default in parameters
+    }
+    exported = [name for marks, name, _ in parameters if "$" in marks or options.get("export") == "true"]
     directory = options.get("working-directory", "")
     if own := re.search(r"""working-directory[(: ]+["']([^"']+)""", attributes):
         directory = posixpath.join(directory, own[1])

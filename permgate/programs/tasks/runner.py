@@ -85,7 +85,8 @@ def _steps(entry: dict[str, Any]) -> Iterator[str | Dependency]:
                     name, arguments.split() + as_list(fields.get("args")), as_table(fields.get("vars"))
                 )
             if not others and _applies(fields) and _applies(entry):
-                yield as_text(fields.get("cmd") or fields.get("sh") or step)
+                command = as_text(fields.get("cmd") or fields.get("sh") or step)
+                yield re.sub(r"^\b", "./", command) if key == "file" else command
 
 
 class Runner:
@@ -111,7 +112,8 @@ class Runner:
         self.files.append(file)
         environment = as_table(document.get("env"))
         file.exported.extend(environment)
-        self.define(file, as_table(document.get("vars")) | environment)
+        for _ in range(2):  # Either table may use the other's values.
+            self.define(file, as_table(document.get("vars")) | environment)
         defaults = as_table(document.get("task_config"))
         for name, entry in as_table(document.get("tasks")).items():
             self.add_task(file, name, defaults | (as_table(entry) or {"run": entry}))

@@ -16,7 +16,7 @@ def clean(invocation: Invocation, host: Host) -> None:
         return
     targets = [host.variable("CARGO_TARGET_DIR"), host.variable("CARGO_BUILD_TARGET_DIR")]
     for top in (".", host.work_tree()):
-        settings = host.text_of(f"{top}/.cargo/config.toml") or ""
+        settings = host.text_of(f"{top}/.cargo/config") or host.text_of(f"{top}/.cargo/config.toml") or ""
         targets += [posixpath.join(top, target) for target in re.findall(_SETTING, settings)]
     # Where the environment isn't known, it is taken to leave the folder in the project.
     if target := next((target for target in targets if target and target != ANY), None):

@@ -69,6 +69,7 @@ class Expressions(ABC):
     def enter(self, function: Function, function_call: FunctionCall) -> Values: ...
 
     def list_method(self, container: Items, function_call: FunctionCall, node: ast.expr) -> Values:
+        self._call_back(function_call, node, container)
         return containers.list_method(container, function_call)
 
     def evaluate(self, node: ast.expr) -> Values:
@@ -282,6 +283,9 @@ class Expressions(ABC):
         if not isinstance(function, str):
             return self._unknown(function_call, node)
         function_call = function_call._replace(name=function)
+        if results := containers.built(function_call):
+            self._call_back(function_call, node)
+            return results
         if (results := self.library_call(function_call, node)) == UNSEEN:
             self.effects.printed.append(UNSEEN)  # It may print anything.
         is_method = function.startswith(("str.", "Path."))
@@ -304,9 +308,20 @@ class Expressions(ABC):
         """A function that isn't known may use its arguments as paths, call them, and print anything."""
         self.unknown_functions.record(function_call)
         self.effects.printed.append(UNSEEN)
-        passed = chain(*function_call.positional())
-        self.call_each(tuple(each for each in passed if isinstance(each, Function)), [], node)
+        self._call_back(function_call, node)
         return UNSEEN
+
+    def _call_back(self, function_call: FunctionCall, node: ast.expr, *owner: Value) -> None:
+        """Follow the functions that are passed, with the elements of the lists that are passed beside them.
+
+        That is what `sorted`, `reduce` and their like do. Some give an element as the second argument.
+        """
+        passed = [*chain(owner, *function_call.positional())]
+        callbacks: list[Value] = [each for each in passed if isinstance(each, Function)]
+        callbacks += (each for each in function_call.keyword("key") if isinstance(each, Function | str))
+        if callbacks:
+            lists = tuple(each for each in passed if isinstance(each, Items))
+            self.call_each(tuple(callbacks), [any_element(lists)] * 2 if lists else [], node)
 
     def call_each(self, functions: Values, passed: list[Values], node: ast.expr) -> Values:
         """Follow callbacks, which may run any number of times."""
@@ -328,8 +343,7 @@ def is_decorated(function: Value, *names: str) -> bool:
 
 
 def _size(function_call: FunctionCall) -> int:
-    arguments = [*function_call.arguments, *function_call.keywords.values()]
-    return sum(weight(value) for argument in arguments for value in argument.values)
+    return sum(map(weight, function_call.all_values()))
 
 
 def _operation(left: Values, operator: ast.operator, right: Values) -> Values:

@@ -41,6 +41,8 @@ class Dictionary:
 
     def __init__(self, pairs: "Iterable[tuple[Values, Values]]" = ()) -> None:
         self.entries: dict[Value, Values] = {}
+        self.size = 0
+        """How many values it holds, under all keys together."""
         for keys, values in pairs:
             self.put(keys, values, replaces=True)
 
@@ -53,7 +55,9 @@ class Dictionary:
     def put(self, keys: "Values", values: "Values", *, replaces: bool = False) -> None:
         keeps_old = not (replaces and len(keys) == 1 and _is_known(keys))
         for key in keys:
-            self.entries[key] = either(self.entries.get(key, ()) + values) if keeps_old else values
+            old = self.entries.get(key, ())
+            new = self.entries[key] = either(old + values) if keeps_old else values
+            self.size += len(new) - len(old)
 
 
 Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -87,6 +91,12 @@ class FunctionCall(NamedTuple):
         argument = self.at(position, names)
         return argument.values if argument else ()
 
+    def keyword(self, name: str) -> Values:
+        return self.values(len(self.arguments), name)
+
+    def all_values(self) -> Values:
+        return tuple(value for each in [*self.arguments, *self.keywords.values()] for value in each.values)
+
     def positional(self) -> list[Values]:
         return [argument.values for argument in self.arguments]
 
@@ -119,8 +129,8 @@ def unordered(values: Values) -> Values:
 
 def weight(value: Value) -> int:
     """Give a measure of the work that it may take to use `value`."""
-    if isinstance(value, Dictionary):
-        return 1 + sum(map(len, value.entries.values())) // 4
+    if isinstance(value, String):
+        return 1 + len(value.value) // 64
     if isinstance(value, Items):
         return 1 + sum(map(len, value.elements))
-    return 1 + len(value.value) // 64 if isinstance(value, String) else 1
+    return 1 + value.size // 16 if isinstance(value, Dictionary) else 1

@@ -31,6 +31,8 @@ _STAR_MODULES = {
     "os.path": "join exists expanduser abspath dirname",
     "shutil": "copy copy2 copyfile copytree move rmtree",
 }
+_SMALL_PROGRAM = 4_000
+"""Past this much work, a method that is called in just the same way isn't followed again."""
 _WORK_IN_FULL = 40_000
 """Past this much work, a function's earlier result is reused, to save steps for the rest of the code."""
 _EXITS = {"exit", "quit", "sys.exit", "os._exit", "process.exit", "Deno.exit"}
@@ -50,6 +52,7 @@ class Statements(Expressions):
         self._classes: dict[Function, Dictionary] = {}
         """What `self` is in each method."""
         self._results: dict[tuple[object, ...], Values] = {}
+        self._method_calls: set[tuple[object, ...]] = set()
         self._is_cut_short = False
 
     def run(self, statements: Sequence[ast.stmt], code: Arg) -> Findings:
@@ -115,13 +118,23 @@ class Statements(Expressions):
     def enter(self, function: Function, function_call: FunctionCall) -> Values:
         if function in self._running:
             return UNSEEN
-        arguments = [*function_call.arguments, *function_call.keywords.values()]
-        key = (function, *(text for each in arguments for text in texts(each.values)))
+        values = function_call.all_values()
+        key = (function, *texts(values))
         if self.effects.work > _WORK_IN_FULL and key in self._results:
             self._is_cut_short = True
-        else:
+        elif not self._is_repeated(function, values):
             self._results[key] = self._follow(function, function_call)
-        return self._results[key]
+        return self._results.get(key, UNSEEN)
+
+    def _is_repeated(self, function: Function, values: Values) -> bool:
+        """Say whether it is a method that has had these arguments since its object last grew."""
+        if self.effects.work < _SMALL_PROGRAM or function not in self._classes:
+            return False
+        sizes = map(weight, values)
+        state = (function, self._classes[function].size, *self.effects.directories, *values, *sizes)
+        is_repeated = state in self._method_calls
+        self._method_calls.add(state)
+        return is_repeated
 
     def _follow(self, function: Function, function_call: FunctionCall) -> Values:
         self.uncalled.pop(function, None)

@@ -7,14 +7,14 @@ that take a path only as text.
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, repeat
 
 from permgate.programs.catalog.forms import is_installed_program
 from permgate.programs.code.computed import named_part
-from permgate.programs.code.evaluator.containers import entries, member
+from permgate.programs.code.evaluator.containers import in_order, member
 from permgate.programs.code.evaluator.effects import CodeEffects
 from permgate.programs.code.evaluator.objects import (
-    UNSEEN,
     Dictionary,
     FunctionCall,
     Items,
@@ -57,7 +57,11 @@ _TEXT_METHODS = _any_of(
     translate [lr]just center pad(?:Start|End) localeCompare (?:en|de)code format_map
     append extend insert push unshift update setdefault discard execute(?:many)? json send end"""
 )
-_TAKES_TEXT = rf"^{_TEXT_MODULES}(?:\.|$)|(?:^|\.){_TEXT_FUNCTIONS}$|^(?:str|Path|/.*)\.{_TEXT_METHODS}$"
+_takes_text = lru_cache(1_024)(
+    re.compile(
+        rf"^{_TEXT_MODULES}(?:\.|$)|(?:^|\.){_TEXT_FUNCTIONS}$|^(?:str|Path|/.*)\.{_TEXT_METHODS}$"
+    ).search
+)
 _TEXT_KEYS = _any_of(
     """help description describe message metavar epilog usage example label title regex
     params json headers body query (?:PYTHON|NODE_|LD_LIBRARY_)?PATH"""
@@ -70,7 +74,7 @@ _URL_FUNCTIONS = _any_of(
 _URL_KEYS = _any_of(
     r"\w*(?i:url|uri|href|endpoint|route|prefix)s? base basePath publicPath pathname Location"
 )
-_OPTION_FUNCTIONS = r"add_argument|[oO]ption$"
+_OPTION_FUNCTIONS = re.compile(r"add_argument|[oO]ption$|parse_?[aA]rgs$")
 _TEST_LIBRARIES = r"unittest|pytest|node:test|bun:test|vitest|@jest/globals|mocha|chai|ava|tape?|uvu"
 _MAY_LEAD_OUT = r"(?:^|[=:@])(?:~/|/\w)|:/{3,4}\w|^(?!/)(?:.*[=:@/])?\.\.(?:/|$)"
 _NO_SINGLE_PATH = r"(?:[^ ]*+ ){4}|/[^:]*+:/"
@@ -82,7 +86,7 @@ class UnknownFunctions:
         self._effects = effects
         self._options = {word.lstrip("-").partition("=")[0] for word in argv[1:] if word.startswith("-")}
         """The options on the command line, whose defaults are not used."""
-        self._is_off = "help" in self._options
+        self._is_off = False
 
     def note_import(self, module: str) -> None:
         """A test's strings are mostly made up, as `../../etc/passwd` is. So the rule is off in a test."""
@@ -90,7 +94,11 @@ class UnknownFunctions:
 
     def record(self, function_call: FunctionCall) -> None:
         name, arguments, keywords = function_call
-        if self._is_off or re.search(_TAKES_TEXT, name) or self._declares_a_passed_option(function_call):
+        if _OPTION_FUNCTIONS.search(name):
+            self._is_off |= "help" in self._options  # The option parser will end the program.
+            if self._declares_a_passed_option(function_call):
+                return
+        if (self._is_off and name != "pytest.main") or _takes_text(name):
             return
         first_key = "url" if re.fullmatch(_URL_FUNCTIONS, name.rpartition(".")[2]) else ""
         for key, (values, node) in [
@@ -105,35 +113,52 @@ class UnknownFunctions:
         names = re.findall(
             r"(?<![^ ,])-*(\w[\w-]*)", " ".join(texts(function_call.values(0) + function_call.values(1)))
         )
-        return bool(re.search(_OPTION_FUNCTIONS, function_call.name) and self._options.intersection(names))
+        return not self._options.isdisjoint(names)
 
     def _paths_in(self, key: str, values: Values, seen: set[Value]) -> Iterator[str]:
         """Give the strings that may be paths, from any depth of lists and dictionaries."""
-        if re.fullmatch(_TEXT_KEYS, key) or (key in self._options and member(values, "default")):
+        # Most values are no path at all, and matching the key is the slower test.
+        candidates = [
+            each
+            for each in values
+            if (
+                self._may_be_a_path(each)
+                if isinstance(each, String)
+                else isinstance(each, Items | Dictionary)
+            )
+        ]
+        if (
+            not candidates
+            or re.fullmatch(_TEXT_KEYS, key)
+            or (key in self._options and member(values, "default"))
+        ):
             return
-        is_url = bool(re.fullmatch(_URL_KEYS, key))
-        for value in values:
-            if isinstance(value, String) and self._may_be_a_path(value, is_url=is_url):
-                yield value.value
-            elif isinstance(value, Items | Dictionary) and value not in seen:
+        is_url = re.fullmatch(_URL_KEYS, key)
+        for value in candidates:
+            if isinstance(value, String):
+                if not (is_url and self._may_be_a_route(value)):
+                    yield value.value
+            elif value not in seen:
                 seen.add(value)
                 self._effects.spend(weight(value))
-                for keys, part in (
-                    entries((value,))
+                for name, part in (
+                    value.entries.items()
                     if isinstance(value, Dictionary)
-                    else zip(repeat(UNSEEN), value.elements)
+                    else zip(repeat(value), in_order((value,)))
                 ):
-                    yield from self._paths_in(key if is_url else texts(keys)[0], part, seen)
+                    yield from self._paths_in(key if is_url else texts((name,))[0], part, seen)
 
-    def _may_be_a_path(self, string: String, *, is_url: bool) -> bool:
+    def _may_be_a_path(self, string: String) -> bool:
         text = string.value
         if ("/" not in text and text != "..") or re.match(_NO_SINGLE_PATH, text):
             return False
-        home = self._effects.variable("HOME").value
         if isinstance(string, Preset):  # The shell has judged the arguments and the variables already.
-            return text == home
-        is_route = is_url and text.startswith("/") and not (string.is_path or text.startswith(home + "/"))
-        return not (is_route or text.startswith(INSTALLED) or is_installed_program(text))
+            return text == self._effects.variable("HOME").value
+        return not (text.startswith(INSTALLED) or is_installed_program(text))
+
+    def _may_be_a_route(self, string: String) -> bool:
+        home = self._effects.variable("HOME").value
+        return string.value.startswith("/") and not (string.is_path or string.value.startswith(home + "/"))
 
     def _use(self, path: str, node: ast.expr) -> None:
         effects = self._effects
