@@ -145,9 +145,9 @@ def parse(entry: Entry, argv: Sequence[Arg], *, even_if_raw: bool = False) -> In
                 invocation.names.clear()  # the `-C` of `git -C dir branch` is not that of `branch`
             invocation.entry = entry = entry.subcommand(word)
             is_raw = entry.style.raw
-        elif follows_unlisted and not operands and _must_be_a_value(entry, argv, index):
+        elif follows_unlisted and _must_be_a_value(invocation, index):
             invocation.unlisted.append(arg)
-        elif not (entry.style.plus and word[:1] == "+"):
+        elif not word.startswith(entry.flag_marks):
             if follows_unlisted:
                 possible_values[len(operands)] = argv[index - 2].value
             operands.append(arg)
@@ -195,11 +195,14 @@ def _note_unlisted(invocation: Invocation, possible_values: dict[int, str]) -> N
             invocation.possible_outputs.add(at)
 
 
-def _must_be_a_value(entry: Entry, argv: Sequence[Arg], index: int) -> bool:
+def _must_be_a_value(invocation: Invocation, index: int) -> bool:
     """Say whether the word before `index` is the value of the unlisted option that it follows.
 
     It is if, as an operand, it would hide a later subcommand or option: `docker --frob 2 run`.
     """
+    entry, argv = invocation.entry, invocation.argv
+    if invocation.operands:
+        return False
     if entry.operand_roles.middle.action is RoleAction.REMOTE and entry.options_end == 1:
         return index < len(argv) and argv[index].value.startswith("-") and argv[index].value != "--"
     for at in range(index, min(len(argv), index + _LOOK_AHEAD)):

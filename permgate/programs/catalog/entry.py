@@ -74,6 +74,8 @@ class Entry:
         self.options: dict[str, Option] = {}
         self.options_end: int | None = None
         """The number of operands after which nothing is an option any more."""
+        self.flag_marks: tuple[str, ...] = ()
+        """What a flag may start with, other than a dash."""
         self.operand_roles = OperandRoles("")
         self.alternatives: list[tuple[Condition, OperandRoles]] = []
         """The `with` lines, which give the operands other roles."""
@@ -104,6 +106,7 @@ class Entry:
         """Work out what depends on all of its lines."""
         if self._parent and not self.directory_uses:
             self.directory_uses = self._parent.directory_uses
+        self.flag_marks = ("+",) if self.style.plus else ()
         self.options_end = 1 if self.style.ordered else self.operand_roles.options_end()
 
     def read_line(self, keyword: str, rest: str) -> None:

@@ -4,7 +4,7 @@ from permgate.programs.host import Host
 from permgate.values import BELOW, is_known
 
 COMPUTED = "\0"
-"""Stands for text that the code works out itself. Unlike a hole, it is out of sight and not a doubt."""
+"""Stands for text that the code works out itself. Unlike a hole, it doesn't make the verdict `unknown`."""
 LONGEST_TEXT = 4_096
 
 
@@ -17,7 +17,7 @@ def named_part(path: str, host: Host) -> str:
     start, computed, rest = path.partition(COMPUTED)
     if not start or not computed:
         return start
-    # In `directory + name` the slash comes with the name.
+    # In `directory + name`, the computed name must be the one that brings the slash.
     if not start.endswith("/") and (host.is_directory(start) or host.resolve(start) == host.work_tree()):
         start += "/"
     return start + BELOW + rest.replace(COMPUTED, BELOW)

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable
 
+from permgate.programs.code import python_library
 from permgate.programs.code.computed import COMPUTED, is_literal
 from permgate.programs.code.evaluator import containers, strings
 from permgate.programs.code.evaluator.containers import member
@@ -12,7 +13,6 @@ from permgate.programs.code.evaluator.objects import (
     UNSEEN,
     Argument,
     Dictionary,
-    Function,
     FunctionCall,
     Items,
     String,
@@ -37,7 +37,6 @@ from permgate.programs.code.file_functions import (
     WRITES,
     WRITES_LINK,
     WRITES_TREE,
-    ArgumentUse,
     Role,
 )
 from permgate.programs.code.tables import by_name
@@ -80,7 +79,6 @@ _FILE_FUNCTIONS: dict[str, tuple[Role, ...]] = by_name(
         (WRITES_TREE,): "emptyDir",
         (REMOVES_TREE, WRITES_LINK): "rename",
         (REMOVES_TREE, WRITES): "move",
-        (None, WRITES_LINK): "symlink",
         (USES, WRITES_LINK): "link",
     }
 )
@@ -90,6 +88,18 @@ _OTHER_ROLES: dict[str, tuple[Role, ...]] = by_name(
         (WRITES,): "Bun.write Path.write Path.writer",
         (REMOVES,): "Path.delete",
         (USES,): "sqlite.Database bun:sqlite.Database sqlite3.Database better-sqlite3",
+    }
+)
+# These do what one of Python's functions does.
+_AS_IN_PYTHON = by_name(
+    {
+        "open": "fs.open",
+        "os.chdir": "process.chdir",
+        "os.getcwd": "process.cwd",
+        "os.getenv": "process.env.get",
+        "os.path.realpath": "fs.realpath",
+        "os.symlink": "fs.symlink",
+        "tempfile.gettempdir": "os.tmpdir",
     }
 )
 _SHELLS = ("child_process.exec", "$")
@@ -129,29 +139,18 @@ def invoke(function_call: FunctionCall, effects: CodeEffects) -> Values:
         owner = "child_process" if function.startswith(("exec", "spawn")) else "fs"
     function = function.removesuffix("Sync")
     name = f"{owner}.{function}".lstrip(".")
-    if (first := function_call.at(0)) is None:
-        return _without_arguments(name, effects)
     roles = _FILE_FUNCTIONS.get(function, ()) if owner == "fs" else _OTHER_ROLES.get(name, ())
     effects.apply(roles, function_call)
-    second = function_call.values(1)
+    if name in _AS_IN_PYTHON:
+        return python_library.invoke(function_call._replace(name=_AS_IN_PYTHON[name]), effects)
+    if (first := function_call.at(0)) is None:
+        return _without_arguments(name, effects)
     if name in _SHELLS or name in _LAUNCHERS:
         _launch(name, function_call, first, effects)
-    elif name == "process.chdir":
-        effects.directories = effects.moved(*first)
-    elif name == "fs.symlink":
-        effects.link(first.values, second, first.node)
-    elif name == "fs.rm" and isinstance(first.values[0], Items):  # `rimraf` takes a list.
+        return UNSEEN
+    if name == "fs.rm" and isinstance(first.values[0], Items):  # `rimraf` takes a list.
         effects.touch(containers.any_element(first.values), first.node, REMOVES_TREE)
-    elif name == "fs.open":
-        effects.touch(*first, _role_of_opening(second))
-    else:
-        return _path(name, function_call, first.values, effects) or (UNSEEN if roles else ())
-    return UNSEEN
-
-
-def _role_of_opening(flags: Values) -> ArgumentUse:
-    letters = "".join(texts(tuple(each for each in flags if not isinstance(each, Function))))
-    return WRITES if set(letters) & set("wa+") else READS if is_literal(letters) else USES
+    return _path(name, function_call, first.values, effects) or (UNSEEN if roles else ())
 
 
 def _launch(name: str, function_call: FunctionCall, first: Argument, effects: CodeEffects) -> None:
@@ -176,17 +175,15 @@ def _launch(name: str, function_call: FunctionCall, first: Argument, effects: Co
 
 
 def _without_arguments(name: str, effects: CodeEffects) -> Values:
-    if name in ("process.cwd", "path.resolve"):
+    if name == "path.resolve":
         return of_texts(effects.directories)
     if name == "os.homedir":
         return (effects.variable("HOME"),)
-    if name == "os.tmpdir":
-        return of_texts([effects.temporary_directory()])
     return ("os.userInfo()",) if name == "os.userInfo" else ()
 
 
 def _path(name: str, function_call: FunctionCall, first: Values, effects: CodeEffects) -> Values:
-    """Give what a function of the `path` module returns."""
+    """Give what a function returns that makes a path or a URL from its arguments."""
     parts, paths = function_call.positional(), texts(first)
     match name:
         case "path.join":
@@ -200,25 +197,12 @@ def _path(name: str, function_call: FunctionCall, first: Values, effects: CodeEf
             return of_texts(map(last_name, paths))
         case "path.relative" if paths in (["."], effects.absolute(".")):
             return of_texts(texts(function_call.values(1)))
-        case "path.parse":
-            return (Dictionary([((String("dir"),), of_texts(map(directory_of, paths)))]),)
-        case "path.format":
-            return of_texts(joined_paths([either(member(first, "dir")), either(member(first, "base"))]))
-    return _result(name, function_call, paths, effects)
-
-
-def _result(name: str, function_call: FunctionCall, paths: list[str], effects: CodeEffects) -> Values:
-    match name:
-        case "fs.realpath":
-            return of_texts(real for path in paths for real in effects.real(path))
         case "fs.createWriteStream":
             return ("open()",)
         case "url.pathToFileURL" | "Bun.file":
             return of_texts(paths, is_path=True)
         case "URL":
             return either(_url(path, base) for path in paths for base in function_call.values(1) or UNSEEN)
-        case "process.env.get":
-            return either(map(effects.variable, paths))
     return of_texts(map(_CONVERSIONS[name], paths)) if name in _CONVERSIONS else ()
 
 

@@ -1,6 +1,8 @@
 """Inline code that isn't parsed: finds the string literals that go straight to a file function."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from permgate.programs.code.computed import COMPUTED
@@ -98,8 +100,16 @@ _LANGUAGES = {
     ),
 }
 _STRING = r""""(?:[^"\\\n]|\\[\s\S])*+"?|'(?:[^'\\\n]|\\[\s\S])*+'?|`(?:[^`\\]|\\[\s\S])*+`?"""
-_TOKENS = rf"|(?P<token>{_STRING}|<(?:ARGV)?>|[\w$]+|[=!]=+|\S)"
-_LONGEST_CALL = 48
+_NAME = r"[\w$]++"
+# The start of an expression, and whether more is joined to it.
+_VALUE = rf"(?P<start>{_STRING}|{_NAME}|)(?P<more>\s*+[+.])?"
+# One argument, up to the comma after it. Perl and Ruby don't need parentheses around the arguments.
+_ARGUMENT = rf"[\s(]*+{_VALUE}(?:{_STRING}|\([^()]*+\)|[^,;()\n]){{0,64}}+(?P<comma>,)?"
+_TOKENS = (
+    rf"|{_STRING}|(?P<reads><(?:ARGV)?>|ARGF)"
+    rf"|(?P<owner>{_NAME}\.)?(?P<name>{_NAME})(?P<is_set>\s*+=(?![=~>]))?"
+)
+_MOST_ARGUMENTS = 4
 
 
 def follow(language_name: str, code: Arg, host: Host) -> bool:
@@ -107,68 +117,47 @@ def follow(language_name: str, code: Arg, host: Host) -> bool:
     host.spend(len(code.value) // 5)
     language = _LANGUAGES[language_name]
     functions = by_name(language.functions)
-    tokens = [found for found in re.finditer(language.ignored + _TOKENS, code.value) if found["token"]]
+    tokens = list(re.finditer(language.ignored + _TOKENS, code.value))
     variables: dict[str, str] = {}
 
-    def value_of(argument: list[re.Match[str]]) -> str:
-        """Give the text of an expression that starts with a literal, or with a name bound to one."""
-        first = argument[0][0] if argument else ""
-        if first[:1] not in ("'", '"', "`"):
-            value = variables.get(first, COMPUTED)
-        else:
-            value = re.sub(language.interpolation, COMPUTED, first[1:].removesuffix(first[0]))
-            value = re.sub(r"""\\([\\'"/])""", r"\1", value)
-        is_extended = len(argument) > 1 and argument[1][0] in ("+", ".")
-        return value + COMPUTED if is_extended else value
+    def arguments_after(position: int) -> Iterator[Arg]:
+        """Give each one's text, if it starts with a literal or with a name that is bound to one."""
+        while found := re.compile(_ARGUMENT).match(code.value, position):
+            start, position = found["start"], found.end()
+            value = variables.get(start, COMPUTED)
+            if start.startswith(("'", '"', "`")):
+                value = re.sub(language.interpolation, COMPUTED, start[1:].removesuffix(start[0]))
+                value = re.sub(r"""\\([\\'"/])""", r"\1", value)
+            yield host.within(code, *found.span("start"), value + COMPUTED if found["more"] else value)
+            if not found["comma"]:
+                return
 
-    for index, token in enumerate(tokens):
-        name = token[0]
-        if name == "=" and index:
-            variables[tokens[index - 1][0]] = value_of(tokens[index + 1 : index + 3])
-            continue
-        owner = tokens[index - 2][0] if index > 1 and tokens[index - 1][0] == "." else ""
-        roles = functions.get(f"{owner}.{name}") or functions.get(name)
-        if roles is None or (SpecialUse.IMPORTS in roles and owner):
-            continue
-        arguments = _arguments(tokens[index + 1 : index + _LONGEST_CALL])
-        values = [value_of(argument) for argument in arguments]
-        for position, (role, argument) in enumerate(zip(roles, arguments, strict=False)):
-            value = values[position]
-            if role is SpecialUse.OPENS:
-                role, value, argument = _opened(values[position:], arguments[position:])
-            if argument:
-                host = _record(role, host.within(code, *argument[0].span(), value), host)
-    return any(token[0] in ("<>", "<ARGV>", "ARGF") for token in tokens)
+    for token in tokens:
+        if token["is_set"]:
+            variables[token["name"]] = next(arguments_after(token.end())).value
+        elif roles := functions.get(token[0]) or functions.get(token["name"]):
+            if SpecialUse.IMPORTS in roles and token["owner"]:
+                continue
+            arguments = list(islice(arguments_after(token.end()), _MOST_ARGUMENTS))
+            for at, (role, argument) in enumerate(zip(roles, arguments, strict=False)):
+                host = _record(
+                    *(_opened(*arguments[at:]) if role is SpecialUse.OPENS else (role, argument)), host
+                )
+    return any(token["reads"] for token in tokens)
 
 
-def _arguments(tokens: list[re.Match[str]]) -> list[list[re.Match[str]]]:
-    """Split what follows a function's name. Perl and Ruby don't need the parentheses."""
-    arguments: list[list[re.Match[str]]] = [[]]
-    depth = 0
-    for token in tokens[1:] if tokens and tokens[0][0] == "(" else tokens:
-        depth += (token[0] in "([{") - (token[0] in ")]}")
-        if depth < 0 or token[0] == ";":
-            break
-        if token[0] == "," and not depth:
-            arguments.append([])
-        else:
-            arguments[-1].append(token)
-    return arguments
-
-
-def _opened(values: list[str], arguments: list[list[re.Match[str]]]) -> tuple[Role, str, list[re.Match[str]]]:
+def _opened(first: Arg, *others: Arg) -> tuple[Role, Arg]:
     """Give the role and the path in `PATH, MODE`, or in Perl's `MODE, PATH` and `">PATH"`."""
-    first, second = [*values, ""][:2]
-    path = first.lstrip("+<>")
-    if first.startswith(("|", "-|")) or first.endswith("|"):
+    text, path = first.value, first.value.lstrip("+<>")
+    if text.startswith(("|", "-|")) or text.endswith("|"):
         role: Role = SpecialUse.RUNS_IN_SHELL
-        path = first.strip("|")
-    elif path == first:
-        return WRITES if set(second.partition(":")[0]) & set("wax+") else READS, first, arguments[0]
+        path = text.strip("|")
+    elif path == text:
+        return WRITES if others and re.match("[^:]*[wax+]", others[0].value) else READS, first
     else:
         # With `&`, Perl duplicates a handle.
-        role = None if path.startswith("&") else READS if first[0] == "<" else WRITES
-    return (role, second, arguments[1]) if second else (role, path.strip(), arguments[0])
+        role = None if path.startswith("&") else READS if text[0] == "<" else WRITES
+    return role, others[0] if others else first.having(path.strip())
 
 
 def _record(role: Role, argument: Arg, host: Host) -> Host:

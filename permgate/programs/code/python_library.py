@@ -44,8 +44,8 @@ from permgate.programs.code.tables import by_name
 from permgate.values import BELOW, INSTALLED, NAME
 
 # The roles of each function's first arguments. A method's first argument is its object, and an object
-# of unknown type counts as a `str`. What an opening function returns is named `FUNCTION()`, and is not an
-# argument of its methods. A function that isn't listed gets the rule for unknown functions, so a line is
+# of unknown type counts as a `str`. A method of an open file is named `FUNCTION().METHOD`, and doesn't get
+# its object. A function that isn't listed gets the rule for unknown functions, so a line is
 # worth adding only to tell reading from writing.
 _ROLES: dict[str, tuple[Role, ...]] = by_name(
     {

@@ -1,4 +1,4 @@
-"""YAML and TOML files as plain data. They are someone else's, so any value may have the wrong type."""
+"""YAML and TOML files as plain data. They may have mistakes, so any value may have the wrong type."""
 
 import re
 from itertools import takewhile
@@ -24,7 +24,7 @@ def as_text(value: object) -> str:
 
 
 def doubt_file(code: Arg, cause: str, host: Host) -> None:
-    """Doubt a file if the command wrote it, or added to its end."""
+    """Doubt the file's last character. That counts only if this command wrote the file or added to it."""
     host.doubt(host.within(code, len(code.value) - 1, len(code.value), ""), f"uses a file that {cause}")
 
 

@@ -69,7 +69,7 @@ def just(invocation: Invocation, host: Host) -> None:
 
 
 def _read(file: TaskFile, options: dict[str, str], runner: Runner) -> None:
-    """`options` are those of the `set` lines, which an imported file shares."""
+    """Take in a file's variables and recipes. It shares `options`, from the `set` lines, with its imports."""
     host = runner.host
     with host.following(file.word) as code:
         if code is None or len(runner.files) == MOST_FILES:

@@ -34,7 +34,7 @@ class Macro(NamedTuple):
 
 
 def outside_references(text: str, characters: str) -> Iterator[int]:
-    """Give the positions of those `characters` that aren't in brackets, or that close one never opened."""
+    """Give the position of each of `characters` that stands outside all brackets."""
     depth = 0
     for found in re.finditer(f"[(){{}}{characters}]", text):
         if not depth and found[0] in characters:
@@ -192,7 +192,7 @@ class Macros:
         return [ANY]
 
     def matching(self, word: str) -> list[str]:
-        """Give the files that a pattern matches. Where they are many or not in sight, it stands for them."""
+        """Give the files that a pattern matches. If it finds none or too many, give the pattern too."""
         if not has_wildcard(word):
             return [] if self._host.exists(word) is False else [word]
         found = list(islice(globbed("", word.split("/"), self._host), _MOST_MATCHES))

@@ -65,7 +65,7 @@ class Makefile:
         self.patterns: list[tuple[str, MakeRule]] = []
         self.exported: list[str] = []
         self.undecided: list[str] = []
-        """The comparisons met that are known only at run time. Only those `assumed` come out equal."""
+        """The comparisons whose sides are known only at run time. Only those in `assumed` are equal."""
         self._macros, self._host, self._assumed = macros, host, assumed
         self._open_rules: list[MakeRule] = []
         self._files = 0

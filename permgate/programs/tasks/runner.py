@@ -31,12 +31,12 @@ _INTERPRETERS = {
 
 class TaskFile(NamedTuple):
     word: Arg
-    """Its path, at the word that leads to it."""
+    """Its path, with the span of the word that makes the runner read it."""
     code: Arg
     directory: str
     """Where its tasks start."""
     values: dict[str, str]
-    """Of its variables, for templates."""
+    """The value of each of its variables, for filling in templates."""
     exported: list[str]
     namespace: str = ""
     """What the names of its tasks start with, if it is included."""
@@ -49,7 +49,7 @@ class Dependency(NamedTuple):
 
 
 class Task(NamedTuple):
-    """Its commands, directory and variables are templates."""
+    """A task. Its commands, directory and variables are templates that are yet to be filled in."""
 
     name: str
     file: TaskFile
@@ -129,7 +129,7 @@ class Runner:
     def start(self, name: str, arguments: Sequence[str] = ()) -> None:
         """Follow a task that the command line names."""
         for task in self._named(name):
-            with self.host.following(task.file.word):  # A file from the disk has limits of its own.
+            with self.host.following(task.file.word):  # so that the work counts against that file's limits
                 self._follow(task, arguments, {}, 0)
 
     def _named(self, name: str) -> list[Task]:

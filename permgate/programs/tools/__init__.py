@@ -14,13 +14,13 @@ _TITLES_BY_MODULE = {
     "tasks.taskfile": "task",
     "tools.awk": "awk",
     "tools.cargo": "cargo clean",
+    "tools.compressors": "gzip, zstd",
     "tools.copying": "cp, mv, ln, install, git mv",
     "tools.dd": "dd",
-    "tools.derived": "gzip, zstd, split, csplit",
     "tools.directories": "mkdir, chmod, touch, rm, rmdir",
     "tools.downloads": "curl, wget, scp",
     "tools.fd": "fd",
-    "tools.filters": "cat, head, tail, sort, tac, less, uniq, shuf, comm, cut, tr, tee",
+    "tools.filters": "cat, head, tail, sort, tac, less, uniq, shuf, cut, tr, tee",
     "tools.find": "find",
     "tools.git": (
         "git branch, git cat-file, git clean, git config, git diff, git for-each-ref, git grep, git log, "
@@ -28,7 +28,7 @@ _TITLES_BY_MODULE = {
         "git stash, git stash push, git worktree remove"
     ),
     "tools.grep": "grep, rg, ag, gofmt",
-    "tools.launchers": "env, cross-env, sudo, su, flock, concurrently, hyperfine, rtk, nix, corepack npm",
+    "tools.launchers": "env, cross-env, sudo, su, concurrently, hyperfine, rtk, nix, corepack npm",
     "tools.lookups": "which, go env, go list",
     "tools.ls": "ls",
     "tools.mktemp": "mktemp",
@@ -39,7 +39,7 @@ _TITLES_BY_MODULE = {
     "tools.python": "python, coverage run, uv run, poetry run",
     "tools.realpath": "dirname, basename, realpath, readlink",
     "tools.rsync": "rsync",
-    "tools.scalars": "expr, whoami, uname, printenv, wc, md5sum, md5, stat, date, seq",
+    "tools.scalars": "expr, whoami, uname, printenv, wc, md5sum, md5, date, seq",
     "tools.sed": "sed",
     "tools.shells": "bash",
     "tools.sqlite": "sqlite3",

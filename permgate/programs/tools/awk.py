@@ -46,10 +46,10 @@ def awk(invocation: Invocation, host: Host) -> None:
             touch_file(operand, Kind.WRITE if in_place else Kind.READ, host)
     for program in programs:
         if any(sign in program.value for sign in (">", "|", "getline", "system")):
-            from permgate.programs.tools.awk_program import Program
+            from permgate.programs.tools.awk_program import follow
 
             host.spend(len(program.value) // 3)
-            Program(program, settings, host).follow()
+            follow(program, settings, host)
 
 
 def picked_fields(invocation: Invocation, host: Host) -> Stream | None:

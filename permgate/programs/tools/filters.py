@@ -52,9 +52,9 @@ def cat(invocation: Invocation, host: Host) -> Stream | None:
 
 
 def some_lines(invocation: Invocation, host: Host) -> Stream | None:
-    if not _reads_stdin(invocation) or (
-        invocation.entry.name == "tac" and invocation.has("-s", "--separator")
-    ):
+    # With these options, what `tac` and `shuf` print isn't the lines of their input.
+    other = {"tac": ("-s", "--separator"), "shuf": ("-i", "--input-range", "-e", "--echo")}
+    if not _reads_stdin(invocation) or invocation.has(*other.get(invocation.entry.name, ())):
         return None
     if invocation.has("-c", "--bytes", "-b", "--files0-from"):
         return line_for_line(host.stdin, TOKENS) if _only_tokens(host.stdin) else None
@@ -68,20 +68,6 @@ def unique_lines(invocation: Invocation, host: Host) -> Stream | None:
     return (
         lines_of(output) if output and invocation.has("-d", "-D", "-u", "--repeated", "--unique") else output
     )
-
-
-def common_lines(invocation: Invocation, host: Host) -> Stream | None:
-    """With `-12` every line is in both inputs, so one that is known bounds the output."""
-    both = invocation.has("-1") and invocation.has("-2") and "-" in invocation.words()
-    return lines_of(host.stdin) if both else None
-
-
-def shuffled(invocation: Invocation, host: Host) -> Stream | None:
-    if invocation.has("-i", "--input-range"):
-        return any_of([TOKEN], is_filled=True)
-    if invocation.has("-e", "--echo"):
-        return any_of(invocation.words(), is_filled=bool(invocation.operands))
-    return some_lines(invocation, host)
 
 
 def cut(invocation: Invocation, host: Host) -> Stream | None:
@@ -142,11 +128,9 @@ def _replaced(sets: list[str], source: Stream, *, is_plain: bool) -> Stream | No
     return lines_of(source) if {NAME, BELOW, TOKEN}.issuperset(source.lines()) else None
 
 
-TOOLS = dict.fromkeys(("head", "tail", "sort", "tac", "less"), Tool(prints=some_lines)) | {
+TOOLS = dict.fromkeys(("head", "tail", "sort", "tac", "less", "shuf"), Tool(prints=some_lines)) | {
     "cat": Tool(prints=cat),
     "uniq": Tool(prints=unique_lines),
-    "shuf": Tool(prints=shuffled),
-    "comm": Tool(prints=common_lines),
     "cut": Tool(prints=lambda invocation, host: line_for_line(host.stdin, cut(invocation, host))),
     "tr": Tool(prints=lambda invocation, host: line_for_line(host.stdin, translate(invocation, host))),
     "tee": Tool(tee),

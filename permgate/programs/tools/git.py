@@ -50,7 +50,7 @@ def _may_set_code(invocation: Invocation) -> bool:
     if invocation.has("--unset", "--unset-all"):
         return False
     key, value, *_ = [*(words[1:] if words[:1] == ["set"] else words), "", ""]
-    # An alias such as `-c core.pager=x log` is no option of `git config`, but is parsed as one here.
+    # A value such as `-c core.pager=x log` starts with a dash, so the parser took it for options.
     return runs_code(key, value) or any(" " in name for name in invocation.names)
 
 
@@ -85,7 +85,7 @@ def grep(invocation: Invocation, host: Host) -> None:
     if invocation.dashes == 0 and not invocation.has("-e", "-f"):
         # This `--` comes before the pattern, which may start with a dash. The paths follow the pattern.
         invocation.operands = [arg for arg in invocation.operands if arg.value != "--"]
-        invocation.dashes = 1
+        invocation.dashes = min(1, len(invocation.operands))
     specs = [arg for arg in invocation.paths() if not arg.value.startswith(":")]
     globs = [arg.value for arg in specs if "*" in arg.value]
     reach = narrowed(invocation.reach(), globs if len(globs) == len(specs) else ())
@@ -246,7 +246,7 @@ def listed_files(invocation: Invocation, host: Host) -> Stream | None:
 
 
 def _unignored(names: list[str], invocation: Invocation, host: Host) -> Stream:
-    """Give `names`, and record a listing that skips ignored files, so that the names can't stand for one."""
+    """Give `names`. Record that the listing skips ignored files, so that no name is taken for one."""
     shows_ignored = invocation.has("-i", "--ignored") or (
         invocation.has("-o", "--others") and not invocation.has("--exclude-standard")
     )

@@ -69,34 +69,10 @@ def su(invocation: Invocation, host: Host) -> Stream | None:
     return host.run([invocation.program.having("sh"), *inline], inherits=False)
 
 
-def flock(invocation: Invocation, host: Host) -> Stream | None:
-    if len(invocation.operands) < 2:
-        return None  # a file descriptor
-    lock, *command = invocation.operands
-    host.touch(lock, Kind.WRITE)
-    if command[0].value in ("-c", "--command"):
-        return host.run_script(command[1]) if len(command) > 1 else None
-    return host.run(command)
-
-
-def concurrently(invocation: Invocation, host: Host) -> None:
+def each_in_a_shell(invocation: Invocation, host: Host) -> None:
     for script in invocation.operands:
-        # `npm:dev` is short for `npm run dev`.
+        # To `concurrently`, `npm:dev` is short for `npm run dev`.
         host.run_script(script.having(re.sub("^(npm|pnpm|yarn|bun):", r"\1 run ", script.value)))
-
-
-def hyperfine(invocation: Invocation, host: Host) -> None:
-    scripts, lists = invocation.operands, invocation.texts("-L", "--parameter-list")
-    for name, values in zip(lists[::2], lists[1::2], strict=False):
-        field = f"{{{name}}}"
-        host.spend(sum(1 + len(script.value) // 32 for script in scripts))
-        scripts = [
-            script.having(script.value.replace(field, value))
-            for script in scripts
-            for value in (values.split(",") if len(scripts) * len(values) < 1_000 else [ANY])
-        ]
-    for script in dict.fromkeys(scripts):
-        host.run_script(script)
 
 
 def rtk(invocation: Invocation, host: Host) -> Stream | None:
@@ -135,9 +111,8 @@ TOOLS = {
     "cross-env": Tool(env),
     "sudo": Tool(sudo),
     "su": Tool(su),
-    "flock": Tool(flock),
-    "concurrently": Tool(concurrently),
-    "hyperfine": Tool(hyperfine),
+    "concurrently": Tool(each_in_a_shell),
+    "hyperfine": Tool(each_in_a_shell),
     "rtk": Tool(rtk),
     "nix": Tool(after_last_option),
     "corepack npm": Tool(subcommand_is_the_program),

@@ -7,8 +7,8 @@ from permgate.programs.streams import any_of, one_line
 from permgate.programs.tool import Tool
 from permgate.values import ANY, BELOW, INSTALLED, NAME, TOKEN, Stream
 
-# Each has no more names below `INSTALLED` than the real directory has below the home.
-# Otherwise a `..` that really leaves it would seem to stay inside.
+# No path here is deeper below `INSTALLED` than the real directory is below the home directory.
+# Otherwise a path such as `$GOBIN/../..` could reach the home directory and still seem to be installed.
 _GO_VARIABLES = {
     **dict.fromkeys(("GOROOT", "GOPATH"), INSTALLED),
     **dict.fromkeys(("GOOS", "GOARCH", "GOHOSTOS", "GOHOSTARCH", "GOVERSION", "GOEXE", "CGO_ENABLED"), TOKEN),

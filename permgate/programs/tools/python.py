@@ -40,8 +40,8 @@ def _module(module: Arg, arguments: list[Arg], host: Host) -> Stream | None:
     if entry and entry.table == "python":
         return host.run(argv)
     unfamiliar(argv, host)
-    places = [start + module.value.replace(".", "/") for start in ("", "src/")]
-    own = [file for place in places for file in (under(place, _MAIN), f"{place}.py") if host.exists(file)]
+    stems = [start + module.value.replace(".", "/") for start in ("", "src/")]
+    own = [file for stem in stems for file in (under(stem, _MAIN), f"{stem}.py") if host.exists(file)]
     return _script(module.having(own[0]), arguments, host) if own else None
 
 

@@ -41,19 +41,12 @@ def _resolved(paths: list[str], invocation: Invocation, host: Host) -> Stream:
 
 
 def realpath(invocation: Invocation, host: Host) -> Stream | None:
-    paths = invocation.words()
-    keeps_links = invocation.has("-s", "--strip", "--no-symlinks")
-    is_logical = keeps_links or invocation.has("-L", "--logical")
-    if invocation.has("--relative-base") or (is_logical and ".." in "/".join(paths)):
+    if invocation.has("-s", "--strip", "--no-symlinks", "-L", "--logical", "--relative-base"):
         return None
-    here = host.resolve(".")
-    paths = [
-        posixpath.normpath(posixpath.join(here, path)) if keeps_links else host.resolve(path)
-        for path in paths
-    ]
+    paths = list(map(host.resolve, invocation.words()))
     if start := invocation.last("--relative-to"):
         base = host.resolve(start.value)
-        if keeps_links or not is_known(base) or any(ANY in path for path in paths):
+        if not is_known(base) or ANY in "".join(paths):
             return None
         paths = [posixpath.relpath(path, base) for path in paths]
     return _resolved(paths, invocation, host)

@@ -34,7 +34,8 @@ def rsync(invocation: Invocation, host: Host) -> None:
         if local := _local(source):
             host.touch(local, kind, reach=own)
         if destination and not is_trial:
-            # The destination's span would make all of it seem to be changed, which is true only of a merge.
+            # Accesses with one span are joined. So this takes the source's span, or all of the destination
+            # would seem to change. That is so only if the source is merged into it.
             new_path = (destination if name == "." else source).having(under(destination.value, name))
             if local and own.descends:
                 overwrite(local, destination, new_path.value, host)

@@ -49,13 +49,6 @@ def digest(invocation: Invocation, host: Host) -> Stream | None:
     return any_of([f"{TOKEN}  {name}" for name in invocation.words() or ["-"]], is_filled=True)
 
 
-def file_status(invocation: Invocation, host: Host) -> Stream | None:
-    layout = invocation.last("-c", "--format") or (
-        invocation.operands[0] if invocation.has("-f") and invocation.operands else None
-    )
-    return ONE_TOKEN if layout and layout.value in ("%s", "%z", "%Y", "%a", "%i", "%m", "%B") else None
-
-
 def date(invocation: Invocation, host: Host) -> Stream | None:
     layout = next((word for word in invocation.words() if word.startswith(("+", ANY))), None)
     if layout is None:
@@ -83,7 +76,6 @@ TOOLS = {
     "wc": Tool(prints=counts),
     "md5sum": Tool(prints=digest),
     "md5": Tool(prints=digest),
-    "stat": Tool(prints=file_status),
     "date": Tool(prints=date),
     "seq": Tool(prints=sequence),
 }

@@ -9,15 +9,25 @@ from permgate.programs.host import Host
 from permgate.programs.roles import joined, touch_file
 from permgate.programs.streams import STANDARD_INPUT, any_of, lines_of, short_script
 from permgate.programs.tool import Tool
-from permgate.programs.tools.sed_script import file_commands
 from permgate.results import Kind
-from permgate.values import Arg, Stream, is_known
+from permgate.values import HOLES, Arg, Stream, is_known
 
 _IN_PLACE = ("-i", "-I", "--in-place")
 _SUFFIXES = ("bak", "bk", "bkp", "back", "backup", "old", "orig", "tmp", "temp")
 _ADDRESS = r"(?:[\d\ufdd3]+|\$|/[^/\\]*+/)"
 _PICKS_LINES = rf"(?:{_ADDRESS}(?:,{_ADDRESS})?)?!?[pdq];?"
 _PLAIN_SUBSTITUTION = r"s([/|#,@:])(\^?)((?:\\[./]|(?!\1)[\w./-])++)(\$?)\1((?:\\[./]|(?!\1)[\w./-])*+)\1(g?)"
+# A search with this finds each command that takes an argument, and passes over the rest of the script.
+_COMMAND = rf"""(?xs)
+    # An address, or `s` or `y` with both of its parts. In a pattern, brackets may hold the delimiter.
+    (?: (?=/) | \\ | (?P<two_parts> s | (?P<y>y) ) ) (?P<delimiter>.)
+    (?: (?!(?P=delimiter)) (?: \\. | (?(y)(?!)) \[\^?\]? (?:\[:\w{{1,9}}:\]|[^\]\n])*+ \]? | . ) )*+ .?
+    (?(two_parts) (?: (?!(?P=delimiter)) (?:\\.|.) )*+ .? [\dgpiImM \t{HOLES}]*+ (?P<e_flag>e)? )
+    | (?P<command>[rRwWe]) [ \t]*+ (?P<argument>[^\n]*)
+    | [aic] (?:\\.|[^\n])*+                           # text to add
+    | [:btTv] [^;\n]*                                # a label
+    | [^\s\d$,~+!IM;{{}}=dDFgGhHlnNpPqQxz{HOLES}] [^\n]*  # a comment, or a mistake
+"""
 
 
 def sed(invocation: Invocation, host: Host) -> None:
@@ -31,13 +41,10 @@ def sed(invocation: Invocation, host: Host) -> None:
     if not has_script:
         scripts, files = files[:1], files[1:]
     if any(file in STANDARD_INPUT for file in script_files) and (fed := text_on_stdin(invocation, host)):
-        _follow(fed, host)
-    for script in _continued(scripts):
-        _follow(script, host)
-    if in_place and not script_files:
-        host.tidies = all(
-            is_harmless_edit(each, host) and not any(file_commands(each.value)) for each in scripts
-        )
+        scripts.append(fed)
+    reaches_out = [_follow(script, host) for script in _continued(scripts)]
+    if in_place and not (script_files or any(reaches_out)):
+        host.tidies = all(is_harmless_edit(script, host) for script in scripts)
     for file in files:
         touch_file(file, Kind.WRITE if in_place else Kind.READ, host)
         if suffix and "*" in suffix.value and "/" in suffix.value:  # as in `-i'backups/*'`
@@ -56,17 +63,20 @@ def _is_suffix(word: str, has_script: bool) -> bool:
     return not word or (not has_script and (word in _SUFFIXES or (word[0] in "._~" and "/" not in word)))
 
 
-def _follow(script: Arg, host: Host) -> None:
-    text = script.value
-    host.spend(len(text) // 5)
-    for command, start, end in file_commands(text):
-        argument = host.within(script, start, end, text[start:end]) if start < end else script.having("")
-        if command != "e":
-            host.touch(argument, Kind.READ if command in "rR" else Kind.WRITE)
-        elif argument.value:
+def _follow(script: Arg, host: Host) -> bool:
+    """Record the commands that name a file or run a shell. Say whether there are any."""
+    host.spend(len(script.value) // 5)
+    commands = [found for found in re.finditer(_COMMAND, script.value) if found["command"] or found["e_flag"]]
+    for found in commands:
+        if found["e_flag"] or found[0].strip() == "e":
+            host.doubt(script, "runs lines of its input as shell code, which is known only at run time")
+            continue
+        argument = host.within(script, *found.span("argument"), found["argument"])
+        if found["command"] == "e":
             host.run_script(argument)
         else:
-            host.doubt(script, "runs lines of its input as shell code, which is known only at run time")
+            host.touch(argument, Kind.READ if found["command"] in "rR" else Kind.WRITE)
+    return bool(commands)
 
 
 def edited_lines(invocation: Invocation, host: Host) -> Stream | None:

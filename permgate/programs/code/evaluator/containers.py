@@ -19,7 +19,7 @@ from permgate.programs.code.evaluator.objects import (
 
 
 def integer(node: ast.expr | None) -> int | None:
-    """Only literals count, because a loop's body is followed once and a counter would seem fixed."""
+    """Give the value of a number literal. A variable doesn't count, since a loop may change it."""
     match node:
         case ast.Constant(value=int(number)):
             return number

@@ -35,7 +35,7 @@ class CodeEffects:
         self.printed: list[Values] = []
         """What each function call may have printed."""
         self.directories = {host.resolve("."): host}
-        """A host for each directory that the code may be in, but for those that it computes."""
+        """A host for each directory that the code may be in. One whose path it computes is left out."""
         self.environment: dict[str, Values] = {}
         """The variables that the code sets."""
         self.work = 0

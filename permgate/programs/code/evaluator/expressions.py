@@ -29,7 +29,7 @@ from permgate.programs.code.evaluator.scopes import Scopes
 from permgate.programs.code.evaluator.unknown_functions import UnknownFunctions
 from permgate.values import HOLES, is_known
 
-# A hole outside a string would be a syntax error, so Python is parsed with rare letters in their stead.
+# A hole outside a string would be a syntax error, so each is replaced with a rare letter for parsing.
 LETTERS_FOR_HOLES = "".join(chr(0xA000 + index) for index in range(len(HOLES)))
 _AS_HOLES = str.maketrans(LETTERS_FOR_HOLES, HOLES)
 _LONGEST_NAME = 64
@@ -233,7 +233,7 @@ class Expressions(ABC):
     def _function_call(self, node: ast.Call) -> Values:
         callee = node.func
         targets = self.owners(callee.value if isinstance(callee, ast.Attribute) else callee)
-        # A function that is known only as a variable goes by that name, less the number that JavaScript adds.
+        # A function's name is that of its variable, without the `#N` that translating JavaScript adds.
         name = getattr(callee, "attr", getattr(callee, "id", "")).partition("#")[0]
         function_call = FunctionCall(name, self._spread(node.args), self._keywords(node.keywords))
         if not isinstance(callee, ast.Attribute):
@@ -294,7 +294,7 @@ class Expressions(ABC):
         )
 
     def _instantiate(self, members: Dictionary, function_call: FunctionCall, node: ast.expr) -> Values:
-        """Call a class or an instance of it, which can't be told apart."""
+        """Call a class or an instance of it. Both are the same dictionary, so either may be meant."""
         if not (initializers := containers.member((members,), "__init__")):
             # It may be a dataclass, or inherit from a library.
             fields = zip(zip(members.entries), function_call.positional(), strict=False)
@@ -337,7 +337,7 @@ class Expressions(ABC):
 
 
 def is_decorated(function: Value, *names: str) -> bool:
-    # Python's own decorators come first, and the limit keeps each call cheap.
+    # Only the first few are looked at, so that a very long list can't make each call slow.
     decorators = getattr(function, "decorator_list", [])[:8]
     return any(getattr(each, "id", getattr(each, "attr", "")) in names for each in decorators)
 

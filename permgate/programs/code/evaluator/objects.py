@@ -24,7 +24,7 @@ class String(NamedTuple):
 
 
 class Preset(String):
-    """A known argument or environment variable. Unlike the code's own strings, it may decide a test."""
+    """A string from the command line or the environment. Only such a string may decide an `if`."""
 
 
 @dataclass(eq=False)

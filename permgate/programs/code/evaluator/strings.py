@@ -53,7 +53,7 @@ def joined_paths(parts: Iterable[Values]) -> list[str]:
 
 
 def normalized(path: str) -> str:
-    """A `..` after a part that may be any number of names has to stay."""
+    """Do as `normpath` does, unless a part is unknown: a `..` after that can't be cancelled against it."""
     return path if re.search(f"[{COMPUTED}{ANY}{BELOW}]", path) else posixpath.normpath(path)
 
 
@@ -62,7 +62,7 @@ def directory_of(path: str) -> str:
 
 
 def matched_by(pattern: str) -> str:
-    """Put a hole in the place of each name that has a wildcard."""
+    """Replace each name that has a wildcard with a hole."""
     return "/".join(
         BELOW if name == "**" else NAME if ANY not in name and set(name) & set("*?[") else name
         for name in pattern.split("/")

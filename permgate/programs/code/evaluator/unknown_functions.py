@@ -38,7 +38,8 @@ _TEXT_MODULES = _any_of(
     r"""re regex fnmatch os\.path ntpath pathlib\.PureWindowsPath urllib\.parse json string textwrap shlex
     difflib base64 hashlib html warnings (?:yaml|toml|tomlkit|tomli_w|pickle)\.(?:safe_)?dumps?
     repr ascii bytes bool int float hash type isinstance hasattr getattr all any sum format input
-    path url URL URLSearchParams querystring JSON Object Array Buffer Math RegExp Symbol Boolean Number
+    path(?!\.parse|\.format) url URL URLSearchParams querystring JSON Object Array Buffer
+    Math RegExp Symbol Boolean Number
     (?:en|de)codeURI\w* util\.(?:format|inspect) console chalk colors picocolors kleur ora assert
     minimatch micromatch picomatch semver proxyquire jest vi expect module exports Promise
     collections\.Counter mimetypes django\.urls"""
