@@ -46,8 +46,6 @@ class LimitReached(Exception):
 class Budget:
     """A limit that is used up bit by bit."""
 
-    __slots__ = ("left", "limit")
-
     def __init__(self, limit: Limit) -> None:
         self.limit = limit
         self.left = limit.most

@@ -68,10 +68,9 @@ class _Substituted:
     def __init__(self, shell: EnclosingShell, part: Substitution, world: World, span: Span) -> None:
         self.before = world  # its `id` is part of a key, so it must stay alive
         flow = shell.substitute(part.body, world)
-        self.after = with_changes(world, flow.succeeded + flow.failed)
-        self.is_list = any(
-            (inner.output or UNKNOWN_STREAM).text is None for inner in flow.succeeded + flow.failed
-        )
+        ended = flow.succeeded + flow.failed
+        self.after = with_changes(world, ended)
+        self.is_list = any((inner.output or UNKNOWN_STREAM).text is None for inner in ended)
         # In a file from the disk only definite escapes count, so a search is taken to find something.
         finds = shell.is_from_disk(span)
         self.on_success, self.on_failure = _values(flow.succeeded, finds), _values(flow.failed, finds)
