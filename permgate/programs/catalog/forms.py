@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from permgate.paths.known import is_system_program
-from permgate.values import ANY, TOKEN
+from permgate.values import ANY
 
 _GIT_PATH_SETTINGS = frozenset(
     {"core.worktree", "core.hookspath", "core.excludesfile", "core.attributesfile", "include.path"}
@@ -181,7 +181,6 @@ FORMS: dict[str, Callable[[str], Sequence[str]]] = {
     "keychain": lambda value: () if "/" in value else (f"~/Library/Keychains/{value}",),
     "parent": lambda value: (f"{value}/..",),
     # The start of the names that `split` makes up.
-    "prefix": lambda value: (value + TOKEN,),
     "with-slash": lambda value: (value,) if "/" in value else (),
     "list": lambda value: value.split(":"),
     "commas": lambda value: value.split(","),

@@ -41,12 +41,19 @@ def _resolved(paths: list[str], invocation: Invocation, host: Host) -> Stream:
 
 
 def realpath(invocation: Invocation, host: Host) -> Stream | None:
-    if invocation.has("-s", "--strip", "--no-symlinks", "-L", "--logical", "--relative-base"):
+    paths = invocation.words()
+    keeps_links = invocation.has("-s", "--strip", "--no-symlinks")
+    is_logical = keeps_links or invocation.has("-L", "--logical")
+    if invocation.has("--relative-base") or (is_logical and ".." in "/".join(paths)):
         return None
-    paths = list(map(host.resolve, invocation.words()))
+    here = host.resolve(".")
+    paths = [
+        posixpath.normpath(posixpath.join(here, path)) if keeps_links else host.resolve(path)
+        for path in paths
+    ]
     if start := invocation.last("--relative-to"):
         base = host.resolve(start.value)
-        if not is_known(base) or ANY in "".join(paths):
+        if keeps_links or not is_known(base) or any(ANY in path for path in paths):
             return None
         paths = [posixpath.relpath(path, base) for path in paths]
     return _resolved(paths, invocation, host)

@@ -9,12 +9,17 @@ from permgate.programs.code.sources import text_on_stdin
 from permgate.programs.host import Host
 from permgate.programs.tool import Tool
 from permgate.results import Kind
+from permgate.values import Arg
 
-_DOT_COMMANDS = "read|import|restore|load|output|once|backup|save|clone|log|open|shell|system"
-# A language for `unread.scan`. Strings are matched whole, so that a keyword inside one isn't taken for code.
-_SQLITE = (
-    r"\b(?:attach(?: database)?|vacuum into|(?:readfile|writefile|read_\w{1,20}) ?\()\s*+'([^']*+)'|'[^']*+'?"
-)
+_DOT_COMMANDS = {
+    **dict.fromkeys(("read", "import", "restore", "load"), Kind.READ),
+    **dict.fromkeys(("output", "once", "backup", "save", "clone", "log"), Kind.WRITE),
+    "open": Kind.USE,
+}
+_SQL_FUNCTIONS = r"attach(?: database)?|vacuum into|(?:readfile|writefile|read_[a-z_]{1,20}) ?\("
+# Every string is matched, so that a keyword inside one isn't taken for code.
+_SQL_FILE = rf"(?i)(?:\b({_SQL_FUNCTIONS})\s*+)?'([^']*+)'?"
+_ALREADY_READ = rf"^\..*|\b(?:{_SQL_FUNCTIONS})\s*+'[^']*+'"
 
 
 def sqlite(invocation: Invocation, host: Host) -> None:
@@ -25,14 +30,30 @@ def sqlite(invocation: Invocation, host: Host) -> None:
             host.touch(database.having(next(iter(file_url(path)), database.value)), kind)
     fed = text_on_stdin(invocation, host)
     for script in invocation.all("-cmd", "-c", "-s") + invocation.operands[1:] + ([fed] if fed else []):
-        for command in re.finditer(rf"(?m)^\.({_DOT_COMMANDS})[ \t]++(.+)", script.value):
-            rest = host.within(script, *command.span(2), command[2])
-            if command[1] in ("shell", "system"):
-                host.run_script(rest)
+        for command in re.finditer(r"(?m)^\.(\w+)[ \t]++(.+)", script.value):
+            _dot_command(command, script, host)
+        for found in re.finditer(_SQL_FILE, script.value):
+            if found[1] and found[2] != ":memory:":
+                keyword = found[1].lower()
+                kind = Kind.USE if "attach" in keyword else Kind.READ if "read" in keyword else Kind.WRITE
+                host.touch(host.within(script, *found.span(2), found[2]), kind)
+        if invocation.entry.name == "duckdb":  # Almost any of its strings may name a file.
+            unread.scan(f"{_ALREADY_READ}|{unread.SQL}", script, host)
+
+
+def _dot_command(command: re.Match[str], script: Arg, host: Host) -> None:
+    name, rest = command.groups()
+    if name in ("shell", "system"):
+        host.run_script(host.within(script, *command.span(2), rest))
+    elif name in _DOT_COMMANDS:
+        words = [word.strip("'\"") for word in re.findall(r"""'[^']*+'?|"[^"]*+"?|\S+""", rest)]
+        # `.import` ends with the table, and `.backup` may start with the database.
+        for path in words[-2:-1] if name == "import" else words[-1:]:
+            argument = host.within(script, *command.span(2), path.removeprefix("|"))
+            if path.startswith("|"):
+                host.run_script(argument)
             else:
-                unread.scan(unread.SHELL, rest, host)
-        # In DuckDB, almost any string may name a file.
-        unread.scan(unread.SQL if invocation.entry.name == "duckdb" else _SQLITE, script, host)
+                host.touch(argument, _DOT_COMMANDS[name])
 
 
 TOOLS = {"sqlite3": Tool(sqlite)}
