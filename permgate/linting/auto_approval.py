@@ -89,7 +89,8 @@ def _best_rules(calls: dict[frozenset[str], int]) -> Iterator[SuggestedRule]:
         if not gains:
             return
         # A call may need several rules, so they are chosen in groups. It counts for the last of them.
-        for rule in sorted(min(gains, key=lambda group: (-gains[group] / len(group), sorted(group)))):
+        best = min(gains, key=lambda group: (-gains[group] / len(group), sorted(group)))
+        for rule in sorted(best):
             chosen.add(rule)
             yield SuggestedRule(
                 rule, sum(n for rules, n in calls.items() if rule in rules and rules <= chosen)

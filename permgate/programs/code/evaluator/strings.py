@@ -5,7 +5,6 @@ import posixpath
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import reduce
 
 from permgate.programs.code.computed import COMPUTED, LONGEST_TEXT, is_literal
 from permgate.programs.code.evaluator.containers import in_order, integer, named
@@ -39,7 +38,10 @@ def added(left: list[str], right: list[str]) -> list[str]:
 
 def joined(separator: str, parts: Iterable[Values]) -> Values:
     choices = list(map(texts, parts)) or [[COMPUTED]]
-    return of_texts(reduce(lambda left, right: added(added(left, [separator]), right), choices))
+    result = choices[0]
+    for choice in choices[1:]:
+        result = added(added(result, [separator]), choice)
+    return of_texts(result)
 
 
 def joined_paths(parts: Iterable[Values]) -> list[str]:
