@@ -71,3 +71,7 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
         text = (page.parent / path if path else page).read_text(errors="replace")
         headings = [re.sub(r"[^\w -]", "", line).lower() for line in re.findall(r"(?m)^#+ (.+)", text)]
         assert not anchor or anchor in [heading.replace(" ", "-") for heading in headings]
+
+
+def test_all_the_docs_together_stay_short():
+    assert sum(len(page.read_text().split()) for page in PAGES) < 21_000

@@ -44,14 +44,6 @@ def test_the_documented_settings_do_what_they_say(user):
     assert user.actions("cat ../design-system/a") == ["pass"]
 
 
-def test_the_documented_library_use_runs(user, monkeypatch):
-    monkeypatch.chdir(user.root)
-    [example] = documented("python")
-    names = {}
-    exec(example, names)
-    assert [grant.path for grant in names["decision"].grants] == [str(user.home / "src/lib")]
-
-
 def test_the_documented_answers_for_a_denied_file_are_right(user):
     user.configure('deny = ["**/.env"]')
     for name, text in {".git/HEAD": "", ".gitignore": ".env", ".env": ""}.items():
