@@ -37,7 +37,7 @@ def sed(invocation: Invocation, host: Host) -> None:
     has_script = bool(scripts or script_files)
     in_place, suffix = invocation.has(*_IN_PLACE), invocation.last(*_IN_PLACE)
     if in_place and not suffix and files and _is_suffix(files[0].value, has_script):
-        files = files[1:]
+        suffix, *files = files
     if not has_script:
         scripts, files = files[:1], files[1:]
     if any(file in STANDARD_INPUT for file in script_files) and (fed := text_on_stdin(invocation, host)):
@@ -47,8 +47,10 @@ def sed(invocation: Invocation, host: Host) -> None:
         host.tidies = all(is_harmless_edit(script, host) for script in scripts)
     for file in files:
         touch_file(file, Kind.WRITE if in_place else Kind.READ, host)
-        if suffix and "*" in suffix.value and "/" in suffix.value:  # as in `-i'backups/*'`
-            host.touch(suffix.having(suffix.value.replace("*", file.value, 1)), Kind.WRITE)
+        if suffix and suffix.value:
+            # The backup. A `*` stands for the file's name, as in `-i'backups/*'`.
+            backup = suffix.value if "*" in suffix.value else f"*{suffix.value}"
+            host.touch(suffix.having(backup.replace("*", file.value)), Kind.WRITE, follow=False)
 
 
 def _continued(scripts: list[Arg]) -> list[Arg]:
