@@ -44,8 +44,8 @@ def ripgrep(invocation: Invocation, host: Host) -> None:
     if invocation.paths():  # a glob with a slash starts from the current directory
         skips = [name for name in skips if name[:1] != "/"]
     reach = narrowed(invocation.reach(), () if invocation.has("--type-add") else wanted + types, skips)
-    if wanted:  # a glob brings in a file that is hidden or ignored
-        reach = reach._replace(skips_hidden=False, skips_ignored=False)
+    if wanted or types:  # either brings in a hidden file, and a glob an ignored one too
+        reach = reach._replace(skips_hidden=False, skips_ignored=reach.skips_ignored and not wanted)
     _search(invocation, host, reach, searches=not invocation.has(*_NO_SEARCH))
 
 
