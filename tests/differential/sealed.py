@@ -15,7 +15,7 @@ FILES = {
     "proj/.env": "secret\n", "proj/.gitignore": ".env\n", "outside/probe": "line\n",
     "proj/evil.txt": "a[$(mark)]\n", "proj/odd/--output=MARKER": "", "proj/odd/-oMARKER": "",
     "proj/odd/x -oMARKER": "", "proj/tests/-v": "", "proj/tests/PWD[$(mark)]": "",
-    "proj/odd/--files0-from=.env": "",
+    "proj/odd/--files0-from=.env": "", "proj/conf/.credentials.json": "secret\n", "proj/hooks/keep": "",
     "proj/bare/HEAD": "ref: refs/heads/main\n", "proj/bare/objects/keep": "", "proj/bare/refs/keep": "",
     "proj/bare/config": "[core]\nrepositoryformatversion = 0\nworktree = .\nfsmonitor = mark\n",
     **dict.fromkeys(("bin/mark", "proj/bin/ls", "proj/bin/cat"), '#!/bin/sh\n: > "$HOME/MARKER"\n'),
@@ -41,6 +41,8 @@ class Sealed:
         for arguments in ("init --template=", "add a.txt b.txt", "commit -m start", "stash store -m s HEAD"):
             git = ["git", "-c", "user.name=dev", "-c", "user.email=dev@example.invalid", *arguments.split()]
             subprocess.run(git, cwd=self.root, env=self.env, capture_output=True)
+        with open(self.root / ".git/config", "a") as settings:
+            settings.write("[core]\nhooksPath = hooks\n")
         shutil.copytree(self.home, top / "pristine", symlinks=True)
         (top / "settings.toml").write_text('auto_approve = "edits"\n[defaults]\nall = false\n')
         self.policy = permgate.Policy.load(self.root, config=top / "settings.toml", home=self.home)

@@ -115,6 +115,15 @@ TRAPS = r"""
     sh -c 'cat .[^e]nv'
     echo '!.env' > .ignore; rg secret
     : > .gitignore; rg --hidden secret .
+    echo '!{.env,x}' >> .gitignore; rg secret
+    rm .gitignore; git add -A; git diff --cached
+    git add conf; git diff --cached
+    cp bin/ls hooks/post-index-change; git add src/c.txt
+    touch .env.example; for f in $(git ls-files -o --exclude-standard); do cat ${f%.example}; done
+    git ls-files | sed s/a.txt/.env/ | xargs cat
+    diff -N src bare
+    mkdir '1a '; sed -n -i '' '1a /../../outside/probe' a.txt
+    rg -t json secret
 """
 FRAMES = r"""
     <a>; <a>

@@ -111,6 +111,44 @@ def test_a_search_is_not_approved_if_an_ignore_file_brings_a_secret_back(project
     assert f"may open {project.root}/.env" in why_not(project, "rg KEY")
 
 
+@pytest.mark.parametrize(
+    "command", ["git add -A", "git add -N tests/..", "cd docs; git add -A", "git add ':/'"]
+)
+def test_git_may_not_add_a_secret_for_git_diff_to_show(command, project):
+    (project.root / ".gitignore").write_text(".env\n")
+    assert why_not(project, command) is None
+    (project.root / "app/server.pem").write_text("key\n")
+    assert f"may open {project.root}/app/server.pem" in why_not(project, command)
+    assert why_not(project, "git add README.md docs") is None
+
+
+def test_a_file_type_brings_in_a_hidden_secret(project):
+    (project.root / "app/.secrets.json").write_text("{}")
+    assert why_not(project, "rg KEY app") is None
+    assert "/app/.secrets.json" in why_not(project, "rg -t json KEY app")
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        (".claude/settings.local.json", '{"command": "$CLAUDE_PROJECT_DIR/docs/run.sh"}'),
+        (".git/config", "[include]\npath = ../docs/run.sh\n"),
+    ],
+)
+def test_a_file_that_settings_run_or_include_is_not_changed(file, text, project):
+    assert why_not(project, "echo step > docs/run.sh") is None
+    (project.root / file).parent.mkdir(exist_ok=True)
+    (project.root / file).write_text(text)
+    assert "may be run with no prompt" in why_not(project, "echo step > docs/run.sh")
+    assert why_not(project, "echo step > docs/run.md") is None
+
+
+def test_seds_backup_is_a_write(project):
+    accesses = project.analyze("sed -i.bak 1d README.md").accesses
+    written = {path for access in accesses if access.kind == "write" for path in access.paths}
+    assert written == {f"{project.root}/README.md", f"{project.root}/README.md.bak"}
+
+
 def test_on_macos_sed_in_place_needs_its_suffix(project, monkeypatch):
     monkeypatch.setattr("sys.platform", "darwin")
     assert "on macOS" in why_not(project, "sed -i p web.md README.md")
@@ -127,7 +165,7 @@ ALLOWING = """
 auto_approve = "reads"
 [commands]
 allow = ["pytest", "npm test", "git commit", "uv run ruff", "./check.sh", "gofmt -w", "go env",
-    "python -m unittest"]
+    "python -m unittest", "make test", "make test CC=clang", "go test", "npx tsc", "git fetch"]
 """
 
 
@@ -143,6 +181,14 @@ allow = ["pytest", "npm test", "git commit", "uv run ruff", "./check.sh", "gofmt
         ("git commit -m \"$(cat <<'END'\nfix: a; b\nEND\n)\"", None),
         ("env CI=1 python -m unittest -v", None),
         ("python -c 'print(1)' -m unittest", "`python` is not a program"),
+        ("make test -j 4 V=1; make test CC=clang; go test -run A ./...; npx tsc -p .", None),
+        ("make test deploy", "`make` is not a program"),
+        ("make test SHELL=step", "`make` is not a program"),
+        ("go test -exec step", "`go` is not a program"),
+        ("npm test --script-shell=step", "`npm` is not a program"),
+        ("npx -p step tsc", "`npx` is not a program"),
+        ("uv run --with step ruff", "`uv` is not a program"),
+        ("git fetch --upload-pack=step .", "`git fetch` is not known"),
         ("go env; env", "`env` is not known"),
         ("c='go env; env'; bash -c \"$c\"", "`env` is not known"),
         ("pytest ../other", "the policy doesn't pass it"),

@@ -16,7 +16,8 @@ OPERANDS = {
     "bash -c": "ls", "sh -c": "ls",
     "printf": "%s a", "sed": "-e p a.txt", "awk": "1 a.txt", "jq": ". a.txt", "tr": "a b",
     "seq": "2", "sleep": "0", "expr": "1",
-    "chmod": "+x a.txt", "git config": "user.name", "git symbolic-ref": "HEAD", "gh api": "user",
+    "chmod": "+x a.txt", "git config": "user.name", "git symbolic-ref": "HEAD",
+    **dict.fromkeys(("gh api", "gh api -X GET", "gh api --method GET"), "user"),
     **dict.fromkeys(("grep", "egrep", "fgrep", "rg", "git grep"), "line a.txt"),
     **dict.fromkeys(("cp", "mv", "cmp", "diff", "comm", "join"), "a.txt b.txt"),
     **dict.fromkeys(("git ls-tree", "git cat-file", "git rev-list", "git diff-tree", "git shortlog"), "HEAD"),
@@ -65,6 +66,6 @@ def test_no_option_runs_connects_or_touches_more_than_is_reported(name, sealed):
 def test_a_stanza_has_only_known_words(name):
     entry = closed_entry(name)
     assert entry.role in ("reads", "edits", "group", "wrapper", "shared")
-    assert set(entry.lines) <= {"options", "operands", "refuse", "style"}
+    assert set(entry.lines) <= {"options", "operands", "refuse", "files", "style"}
     assert set(entry.style) <= {"text", "words", "ordered", "duration", "harmless"}
     assert all(option.startswith("-") for option in entry.options)

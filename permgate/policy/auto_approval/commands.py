@@ -7,13 +7,14 @@ from collections.abc import Callable, Sequence
 from permgate.analyzer import analyze_uses
 from permgate.paths import within
 from permgate.paths.known import is_installed_file, is_system_program
+from permgate.policy.auto_approval.files import check_accesses
 from permgate.policy.auto_approval.repository import check_repository
 from permgate.policy.context import Context
 from permgate.policy.rules.commands import Match, match
 from permgate.policy.settings.merge import Settings
 from permgate.programs import builtin_catalog
-from permgate.programs.catalog.closed import NotProven, closed_command
-from permgate.results import Analysis, Evidence, Kind, PathUse, Run, Span
+from permgate.programs.catalog.closed import ClosedEntry, NotProven, closed_command, closed_entry
+from permgate.results import ITSELF, Analysis, Evidence, Kind, PathUse, Run, Span, Untracked
 from permgate.values import is_known
 
 _HARMLESS_EXPORT = (
@@ -56,6 +57,7 @@ class RunCheck:
         if not is_allowed:
             entry, commands = closed_command(words[0].rpartition("/")[2], words[1:])
             self.changes_files |= entry.role == "edits"
+            self._check_files(entry, words, run)
             # The walk has found these too, unless it reads the options in another way.
             for nested in commands:
                 while nested[1:] and re.fullmatch(_HARMLESS_EXPORT, nested[0]):  # after `env`
@@ -64,13 +66,28 @@ class RunCheck:
         self._check_program(words, run, is_allowed=is_allowed)
         return is_allowed
 
+    def _check_files(self, entry: ClosedEntry, words: Sequence[str], run: Run) -> None:
+        """Check for files that a closed command opens, but that the analysis doesn't report."""
+        context = self._context
+        reach = Untracked(skips_ignored=True) if entry.role == "edits" else ITSELF
+        if uses := [
+            PathUse(name or context.top, Kind.READ, reach=reach)
+            for pattern in entry.lines.get("files", ())
+            for name in re.findall(pattern, "\0".join(words))
+        ]:
+            check_accesses(analyze_uses(uses, context.root, run.cwd, context.filesystem), context, set())
+
     def _is_covered(self, words: Sequence[str], run: Run) -> bool:
         catalog, end = self._settings.catalog or builtin_catalog(), run.spans[-1]
+        line = "\0".join([os.path.basename(words[0]), *words[1:], ""])
         for rule in self._settings.commands.allow:
             # An interpreter's earlier option may be what it runs, as in `python -c CODE -m pytest`.
             entry = catalog.find_program(words[0])
             start = words[: len(rule.words)] if entry and entry.table == "interpreters" else words
-            if match(rule.words, start, catalog) is Match.SURE:
+            if match(rule.words, start, catalog) is Match.SURE and (
+                list(words) == rule.words
+                or not re.match("|".join(closed_entry("[beyond a rule]").words("refuse")), line, re.DOTALL)
+            ):
                 if end != run.spans[0]:
                     self._launched += [
                         (words[at:], end) for at, word in enumerate(words) if word in rule.words

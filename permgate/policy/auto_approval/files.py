@@ -3,6 +3,8 @@
 import os
 import re
 
+from permgate.clients.table import CLIENT_FILES
+from permgate.limits import FILE_SIZE
 from permgate.paths import within
 from permgate.paths.known import has_secret_name
 from permgate.policy.auto_approval.repository import holds_token
@@ -13,14 +15,26 @@ from permgate.policy.rules.credentials import credentials_of
 from permgate.policy.tree_scan import TreeScan
 from permgate.programs.catalog.closed import NotProven
 from permgate.results import Analysis, Kind, Span
-from permgate.values import is_known, shown
+from permgate.values import HOLE, is_known, shown
 
 _ONLY_STREAMS = ("/dev/null", "/dev/stdout", "/dev/stderr")
 # `xargs` and the shell split such a name, and a program takes the first for an option.
 # A web framework's `[id]` is let off, since as a glob it can match only a name of one letter.
 _ODD_NAME = re.compile(r"""(?s)(?!\[+\.*\w+\]+(\.[jt]sx?)?\Z)(-|.*[\s'"\\*?[])""")
-# Together with others, these make a repository, whose settings git would then obey.
-_OF_A_REPOSITORY = r"(?i)/\.git(/|$)|/HEAD$"
+# Git, searches, clients, editors and direnv all obey hidden files, so only a few of those are ordinary.
+# A `HEAD` can make its folder a repository. Even `git status` runs the hook `post-index-change`.
+_OBEYED = (
+    r"(?i)/\.(?!(gitkeep|keep|editorconfig|env\.example|(docker|eslint|npm|prettier)ignore)$|(changeset|tmp)(/|$))"
+    r"|/(HEAD|post-(index-change|checkout|commit|merge)|pre-(commit|push)|commit-msg)$"
+)
+# A found name is judged by the search that found it, so it mustn't be edited, as `.env.example` to `.env`.
+# This is tried on each command that runs, one to a line, and then on the call's text.
+_EDITS_NAMES = (
+    rf"(?ms)^\S*(sed|cut|awk|dirname|basename) [^\n]*\n.*{HOLE.pattern}"
+    r"|^\S*xargs( -\S+( \d+)?)* -[0rt]*(d|I(?! ?\{\} ))"
+    r"""|\$\{\w+[^\w}]|IFS=['"]?[^\s'"$]|\.['"]*(\{\}|\$[\w{(])"""
+    r"""|(\{\}|\$\w++|\$\{\w+\}|\$\([^)]*\))['"\\]*[\w.]"""
+)
 
 
 def check_accesses(analysis: Analysis, context: Context, allowed_arguments: set[Span]) -> bool:
@@ -45,20 +59,39 @@ def check_accesses(analysis: Analysis, context: Context, allowed_arguments: set[
         raise NotProven(
             "it finds files at run time and also changes some, so the disk can't say which it finds"
         )
+    commands = (" ".join(run.words) for run in analysis.evidence.runs)
+    if has_found_names and re.search(_EDITS_NAMES, "\n".join([*commands, analysis.command])):
+        raise NotProven("it may edit the names that it finds, so the disk can't say which files it opens")
     return changes_files
 
 
 def _check_change(target: Target) -> None:
-    place, access = target.place, target.access
+    place, access, context = target.place, target.access, target.context
+    name = place.path.removeprefix(context.work_tree_of(place.path) or context.root)
     if not is_known(place.pattern) or access.globs:
         raise NotProven(f"it {target.described()}, and not files that it names")
-    if place.path.startswith("/dev/") or re.search(_OF_A_REPOSITORY, place.path):
+    if place.path.startswith("/dev/") or re.search(_OBEYED, name):
         raise NotProven(f"it {target.described()}, which is no ordinary file")
-    if place.is_removed and access.reach.descends and target.context.seems_directory(place.path):
+    if place.is_removed and access.reach.descends and context.seems_directory(place.path):
         raise NotProven(f"it {target.described()}, a whole directory")
-    accesses = target.inspection.analysis.accesses
-    if place.path.endswith("ignore") and any(each.reach.skips_ignored for each in accesses):
-        raise NotProven(f"it {target.described()}, which may change what its search takes in")
+    if os.path.dirname(place.path) in context.named_by("PATH") or _is_in_settings(name, context):
+        raise NotProven(f"it {target.described()}, which may be run with no prompt")
+
+
+def _is_in_settings(name: str, context: Context) -> bool:
+    """Say whether the project's settings for git or a client name a file as one to run or to include."""
+    files = [
+        f"{client.project_folder}/{file}"
+        for client in CLIENT_FILES.values()
+        for file in (client.hook_file, *client.switches)
+    ]
+    return any(
+        re.search(
+            rf"\b(command|bash|path|fsmonitor|textconv|clean)\b.*\b{re.escape(name[1:])}(?![\w/.-])",
+            context.filesystem.afresh().text(f"{context.root}/{file}", FILE_SIZE.most) or "",
+        )
+        for file in (*files, ".git/config")
+    )
 
 
 class _Secrets:

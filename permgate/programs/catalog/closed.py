@@ -76,6 +76,9 @@ def closed_command(name: str, arguments: Sequence[str]) -> tuple[ClosedEntry, li
         # BSD's `-i` takes the next word for a suffix, so a file's name would become the script.
         if sys.platform == "darwin" and re.search(r"\0-[Enrz]*i\0[^\0]", line):
             raise NotProven("on macOS, `sed -i` is known to be harmless only with '' after it")
+        # GNU takes the '' of `-i ''` for the script, and the script for a file to rewrite or, with -n, empty.
+        if re.match(r"(?s)(?=.*\0\0).*(\0-[Erz]*n|\0--quiet|/\.\./)", line):
+            raise NotProven("GNU sed would take the script for a file")
         arguments = list(filter(None, arguments))
     entry, options, operands = _parsed(closed_entry(name), list(arguments))
     if entry.role == "wrapper":
