@@ -165,7 +165,7 @@ class Event:
         prompt = decision.prompt
         if asks and call.id and self._approvals:
             self._approvals.note_asked(call.id, decision.grants, logged)
-        else:  # a yes can't be remembered, so leave out what it covers
+        else:  # a yes can't be remembered, so leave out the second line, which says what a yes covers
             prompt = "\n".join(prompt.split("\n")[::2])
         if asks and (is_attended := self._sender.is_attended()) is not False:
             return self._reply(action, prompt if is_attended else f"{prompt}\n{_IF_HEADLESS}")

@@ -76,9 +76,7 @@ def _open(walk: Walk, world: World, opened: Opened, redirect: nodes.Redirect, ta
         opened.leaks |= not (is_stdout or opened.diverts)
         opened.output_file = opened.output_file if is_stdout else None
     elif is_stdout:
-        is_alone = operator in (">", ">|", ">>") and not opened.diverts and not value.startswith("/dev/")
-        opened.diverts, opened.appends = True, operator == ">>"
-        opened.output_file = target if is_alone else None
+        _divert_output(opened, operator, target)
     is_socket = value.startswith(("/dev/tcp/", "/dev/udp/"))
     if is_socket or (is_copy and value not in ("1", "2")):
         walk.note_unproven(target.span, "it redirects to a socket or an unusual descriptor")
@@ -90,6 +88,12 @@ def _open(walk: Walk, world: World, opened: Opened, redirect: nodes.Redirect, ta
         kind = Kind.READ if operator in ("<", "<&") else Kind.WRITE
         walk.ledger.touch(world, target, kind)
         opened.files.append((target, kind))
+
+
+def _divert_output(opened: Opened, operator: str, target: Arg) -> None:
+    is_plain_file = operator in (">", ">|", ">>") and not target.value.startswith("/dev/")
+    opened.output_file = target if is_plain_file and not opened.diverts else None
+    opened.diverts, opened.appends = True, operator == ">>"
 
 
 def can_fail(walk: Walk, world: World, opened: Opened) -> bool:
