@@ -41,6 +41,12 @@ def test_only_calls_that_the_hook_could_approve_count(tmp_path):
     assert pickle.loads(pickle.dumps(report)).auto_approval == (1, 1, ())
 
 
+def test_this_machine_s_path_does_not_count_for_a_session_from_elsewhere(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "/tmp/tools:/usr/bin")
+    records = plain_session("ls", "mkdir a", root="/testbed")
+    assert permgate.lint(write(tmp_path / "s.jsonl", records)).auto_approval == (1, 2, ())
+
+
 def test_a_harness_s_call_that_asks_for_more_does_not_count(tmp_path):
     inputs = [{"command": "ls", "dangerouslyDisableSandbox": each} for each in (True, False)]
     content = [{"type": "tool_use", "name": "Bash", "input": each} for each in inputs]

@@ -215,6 +215,12 @@ def test_a_rule_approves_its_command_and_nothing_beside_it(command, reason, proj
     assert reason in found if reason else found is None
 
 
+def test_a_rule_for_all_of_make_covers_several_targets(project):
+    settings = 'auto_approve = "reads"\n[commands]\nallow = ["make"]'
+    assert why_not(project, "make lint test", settings) is None
+    assert "`make` is not a program" in why_not(project, "make test SHELL=step", settings)
+
+
 def test_a_file_tool_is_approved_where_the_policy_passes_it(project):
     reads, edits = (policy_with(project, f'auto_approve = "{level}"') for level in ("reads", "edits"))
 

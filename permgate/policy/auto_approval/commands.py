@@ -79,15 +79,11 @@ class RunCheck:
 
     def _is_covered(self, words: Sequence[str], run: Run) -> bool:
         catalog, end = self._settings.catalog or builtin_catalog(), run.spans[-1]
-        line = "\0".join([os.path.basename(words[0]), *words[1:], ""])
         for rule in self._settings.commands.allow:
             # An interpreter's earlier option may be what it runs, as in `python -c CODE -m pytest`.
             entry = catalog.find_program(words[0])
             start = words[: len(rule.words)] if entry and entry.table == "interpreters" else words
-            if match(rule.words, start, catalog) is Match.SURE and (
-                list(words) == rule.words
-                or not re.match("|".join(closed_entry("[beyond a rule]").words("refuse")), line, re.DOTALL)
-            ):
+            if match(rule.words, start, catalog) is Match.SURE and not _goes_beyond(rule.words, words):
                 if end != run.spans[0]:
                     self._launched += [
                         (words[at:], end) for at, word in enumerate(words) if word in rule.words
@@ -117,7 +113,9 @@ class RunCheck:
     def _searched(self, name: str, run: Run) -> list[str]:
         """Give the files that `PATH` may find for `name`, counting those that this call may write."""
         context, analysis = self._context, self._analysis
-        search_path = analysis.evidence.search_path or context.environment.get("PATH")
+        # With no disk, the call runs on another machine, of which this process's `PATH` says nothing.
+        own_path = context.environment.get("PATH") if context.filesystem.has_disk else None
+        search_path = analysis.evidence.search_path or own_path
         written = {path for access in analysis.accesses if access.kind is Kind.WRITE for path in access.paths}
 
         def search() -> list[str]:
@@ -152,3 +150,10 @@ def check_variables(evidence: Evidence, context: Context) -> None:
     for name in sorted(evidence.assigned):
         if not re.fullmatch(_SCRIPTS_OWN, name) or re.fullmatch(_STEERS, name) or name in context.environment:
             raise NotProven(f"it sets `{name}`, which may change what a program does")
+
+
+def _goes_beyond(rule: Sequence[str], words: Sequence[str]) -> bool:
+    """Say whether a command adds other code to what the rule allows, as `go test -exec` does."""
+    entry = closed_entry("[beyond a subcommand's rule]" if rule[1:] else "[beyond a rule]")
+    line = "\0".join([os.path.basename(words[0]), *words[1:], ""])
+    return [*words] != [*rule] and any(re.match(each, line, re.DOTALL) for each in entry.words("refuse"))
