@@ -89,7 +89,9 @@ def _with_wants(flagged: Sequence[JudgedCall]) -> list[_Wanting]:
 
 def _uses(call: JudgedCall) -> Iterator[_Use]:
     root, home = call.analysis.root, call.context.home
-    if call.decision.severity not in NEVER_LIFTED and root.isprintable():
+    # Where a floor sets the action, the user's allowances count for nothing.
+    is_locked = any(need.kind in call.policy.settings.locked_kinds for need in call.decision.needs)
+    if call.decision.severity not in NEVER_LIFTED and not is_locked and root.isprintable():
         for need in call.decision.needs:
             path = known_directory(need.pattern)
             yield _Use(path, Permission.for_kind(need.kind), narrow_ancestor(path, root, home) or path)

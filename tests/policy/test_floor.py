@@ -118,3 +118,12 @@ def test_an_unknown_key_names_the_installed_version(user, floor):
     floor.write_text("later_key = true")
     with pytest.raises(ValueError, match=f"later_key: is not a setting.*permgate {permgate.__version__} is"):
         permgate.Policy.load(user.root)
+
+
+def test_lint_suggests_only_allowances_that_the_floor_lets_count(user, floor):
+    floor.write_text('outside_write = "deny"')
+    commands = ["touch ~/out/a", "touch ~/out/b", "cp ~/in/a ~/out/c", "cat ~/notes/a"]
+    calls = "\n".join(json.dumps({"root": str(user.root), "command": each}) for each in commands)
+    before, after, allowances = permgate.lint(user.write("calls.jsonl", calls), suggest=True).suggestions
+    assert (before, after) == (4, 3)
+    assert [(each.path, each.write) for each in allowances] == [(f"{user.home}/notes/a", False)]
