@@ -96,7 +96,7 @@ class Event:
             if end != (last_directory or call.root):
                 moves.note_directory(end)
         if checked.auto_approved and sender.may_allow(payload):
-            return self._reply("allow", "the call is proven harmless")
+            return self._reply("allow", f"auto-approved: {self._policy.settings.why_auto_approved()}")
         if checked.decision.action is Action.PASS:
             return Reply()
         return self._ask_or_refuse(call, checked.decision, can_ask=sender.can_ask(payload))

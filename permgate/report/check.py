@@ -15,7 +15,7 @@ def check_text(analysis: Analysis, decision: Decision, *, colour: bool) -> str:
         each for each in analysis.accesses if each.verdict != Verdict.INSIDE or each in decision.flagged
     ]
     lines = []
-    if analysis.verdict == Verdict.INSIDE:
+    if analysis.verdict == Verdict.INSIDE and not findings:
         lines.append(f"{paint('inside', 'inside', colour)}: no path leaves {printable(analysis.root)}")
     for access in findings[:_MOST_FINDINGS]:
         lines += render_finding(analysis.command, access, colour=colour)
@@ -40,9 +40,7 @@ def auto_approval_line(analysis: Analysis, policy: Policy) -> str:
         reason = policy.why_not_auto_approved(analysis)
         if reason:
             return f"not auto-approved: {reason}"
-        if policy.settings.commands.allow:
-            return "auto-approved: each command is proven harmless or is under `commands.allow`"
-        return "auto-approved: it is proven harmless"
+        return f"auto-approved: {policy.settings.why_auto_approved()}"
     level, reason = policy.auto_approval_level(analysis)
     return (
         f'would be auto-approved with auto_approve = "{level}"'

@@ -44,6 +44,15 @@ def test_the_hook_check_serve_lint_and_the_library_agree(user, command, is_appro
     assert answers == [is_approved] * 5
 
 
+def test_the_reason_claims_no_proof_for_a_command_that_a_rule_allows(user):
+    def reason(command):
+        return user.hook(command, "claude")["hookSpecificOutput"]["permissionDecisionReason"]
+
+    assert reason("ls") == "permgate: auto-approved: it is proven harmless"
+    user.configure('auto_approve = "edits"\n[commands]\nallow = ["pytest"]')
+    assert reason("pytest -q").endswith("or is under `commands.allow`")
+
+
 def test_only_claude_is_told_to_skip_its_prompt(user):
     assert [client for client in CLIENT_NAMES if user.hook(EDIT, client)] == ["claude"]
     assert (action(user), action(user, "python3 -c 'print(1)'")) == ("allow", None)

@@ -229,6 +229,12 @@ class Settings:
             settings.commands = self.commands._replace(allow=[*self.commands.allow, *added])
         return settings
 
+    def why_auto_approved(self) -> str:
+        """Say what an auto-approval rests on. A command that a rule allows is accepted, and not proven."""
+        if self.commands.allow:
+            return "each command is proven harmless or is under `commands.allow`"
+        return "it is proven harmless"
+
     def action(self, key: str) -> Action:
         return Action(str(self.values[key].value))
 
