@@ -228,7 +228,7 @@ def _read_option(invocation: Invocation, index: int) -> int | None:
     invocation.names.add(name)
     if option := entry.options.get(name):
         return _read_values(invocation, name, option, arg.having(attached) if equals else None, index)
-    if ":" in name and "/" in name:  # as in `-javaagent:../a.jar`
+    if (":" in name and "/" in name) or ",../" in name:  # `-javaagent:../a.jar` and `-Wl,-Map,../a.map`
         invocation.unlisted.append(arg)
         return index
     if not equals:

@@ -182,6 +182,8 @@ allow = ["pytest", "npm test", "git commit", "uv run ruff", "./check.sh", "gofmt
         ("env CI=1 python -m unittest -v", None),
         ("python -c 'print(1)' -m unittest", "`python` is not a program"),
         ("make test -j 4 V=1; make test CC=clang; go test -run A ./...; npx tsc -p .", None),
+        ("make -j4 test; make -s -C src test", None),
+        ("make --eval='test: ; step' test", "`make` is not a program"),
         ("make test deploy", "`make` is not a program"),
         ("make test SHELL=step", "`make` is not a program"),
         ("go test -exec step", "`go` is not a program"),

@@ -81,8 +81,10 @@ class RunCheck:
         catalog, end = self._settings.catalog or builtin_catalog(), run.spans[-1]
         for rule in self._settings.commands.allow:
             # An interpreter's earlier option may be what it runs, as in `python -c CODE -m pytest`.
+            # make's options mean the same wherever they stand.
             entry = catalog.find_program(words[0])
-            start = words[: len(rule.words)] if entry and entry.table == "interpreters" else words
+            is_ordered = entry and entry.table == "interpreters" and entry.title != "make"
+            start = words[: len(rule.words)] if is_ordered else words
             if match(rule.words, start, catalog) is Match.SURE and not _goes_beyond(rule.words, words):
                 if end != run.spans[0]:
                     self._launched += [

@@ -12,6 +12,7 @@ from permgate.values import ANY, Arg
 
 _OPTION_PREFIX = (
     r"-[A-Za-z](?=/\w|\.\./)"  # -I../include
+    r"|-W[alp],(?!-+rpath)"  # -Wl,-Map,../a.map. An rpath is only stored in the program.
     r"|(?:-[\w.-]+:|/\w+:(?=\w+=))?"  # -javaagent:../a.jar and /p:Out=../a
     r"(?:[\w.:-]+=)?"  # --out=../a and name=../a
 )
