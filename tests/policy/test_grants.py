@@ -1,5 +1,6 @@
 """What a yes covers where there is no disk, and what it never covers."""
 
+import inspect
 import os
 
 import pytest
@@ -82,6 +83,7 @@ class CaseInsensitive(Resolver):
         return "/".join([top, *names[depth:]]) if folded("/".join(names[:depth])) == folded(top) else None
 
 
+@pytest.mark.skipif(not inspect.isfunction(Resolver.respell), reason="a compiled class can't be subclassed")
 @pytest.mark.parametrize("path", ["~/shared/a", "~/cafe\u0301/a", "~/NOTES/a.md"])
 def test_an_allowance_holds_in_another_spelling_only_where_the_disk_agrees(user, path):
     user.configure('allow_read = ["~/Shared", "~/caf\u00e9", "~/Notes/*.md"]')
