@@ -58,6 +58,9 @@ def test_a_plain_call_that_passes_imports_only_what_it_needs(hook):
     modules = imported(hook, _PLAIN_COMMAND, PERMGATE_RESIDENT="0")
     own = {name for name in modules if name.startswith("permgate")}
     assert "permgate.gate" in own
-    assert modules - own - imported_by(f"import {_PLAIN_LIBRARIES}", "-I") == set()
+    # A compiled build loads one more library, and needs `importlib.machinery` to do so.
+    compiled = {name for name in modules if name.endswith("__mypyc")}
+    libraries = _PLAIN_LIBRARIES + ", importlib.machinery" * bool(compiled)
+    assert modules - own - compiled - imported_by(f"import {libraries}", "-I") == set()
     assert [name for name in own if name.startswith(_RARE_PARTS)] == []
     assert len(own) <= _MOST_OWN_MODULES

@@ -120,6 +120,7 @@ def covers(wide, world):
     )
 
 
+@pytest.mark.skipif(not inspect.isfunction(World.is_like), reason="a compiled class hides its signature")
 def test_the_table_of_fields_has_them_all():
     assert list(FIELDS) == list(inspect.signature(World).parameters)
 
