@@ -65,20 +65,16 @@ _ROLES: dict[str, tuple[Role, ...]] = by_name(
             Path.is_symlink""",
         (LISTS_TREE,): "os.walk Path.walk",
         (READS, READS): "os.path.samefile filecmp.cmp Path.samefile",
-        (
-            WRITES,
-        ): "os.truncate os.mkfifo Path.write_text Path.write_bytes numpy.save numpy.savetxt cv2.imwrite",
+        (WRITES,): """os.truncate os.mkfifo Path.write_text Path.write_bytes numpy.save numpy.savetxt
+            cv2.imwrite""",
         (WRITES_TREE,): "zipfile.ZipFile().extractall tarfile.open().extractall",
         (MAKES,): """os.mkdir os.makedirs os.chmod os.chown os.utime shutil.chown Path.touch Path.mkdir
             Path.chmod""",
         (REMOVES_TREE,): "shutil.rmtree",
         (REMOVES,): "os.remove os.unlink os.rmdir os.removedirs Path.unlink Path.rmdir",
         (WRITES_LINK,): "Path.symlink_to",
-        (
-            None,
-            WRITES,
-        ): """zipfile.ZipFile().extract tarfile.open().extract urllib.request.urlretrieve torch.save
-            joblib.dump""",
+        (None, WRITES): """zipfile.ZipFile().extract tarfile.open().extract urllib.request.urlretrieve
+            torch.save joblib.dump""",
         (REMOVES_TREE, WRITES_LINK): "os.rename os.renames os.replace Path.rename Path.replace",
         (REMOVES_TREE, WRITES): "shutil.move Path.move Path.move_into",
         (READS, WRITES): "shutil.copy shutil.copy2 shutil.copyfile shutil.copymode shutil.copystat",
