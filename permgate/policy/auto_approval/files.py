@@ -85,13 +85,11 @@ def _is_in_settings(name: str, context: Context) -> bool:
         for client in CLIENT_FILES.values()
         for file in (client.hook_file, *client.switches)
     ]
-    return any(
-        re.search(
-            rf"\b(command|bash|path|fsmonitor|textconv|clean)\b.*\b{re.escape(name[1:])}(?![\w/.-])",
-            context.filesystem.afresh().text(f"{context.root}/{file}", FILE_SIZE.most) or "",
-        )
-        for file in (*files, ".git/config")
-    )
+    filesystem = context.filesystem.afresh()
+    texts = (filesystem.text(f"{context.root}/{file}", FILE_SIZE.most) for file in (*files, ".git/config"))
+    # Each name makes a new pattern, which is slow to compile, so the plain test comes first.
+    naming = rf"\b(command|bash|path|fsmonitor|textconv|clean)\b.*\b{re.escape(name[1:])}(?![\w/.-])"
+    return any(text and name[1:] in text and re.search(naming, text) for text in texts)
 
 
 class _Secrets:
