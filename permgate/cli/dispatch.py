@@ -110,6 +110,6 @@ def _flush(stream: TextIO, name: str) -> None:
     try:
         stream.flush()
     except OSError as error:
-        # Python flushes again as it exits, and would say_error then.
+        # Python flushes again as it exits, and would report the error then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         raise type(error)(f"{name} can't be written: {error.strerror}") from None
