@@ -7,7 +7,8 @@ from operator import itemgetter
 
 from permgate.linting.call_context import CallContext
 from permgate.linting.judging import JudgedCall
-from permgate.linting.work_trees import WorkTrees, with_ancestors
+from permgate.linting.work_trees import WorkTrees
+from permgate.paths.resolver import with_ancestors
 from permgate.policy import Grant, Policy
 from permgate.policy.catch_alls import is_catch_all
 from permgate.transcripts import Outcome

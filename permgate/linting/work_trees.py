@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
 from permgate.clients.claude import WORK_TREES_FOLDER
 from permgate.paths import within
+from permgate.paths.resolver import with_ancestors
 from permgate.results import Analysis, Kind
 
 # A repository's work trees are usually in a folder beside it, or in one within it.
@@ -70,10 +71,3 @@ class WorkTrees:
         holding = {directory for path in paths for directory in with_ancestors(path)}.intersection(own)
         holding |= {named[0] for path in paths if (named := _USUALLY_NAMED.match(path)) and named[1] in own}
         return own[0], holding - {root}
-
-
-def with_ancestors(path: str) -> Iterator[str]:
-    """Give the absolute `path` and each directory above it."""
-    yield path
-    while path.strip("/"):
-        yield (path := os.path.dirname(path))

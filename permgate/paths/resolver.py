@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
 from posixpath import normpath
@@ -32,6 +32,14 @@ _LOCAL = LocalFiles()
 def within(top: str, path: str) -> bool:
     """Say whether `path` is `top` or under it, by their spelling. Both are absolute and normal."""
     return path.startswith(top) and (len(path) == len(top) or path[len(top)] == "/" or top == "/")
+
+
+def with_ancestors(path: str) -> Iterator[str]:
+    """Give the absolute `path` and each directory above it."""
+    yield path
+    while path.strip("/"):
+        path = os.path.dirname(path)
+        yield path
 
 
 class DiskView(Enum):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from permgate.paths.resolver import with_ancestors
 from permgate.values import ANY, BELOW, NAME, is_known
 
 
@@ -31,6 +32,7 @@ def final_name_of(path: str) -> str:
 
 def upwards(directory: str) -> Iterator[str]:
     """Give a resolved directory and each one above it, short of `/`."""
-    while directory.startswith("/") and directory != "/" and is_known(directory):
-        yield directory
-        directory = directory.rpartition("/")[0]
+    if directory.startswith("/") and is_known(directory):
+        for each in with_ancestors(directory):
+            if each != "/":
+                yield each

@@ -10,6 +10,7 @@ from permgate.clients.payload import Json, directory, table, text
 from permgate.clients.settings_files import read_commented_json
 from permgate.paths import within
 from permgate.paths.git import project_root
+from permgate.paths.resolver import with_ancestors
 
 
 class Opencode(Client):
@@ -41,9 +42,8 @@ class Opencode(Client):
 
     def _settings_files(self, root: str) -> list[str]:
         """Give them with the one that wins first."""
-        folders, top = [root], project_root(root)
-        while within(top, above := os.path.dirname(folders[-1])) and above != folders[-1]:
-            folders.append(above)
+        top = project_root(root)
+        folders = [each for each in with_ancestors(root) if each == root or within(top, each)]
         folders = [*map(self.folder, folders), *folders]
         in_project = [f"{folder}/opencode.{kind}" for folder in folders for kind in ("jsonc", "json")]
         users = [f"{self.folder()}/{name}" for name in ("opencode.jsonc", "opencode.json", "config.json")]
