@@ -1,7 +1,6 @@
 """A client's TOML settings file, read strictly and changed only where it must be."""
 
 import tomllib
-from codecs import BOM_UTF8
 from typing import Any
 
 import tomlkit
@@ -10,13 +9,13 @@ from tomlkit.items import Table
 from permgate.clients.payload import Json
 from permgate.errors import PermgateError
 from permgate.hook.json_document import refusal
-from permgate.text import decoded_strictly
+from permgate.text import decoded_for_editing, encoded_like
 
 
 class TomlDocument:
     def __init__(self, path: str, text: bytes) -> None:
         self._path, self._bytes = path, text
-        self._text = decoded_strictly(text, path).replace("\r\n", "\n")
+        self._text = decoded_for_editing(text, path)
         try:
             self.content: Json = tomllib.loads(self._text)
         except (ValueError, RecursionError) as error:
@@ -36,8 +35,7 @@ class TomlDocument:
             is_right = False
         if not is_right:
             raise PermgateError(f"{self._path}: its layout can't be edited safely, so it was left as it is")
-        edited = (text.replace("\n", "\r\n") if b"\r\n" in self._bytes else text).encode()
-        return BOM_UTF8 + edited if self._bytes.startswith(BOM_UTF8) else edited
+        return encoded_like(self._bytes, text)
 
 
 def _change(table: Any, present: Json, wanted: Json, prefix: str) -> list[str]:

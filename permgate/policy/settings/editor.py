@@ -1,7 +1,6 @@
 """Add and remove allowances in the user's settings file, keeping its comments and layout."""
 
 import os
-from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -14,7 +13,7 @@ from permgate.policy.context import Context
 from permgate.policy.settings.entries import PathEntry, located
 from permgate.policy.settings.schema import validate
 from permgate.storage import locked_folder, read_file, replace_file, settings_file
-from permgate.text import decoded_strictly
+from permgate.text import decoded_for_editing, encoded_like
 
 
 class _Draft:
@@ -23,7 +22,7 @@ class _Draft:
     def __init__(self, file: str, content: bytes, context: Context) -> None:
         self.context = context
         self.settings = validate(file, content)
-        self.text = decoded_strictly(content, file).replace("\r\n", "\n")
+        self.text = decoded_for_editing(content, file)
         self.is_changed = False
 
     def project(self) -> str | None:
@@ -72,10 +71,10 @@ def _editing(context: Context) -> Iterator[_Draft]:
         draft = _Draft(file, content, context)
         yield draft
         if draft.is_changed:
-            edited = (draft.text.replace("\n", "\r\n") if b"\r\n" in content else draft.text).encode()
+            edited = encoded_like(content, draft.text)
             if validate(file, edited) != draft.settings:
                 raise PermgateError(f"{file}: its layout can't be edited safely; change it by hand")
-            replace_file(file, BOM_UTF8 + edited if content.startswith(BOM_UTF8) else edited)
+            replace_file(file, edited)
 
 
 def add_allowances(paths: list[str], key: str, context: Context, *, everywhere: bool) -> list[str]:
