@@ -1,8 +1,19 @@
 """A tool call, in the same form for every client, and the settings' description of a tool."""
 
+import os
+import sys
 from typing import NamedTuple
 
 from permgate.results import PathUse
+
+USUAL_DIALECT = "zsh" if sys.platform == "darwin" else "bash"
+"""That of the shell which this system gives a new user."""
+
+
+def dialect_of(shell: str | None, otherwise: str = "bash") -> str:
+    """Say whether the program at that path is bash or zsh, as `/usr/bin/zsh-5.9` is."""
+    name = os.path.basename(shell or "")
+    return next((each for each in ("bash", "zsh") if name.startswith(each)), otherwise)
 
 
 class Call(NamedTuple):

@@ -223,9 +223,3 @@ def is_found(pattern: str, name: str) -> bool:
         return re.search(pattern, name) is not None
     except re.error:
         return False
-
-
-def dialect_of(shell: str | None) -> str | None:
-    """Say whether the program at that path is bash or zsh, as `/usr/bin/zsh-5.9` is."""
-    name = os.path.basename(shell or "")
-    return next((each for each in ("bash", "zsh") if name.startswith(each)), None)

@@ -3,10 +3,10 @@
 import os
 import re
 
-from permgate.clients.call import Call
+from permgate.clients.call import Call, dialect_of
 from permgate.clients.claude.history_turns import ToolUse, starting_directories
 from permgate.clients.claude.tools import TOOLS
-from permgate.clients.history.format_reader import FormatReader, dialect_of
+from permgate.clients.history.format_reader import FormatReader
 from permgate.clients.history.layout import History
 from permgate.clients.history.lenient import (
     Record,

@@ -2,9 +2,10 @@
 
 import os
 
+from permgate.clients.call import dialect_of
 from permgate.clients.claude import FILES
 from permgate.clients.claude.tools import TOOLS
-from permgate.clients.client import Client, Hook, dialect_of
+from permgate.clients.client import Client, Hook
 from permgate.clients.payload import Json, directory, strings_at, value_at
 from permgate.paths.git import project_root
 from permgate.storage import read_json_object
@@ -33,7 +34,7 @@ class Claude(Client):
         return self.launch_directory() or project_root(cwd), cwd
 
     def shell(self, root: str) -> str:
-        if chosen := dialect_of(os.environ.get("CLAUDE_CODE_SHELL")) or dialect_of(os.environ.get("SHELL")):
+        if chosen := dialect_of(os.environ.get("CLAUDE_CODE_SHELL"), dialect_of(os.environ.get("SHELL"), "")):
             return chosen
         folders = (*os.get_exec_path(), "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
         return "zsh" if any(os.access(f"{folder}/zsh", os.X_OK) for folder in folders) else "bash"

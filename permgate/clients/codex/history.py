@@ -3,7 +3,7 @@
 import re
 from itertools import count
 
-from permgate.clients.call import Call
+from permgate.clients.call import Call, dialect_of
 from permgate.clients.codex.history_endings import (
     PendingScript,
     direct_ending,
@@ -13,7 +13,7 @@ from permgate.clients.codex.history_endings import (
 )
 from permgate.clients.codex.history_events import CodexEventReader, file_change, item_ending, mcp_name
 from permgate.clients.codex.tools import TOOLS
-from permgate.clients.history.format_reader import FormatReader, dialect_of
+from permgate.clients.history.format_reader import FormatReader
 from permgate.clients.history.layout import History
 from permgate.clients.history.lenient import (
     Record,

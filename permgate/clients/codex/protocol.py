@@ -3,9 +3,9 @@
 import json
 import os
 import pwd
-import sys
 
-from permgate.clients.client import Client, Hook, dialect_of
+from permgate.clients.call import USUAL_DIALECT, dialect_of
+from permgate.clients.client import Client, Hook
 from permgate.clients.codex import FILES
 from permgate.clients.codex.tools import TOOLS
 from permgate.clients.payload import Json, directory, strings_at, value_at
@@ -39,7 +39,7 @@ class Codex(Client):
             login_shell = pwd.getpwuid(os.getuid()).pw_shell
         except KeyError:
             login_shell = None
-        return dialect_of(login_shell) or ("zsh" if sys.platform == "darwin" else "bash")
+        return dialect_of(login_shell, USUAL_DIALECT)
 
     def added_directories(self, payload: Json, root: str) -> list[str]:
         from permgate.clients.session_records import records_with

@@ -2,8 +2,8 @@
 
 import os
 
-from permgate.clients.call import Call
-from permgate.clients.client import TIMEOUT_SECONDS, Client, Hook, dialect_of, is_found
+from permgate.clients.call import Call, dialect_of
+from permgate.clients.client import TIMEOUT_SECONDS, Client, Hook, is_found
 from permgate.clients.cursor import FILES
 from permgate.clients.cursor.tools import TOOLS
 from permgate.clients.payload import Json, decoded_arguments, malformed, strings_at, table, texts
@@ -47,7 +47,7 @@ class Cursor(Client):
         return cwd
 
     def shell(self, root: str) -> str:
-        return dialect_of(os.environ.get("SHELL")) or "bash"
+        return dialect_of(os.environ.get("SHELL"))
 
     def added_directories(self, payload: Json, root: str) -> list[str]:
         return self._roots(payload)

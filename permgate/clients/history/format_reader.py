@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import ClassVar
 
-from permgate.clients.call import Call, ToolEntry
+from permgate.clients.call import Call, ToolEntry, dialect_of
 from permgate.clients.history.lenient import Record, embedded, first_text
 from permgate.clients.history.model import SOME_HOME, Ending, Outcome, RecordedCall, TitleRank, Transcript
 from permgate.clients.history.outputs import work_trees_in
@@ -30,7 +30,6 @@ _NOT_TYPED = re.compile(
 _CONTEXT_BLOCKS = re.compile(r"\A(?:\s*<(system-reminder|ide_\w+)>.*?</\1>)++", re.DOTALL)
 _POSIX_SHELL = re.compile(r"(?:.*/)?(?:ba|z|da|k)?sh")
 _WINDOWS_SHELL = re.compile(r"(?:.*[\\/])?(?:pwsh|powershell|cmd)(?:\.exe)?", re.IGNORECASE)
-_ZSH = re.compile(r"(?:.*/)?zsh\b")
 _RELAYS = {"tool_call": "", "CallMcpTool": "MCP:"}
 """Qwen Code and Cursor call MCP tools through these. Each has the prefix that the hook sees on the name."""
 
@@ -40,10 +39,6 @@ ToolEntries = Callable[[str, str], Sequence[ToolEntry]]
 
 def no_entries(root: str, tool: str) -> Sequence[ToolEntry]:
     return ()
-
-
-def dialect_of(shell: str) -> str:
-    return "zsh" if _ZSH.match(shell) else "bash"
 
 
 class FormatReader(ABC):

@@ -1,9 +1,9 @@
 """opencode has plugins, which can't ask. `extension.js` sends a plugin's arguments, and throws a refusal."""
 
 import os
-import sys
 
-from permgate.clients.client import Client, dialect_of
+from permgate.clients.call import USUAL_DIALECT, dialect_of
+from permgate.clients.client import Client
 from permgate.clients.opencode import FILES
 from permgate.clients.opencode.tools import TOOLS
 from permgate.clients.payload import Json, directory, table, text
@@ -38,7 +38,7 @@ class Opencode(Client):
     def shell(self, root: str) -> str:
         named = (read_commented_json(file).get("shell") for file in self._settings_files(root))
         shell = next((each for each in named if each and isinstance(each, str)), os.environ.get("SHELL"))
-        return dialect_of(shell) or ("zsh" if sys.platform == "darwin" else "bash")
+        return dialect_of(shell, USUAL_DIALECT)
 
     def _settings_files(self, root: str) -> list[str]:
         """Give them with the one that wins first."""

@@ -2,7 +2,8 @@
 
 import os
 
-from permgate.clients.client import Client, Hook, dialect_of
+from permgate.clients.call import dialect_of
+from permgate.clients.client import Client, Hook
 from permgate.clients.payload import Json
 from permgate.clients.pi import FILES
 from permgate.clients.pi.tools import TOOLS
@@ -22,7 +23,7 @@ class Pi(Client):
     def shell(self, root: str) -> str:
         for folder in (self.folder(root), self.folder()):
             if isinstance(path := read_json_object(f"{folder}/settings.json").get("shellPath"), str):
-                return dialect_of(path) or "bash"
+                return dialect_of(path)
         return "bash"
 
     def can_ask(self, payload: Json) -> bool:
