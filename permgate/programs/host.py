@@ -146,3 +146,7 @@ class Host(Protocol):
 
     def work_tree(self) -> str:
         """Give the top of the enclosing git work tree, or `ANY`."""
+
+
+def temp_folder(host: Host) -> str:
+    return host.variable("TMPDIR") or "/tmp"

@@ -7,7 +7,7 @@ from permgate.programs.catalog.entry import Entry
 from permgate.programs.catalog.forms import is_installed_program
 from permgate.programs.catalog.notation import TEMP, TOP, Role, RoleAction, with_reach
 from permgate.programs.environment import HOLD_OPTIONS, meaningful_names, path_in_variable
-from permgate.programs.host import Host
+from permgate.programs.host import Host, temp_folder
 from permgate.programs.streams import STANDARD_INPUT
 from permgate.results import ITSELF, Kind, Reach
 from permgate.values import ANY, UNKNOWN_STREAM, Arg, Stream
@@ -149,7 +149,7 @@ def _apply_environment(
 def filled_in(template: str, host: Host) -> str:
     """Put in the home directory for a leading `~`, and the folders that `{temp}` and `{top}` stand for."""
     if TEMP in template:
-        return template.replace(TEMP, host.variable("TMPDIR") or "/tmp")
+        return template.replace(TEMP, temp_folder(host))
     if template.startswith("~"):
         return (host.variable("HOME") or ANY) + template[1:]
     return template.replace(TOP, host.work_tree()) if TOP in template else template

@@ -1,7 +1,7 @@
 """`mktemp`: what it makes, and the name that it prints."""
 
 from permgate.programs.arguments import Invocation
-from permgate.programs.host import Host
+from permgate.programs.host import Host, temp_folder
 from permgate.programs.pathnames import parents_of, under
 from permgate.programs.streams import any_of, one_line
 from permgate.programs.tool import Tool
@@ -24,7 +24,7 @@ def _make(template: Arg, invocation: Invocation, host: Host) -> Stream:
     if directory and directory.value:
         path = directory.having(under(directory.value, name))
     elif not invocation.operands or invocation.has("-t", "-p", "--tmpdir"):
-        path = template.having(under(host.variable("TMPDIR") or "/tmp", name))
+        path = template.having(under(temp_folder(host), name))
     else:
         path = template.having(name)
     parent = parents_of(path.value)[0]

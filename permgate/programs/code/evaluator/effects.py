@@ -18,7 +18,7 @@ from permgate.programs.code.evaluator.objects import (
     texts,
 )
 from permgate.programs.code.file_functions import ArgumentUse, Role
-from permgate.programs.host import Host
+from permgate.programs.host import Host, temp_folder
 from permgate.results import Kind
 from permgate.values import ANY, INSTALLED, TOKEN, Arg, Stream, is_known
 
@@ -63,7 +63,7 @@ class CodeEffects:
         return Preset(value) if is_known(value) else String(value.replace(ANY, COMPUTED))
 
     def temporary_directory(self) -> str:
-        return (self.host.variable("TMPDIR") or "/tmp").replace(ANY, COMPUTED)
+        return temp_folder(self.host).replace(ANY, COMPUTED)
 
     def hosts_for(self, path: str) -> Iterable[Host]:
         """Give a host for each directory that `path` may start from."""
