@@ -2,7 +2,7 @@
 
 from permgate.clients.files import ClientFiles
 
-_DATA = "~/.local/share/opencode"
+DATA_FOLDER = "~/.local/share/opencode"
 _SETTINGS = ("opencode.json", "opencode.jsonc")
 
 FILES = ClientFiles(
@@ -13,9 +13,9 @@ FILES = ClientFiles(
     hook_file="plugins/permgate.js",
     project_servers=(*_SETTINGS, *(f".opencode/{name}" for name in _SETTINGS)),
     user_servers=_SETTINGS,
-    readable=("agent", "agents", "command", "commands", "AGENTS.md", f"{_DATA}/tool-output"),
+    readable=("agent", "agents", "command", "commands", "AGENTS.md", f"{DATA_FOLDER}/tool-output"),
     runnable=("skill", "skills", "~/.claude/skills", "~/.cache/opencode/bin"),
     plugins=("plugins", "node_modules", "~/.cache/opencode/node_modules", "~/.cache/opencode/packages"),
-    writable=(f"{_DATA}/plans",),
-    credentials=(f"{_DATA}/auth.json", f"{_DATA}/mcp-auth.json"),
+    writable=(f"{DATA_FOLDER}/plans",),
+    credentials=(f"{DATA_FOLDER}/auth.json", f"{DATA_FOLDER}/mcp-auth.json"),
 )

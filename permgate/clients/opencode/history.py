@@ -18,12 +18,11 @@ from permgate.clients.history.lenient import (
 )
 from permgate.clients.history.model import Ending, Outcome, TitleRank
 from permgate.clients.history.outputs import sounds_blocked
-from permgate.clients.opencode import FILES
+from permgate.clients.opencode import DATA_FOLDER, FILES
 from permgate.clients.opencode.history_database import database_records
 from permgate.clients.opencode.tools import TOOLS
 
 _REFUSALS = ("The user rejected permission", "The user has specified a rule")
-_DATA_FOLDER = "~/.local/share/opencode"
 
 
 class OpencodeReader(FormatReader):
@@ -89,12 +88,12 @@ def _ending(state: Record, details: Record) -> Ending:
 def _named_databases(home: str, environment: Mapping[str, str]) -> list[str]:
     """A relative name is in the data folder."""
     name = environment.get("OPENCODE_DB")
-    return [os.path.join(folder, name) for folder in FILES.locate([_DATA_FOLDER], home, environment) if name]
+    return [os.path.join(folder, name) for folder in FILES.locate([DATA_FOLDER], home, environment) if name]
 
 
 HISTORY = History(
     (OpencodeReader,),
-    stores=(_DATA_FOLDER,),
+    stores=(DATA_FOLDER,),
     moved_stores=_named_databases,
     sessions=("opencode*.db",),
     container=Container(b"SQLite format 3\0", database_records),
