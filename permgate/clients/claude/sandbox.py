@@ -31,8 +31,7 @@ class ClaudeSandbox(ClientSandbox):
         return {"sandbox": {**switches, "filesystem": filesystem(sandbox)}}
 
     def why_off(self, root: str) -> str | None:
-        managed = f"{CLIENT.managed_folder}/managed-settings.json"
-        for file in reversed([*CLIENT.hook_files(), *CLIENT.hook_files(root), managed]):
+        for file in reversed([*CLIENT.hook_files(), *CLIENT.hook_files(root), CLIENT.files.managed_file]):
             if (is_on := value_at(read_json_object(file), "sandbox", "enabled")) is not None:
                 return None if is_on else f"{file} sets sandbox.enabled to false"
         return "no settings file turns it on"

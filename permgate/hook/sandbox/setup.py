@@ -14,6 +14,7 @@ from permgate.hook.sandbox.records import SetupRecord, read_records, write_recor
 from permgate.hook.sandbox.toml_document import TomlDocument
 from permgate.policy import Policy
 from permgate.policy.settings.project import PROJECT_FILE, PROJECT_FOLDER
+from permgate.policy.settings.tables import AutoApprove
 from permgate.storage import locked_folder, read_file, replace_file, state_directory
 
 _BLANK_SETTINGS = b"# permgate's settings for this project. The sandbox can guard only a file that exists.\n"
@@ -44,7 +45,7 @@ class SandboxSetup:
         """Say whether that changes anything."""
         self.sandbox = self.back_end.fitted(policy.sandbox(), (self.file, self._own_file, self._own_folder))
         entries = self.back_end.settings(
-            for_globs(self.sandbox), auto_approves=policy.settings.auto_approve != "off"
+            for_globs(self.sandbox), auto_approves=policy.settings.auto_approve is not AutoApprove.OFF
         )
         is_current = self.record is not None and self.record.entries == entries and self.is_intact()
         if is_current and self._exclude.text_with(self._uncommitted()) is None:
