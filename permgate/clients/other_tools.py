@@ -15,6 +15,7 @@ from permgate.clients.payload import Json
 from permgate.clients.spelling import both_readings, percent_decoded, with_home
 from permgate.clients.toolbox import Patch
 from permgate.limits import TOKENS, Budget
+from permgate.paths.known import home_as_tilde
 from permgate.results import ITSELF, SHALLOW, Kind, PathUse, Reach
 from permgate.syntax.parser import parse
 
@@ -170,7 +171,7 @@ def _path_of_url(text: str) -> str | None:
 
 def _expanded(path: str, home: str) -> str:
     """Not every server expands `$HOME`, but an agent that writes it means the home directory."""
-    return with_home(re.sub(r"^\$(?:HOME|\{HOME\})(?=/|$)", "~", path), home)
+    return with_home(home_as_tilde(path), home)
 
 
 def _uses(argument: _Argument, home: str) -> Iterator[PathUse]:

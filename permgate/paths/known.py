@@ -26,6 +26,11 @@ def _with_macos_twins(names: list[str]) -> list[str]:
     ]
 
 
+def home_as_tilde(path: str) -> str:
+    """Spell a leading `$HOME` as `~`."""
+    return re.sub(r"^\$(?:HOME|\{HOME\})(?=/|$)", "~", path)
+
+
 # Devices and temp folders
 
 STDIN_PATHS = ("/dev/stdin", "/dev/fd/0")
@@ -202,8 +207,10 @@ _VARIABLES_BY_FACTS = {
 }
 TOOLCHAIN_VARIABLES = {name: facts for names, facts in _VARIABLES_BY_FACTS.items() for name in names.split()}
 TOOL_FOLDER_VARIABLES = [name for name, facts in TOOLCHAIN_VARIABLES.items() if facts.holds_tools]
-INHERITED = frozenset(TOOL_FOLDER_VARIABLES).union(
-    """HOME USER TMPDIR CDPATH GRADLE_USER_HOME CLAUDE_JOB_DIR CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR
+JOB_VARIABLE = "CLAUDE_JOB_DIR"
+"""It names a background job's own folder."""
+INHERITED = frozenset([*TOOL_FOLDER_VARIABLES, JOB_VARIABLE]).union(
+    """HOME USER TMPDIR CDPATH GRADLE_USER_HOME CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR
     XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME""".split()
 )
 

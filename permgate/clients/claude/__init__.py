@@ -1,6 +1,7 @@
 """Claude Code."""
 
 from permgate.clients.files import ClientFiles, Project, ProjectFiles, dashed, system_folder
+from permgate.paths.known import JOB_VARIABLE
 
 WORK_TREES_FOLDER = ".claude/worktrees"
 """Where in a repository it makes work trees."""
@@ -28,6 +29,6 @@ FILES = ClientFiles(
     credentials=(".credentials.json", ".claude.json", "~/.claude.json"),
     key_files=(".claude/.credentials.json",),
     kept_for=_kept_for,
-    job_variable="CLAUDE_JOB_DIR",
+    job_variable=JOB_VARIABLE,
     job_folders=("jobs/*",),
 )

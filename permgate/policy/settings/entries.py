@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from permgate.paths import within
+from permgate.paths.known import home_as_tilde
 from permgate.paths.patterns import expand_braces, path_matcher
 from permgate.policy.context import Context
 from permgate.policy.names import folded
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 GUARDS = ("ask", "deny", "ask_write", "deny_write")
 """The lists whose entries restrict, and which may have exceptions."""
 WILDCARD = r"[*?[]"
-_HOME_VARIABLE = r"^\$(?:HOME|\{HOME\})(?=/|$)"
 _USER_VARIABLE = r"\$(?:USER\b|\{USER\})"
 
 
@@ -74,7 +74,7 @@ def with_variables(text: str, user: str) -> str:
     """Fill in `$USER`, and spell `$HOME` as `~`."""
     if "$" not in text:
         return text
-    return re.sub(_USER_VARIABLE, lambda _: user, re.sub(_HOME_VARIABLE, "~", text))
+    return re.sub(_USER_VARIABLE, lambda _: user, home_as_tilde(text))
 
 
 def is_exception(text: str, others: Iterable[str]) -> bool:

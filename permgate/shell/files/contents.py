@@ -7,7 +7,7 @@ from typing import NamedTuple
 from permgate.limits import FILE_SIZE, VALUE_LENGTH, LimitReached
 from permgate.paths import within
 from permgate.paths.git import other_work_tree
-from permgate.paths.known import is_installed_file, is_temporary
+from permgate.paths.known import JOB_VARIABLE, is_installed_file, is_temporary
 from permgate.results import Doubt
 from permgate.shell.files.overlay import is_resolvable
 from permgate.shell.state.changes import MOST_FILES, UNKNOWN_CONTENT, Content, SideEffects, may_hold
@@ -83,7 +83,7 @@ def text_on_disk(walk: Walk, resolved: str) -> str:
         work_tree = other_work_tree(resolved, ledger.root, filesystem)
         is_followed = work_tree is not None and not within(work_tree, home)
         # The policy lets a background job run what is in its own temp folder.
-        is_followed |= within(filesystem.resolve(f"{walk.start.text('CLAUDE_JOB_DIR') or ANY}/tmp"), resolved)
+        is_followed |= within(filesystem.resolve(f"{walk.start.text(JOB_VARIABLE) or ANY}/tmp"), resolved)
     if not is_followed:
         return ""
     text = filesystem.text(resolved, FILE_SIZE.most) or ""
