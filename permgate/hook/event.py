@@ -165,8 +165,10 @@ class Event:
         prompt = decision.prompt
         if asks and call.id and self._approvals:
             self._approvals.note_asked(call.id, decision.grants, logged)
-        else:  # a yes can't be remembered, so leave out the second line, which says what a yes covers
-            prompt = "\n".join(prompt.split("\n")[::2])
+        else:  # a yes can't be remembered
+            from permgate.policy.reasons import without_what_a_yes_covers
+
+            prompt = without_what_a_yes_covers(prompt)
         if asks and (is_attended := self._sender.is_attended()) is not False:
             return self._reply(action, prompt if is_attended else f"{prompt}\n{_IF_HEADLESS}")
         if decision.action is Action.ASK and self._approvals and self._policy:

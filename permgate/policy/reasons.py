@@ -48,6 +48,11 @@ def decision_for(objections: list[Objection], context: Context, settings: Settin
     )
 
 
+def without_what_a_yes_covers(prompt: str) -> str:
+    """Drop the second of a prompt's three lines."""
+    return "\n".join(prompt.split("\n")[::2])
+
+
 def _problem(objections: list[Objection], worst: Objection, root: str) -> str:
     """State the first objection, and the worst if that is about credentials. Count the others."""
     named = objections[:1]
