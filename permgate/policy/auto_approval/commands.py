@@ -79,11 +79,12 @@ class RunCheck:
 
     def _is_covered(self, words: Sequence[str], run: Run) -> bool:
         catalog, end = self._settings.catalog or builtin_catalog(), run.spans[-1]
-        for rule in self._settings.commands.allow:
-            # An interpreter's earlier option may be what it runs, as in `python -c CODE -m pytest`.
-            # make's options mean the same wherever they stand.
-            entry = catalog.find_program(words[0])
-            is_ordered = entry and entry.table == "interpreters" and entry.title != "make"
+        rules = self._settings.commands.allow
+        # An interpreter's earlier option may be what it runs, as in `python -c CODE -m pytest`.
+        # make's options mean the same wherever they stand.
+        entry = catalog.find_program(words[0]) if rules else None
+        is_ordered = entry and entry.table == "interpreters" and entry.title != "make"
+        for rule in rules:
             start = words[: len(rule.words)] if is_ordered else words
             if match(rule.words, start, catalog) is Match.SURE and not _goes_beyond(rule.words, words):
                 if end != run.spans[0]:
