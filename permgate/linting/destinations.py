@@ -64,7 +64,7 @@ class Destinations:
                     and credentials_of(judged.policy.context).by_name(path)
                 ):
                     self._credentials.add(destination)
-        prefix = "file_" if judged.recorded.call.command is None else ""
+        prefix = "" if judged.recorded.is_shell else "file_"
         for destination, is_written in destinations.items():
             self._counts[destination].update({f"{prefix}calls": 1, f"{prefix}writes": int(is_written)})
         return destinations

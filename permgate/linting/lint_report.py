@@ -7,7 +7,7 @@ from permgate.policy import Action, Severity
 from permgate.results import Access, Verdict
 from permgate.transcripts import Outcome, Skip
 
-SERIOUS = frozenset({Severity.CREDENTIALS, Severity.DENIED, Severity.DELETE})
+_SERIOUS = frozenset({Severity.CREDENTIALS, Severity.DENIED, Severity.DELETE})
 
 
 class LintedCall(NamedTuple):
@@ -58,7 +58,7 @@ class LintedCall(NamedTuple):
     @property
     def is_error(self) -> bool:
         """Whether it is worse than a warning."""
-        return self.severity in SERIOUS or self.decision is Action.DENY
+        return self.severity in _SERIOUS or self.decision is Action.DENY
 
 
 class LintedSession(NamedTuple):

@@ -33,13 +33,13 @@ class Tally:
         self, judged: CallInContext | JudgedCall, verdict: Verdict, *, passes: bool = True
     ) -> Counter[str]:
         """Count a call by its verdict, and give its session's counts."""
-        call = judged.recorded.call
-        key = (judged.recorded.session, judged.context.client, call.root)
+        recorded = judged.recorded
+        key = (recorded.session, judged.context.client, recorded.call.root)
         self._first_files.setdefault(key, judged.transcript)
         counts = self._counts[key]
-        counts["file_calls" if call.command is None else "calls"] += 1
+        counts["calls" if recorded.is_shell else "file_calls"] += 1
         if verdict is not Verdict.INSIDE:
-            counts["escapes" if verdict is Verdict.ESCAPE else "unknown"] += call.command is not None
+            counts["escapes" if verdict is Verdict.ESCAPE else "unknown"] += recorded.is_shell
             counts["allowed_escapes"] += passes and verdict is Verdict.ESCAPE
         return counts
 
@@ -72,7 +72,7 @@ class Tally:
         counts = self.count(judged, judged.analysis.verdict, passes=not judged.decision.flagged)
         counts["accepted"] += judged.accepted
         if judged.is_flagged:
-            is_shell = judged.recorded.call.command is not None
+            is_shell = judged.recorded.is_shell
             counts["flagged" if is_shell else "file_calls_flagged"] += 1
             counts["denied"] += is_shell and judged.decision.action is Action.DENY
             counts["prompts"] += judged.repeat_of is None
