@@ -99,9 +99,8 @@ class Policy:
 
         if not isinstance(settings, Mapping):
             raise TypeError(f"settings must be a mapping, not {type(settings).__name__}")
-        plain = json.loads(
-            json.dumps(dict(settings), default=os.fspath)
-        )  # tuples become lists, and paths text
+        # Tuples become lists, and paths become text.
+        plain = json.loads(json.dumps(dict(settings), default=os.fspath))
         homes = (_NO_HOME if home is None else os.fspath(home),)
         context = Context(os.fspath(root), homes, Resolver(), SessionFacts())
         return cls(context, Settings.from_table(validate_keys("settings", plain), context))

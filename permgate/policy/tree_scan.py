@@ -71,6 +71,8 @@ class TreeScan:
         """The target's names below the top, up to the first that may stand for several levels."""
         self._ending = re.sub(f".*[{BELOW}{ANY}]", NAME, names[-1]) if names[deep:] else None
         """The target's last name, if any number of levels may come before it."""
+        self._listed = 0
+        """How many entries the current search has gone through."""
         # The removal of what `find -delete` finds carries the search's own filter.
         deletes = any(each.is_removed for each in target.access.partial_places)
         search = target.search_behind() or (target.access.reach if deletes else WHOLE)

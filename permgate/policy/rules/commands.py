@@ -57,9 +57,8 @@ def _sorted_out(
             is_value = False
         elif word == "--":
             return [*options, word], operands + [_Operand(each, False) for each in words[index + 1 :]]
-        elif (word[:1] == "-" and len(word) > 1) or (
-            word[:1] == "+" and not operands
-        ):  # as in `cargo +nightly`
+        # An early word with a plus is an option too, as in `cargo +nightly`.
+        elif (word[:1] == "-" and len(word) > 1) or (word[:1] == "+" and not operands):
             names, is_value = _options_in(word, entry)
             options += [word, *names]
             # The rule `python -m pytest` goes on with the option's value.

@@ -29,6 +29,7 @@ _DISABLING = [each for client in CLIENT_FILES.values() for each in client.disabl
 
 
 def objection(analysis: Analysis, command: Command, settings: Settings) -> Objection | None:
+    """Only a command that passes `_may_tamper` in `policy/judge.py` gets here, so keep the two in step."""
     argv, remedy = command.argv, Remedy.RUNS_LATER
     program = argv[0].rpartition("/")[2]
     if change := _change_made_by(program, argv):

@@ -1,4 +1,4 @@
-"""`zip`: the archive, and the files that go into it."""
+"""`zip` and `unzip`: the archive, and the files that go into it or come out."""
 
 from permgate.programs.arguments import Invocation, parse_again
 from permgate.programs.host import Host

@@ -36,9 +36,8 @@ def _exit(execution: Execution) -> Flow:
 
 def _return(execution: Execution) -> Flow:
     if execution.world.is_zsh:
-        execution.walk.trap(
-            "ERR", execution.world.with_status(NONZERO)
-        )  # a `return` that fails sets it off too
+        # A `return` that fails sets it off too.
+        execution.walk.trap("ERR", execution.world.with_status(NONZERO))
     returns = execution.walk.frame.returns
     if returns is None and execution.world.is_zsh:
         return _exit(execution)
