@@ -113,6 +113,8 @@ TRAPS = r"""
     ls odd | xargs du
     git diff --no-index . src/lib
     sh -c 'cat .[^e]nv'
+    sh -c 'test a == a && cd src; touch ../MARKER'
+    sh -c 'cd src; cd .. a; touch ../MARKER'
     echo '!.env' > .ignore; rg secret
     : > .gitignore; rg --hidden secret .
     echo '!{.env,x}' >> .gitignore; rg secret
