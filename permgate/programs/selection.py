@@ -52,7 +52,8 @@ def without_braces(glob: str) -> list[str]:
 
 def narrowed(reach: Reach, only: Iterable[str] = (), skips: Iterable[str] = ()) -> Reach:
     """Limit `reach` to the files that match one of `only`, if there are any, and none of `skips`."""
-    names = tuple(pattern.rpartition("/")[2] for pattern in only)
+    # ripgrep reads a glob as a line of `.gitignore`, where `#` starts a comment.
+    names = tuple("*" if pattern[:1] == "#" else pattern.rpartition("/")[2] for pattern in only)
     if len(names) > _MOST_PATTERNS or not all(name.strip("*") and _is_plain(name) for name in names):
         names = ()
     left_out = [re.sub(r"^\*\*?/|(?<=/)\*\*?$", "", pattern) for pattern in skips][:_MOST_PATTERNS]
@@ -67,4 +68,5 @@ def from_the_top(patterns: Iterable[str], path: str) -> list[str]:
 
 
 def _is_plain(pattern: str) -> bool:
-    return is_known(pattern) and "\\" not in pattern and "[:" not in pattern and "[^" not in pattern
+    """Programs differ on escapes, on classes and on a blank at the end."""
+    return is_known(pattern) and not re.search(r"\\|\[[:^]|\s\Z", pattern)

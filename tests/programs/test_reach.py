@@ -57,6 +57,8 @@ def reaches(world, command, path):
         ("rg -t go line src", Reach(only=("*.go",), skips_ignored=True)),
         ("rg -t rare line src", Reach(skips_ignored=True)),
         ("rg -g '**/*.{ts,js}' line src", Reach(only=("*.ts", "*.js"))),
+        ("rg -g '.env ' line src", Reach()),
+        ("rg -g '#lib/a' line src", Reach()),
         ("rg -g '!lib/**' line src", RIPGREP._replace(skips=("lib/",))),
         ("rg --files src", RIPGREP._replace(opens=False)),
         ("fd -e py . src", RIPGREP._replace(opens=False, only=("*.py",))),
