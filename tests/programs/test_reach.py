@@ -21,6 +21,7 @@ def reaches(world, command, path):
     ("command", "reach"),
     [
         ("cat src", ITSELF),
+        ("grep -R line /dev/stdin < src", Reach(follows_links=True)),
         ("ruff check src", ITSELF),
         ("step ./src", ITSELF),
         ("git add src", ITSELF),

@@ -3,7 +3,8 @@
 import os
 
 from permgate.limits import LONGEST_PATH
-from permgate.results import Kind
+from permgate.paths import within
+from permgate.results import ITSELF, Kind, Reach
 from permgate.shell.expand import WordExpansion, outcomes
 from permgate.shell.files.contents import after_writing
 from permgate.shell.state.frames import Input, Opened
@@ -86,8 +87,15 @@ def _open(walk: Walk, world: World, opened: Opened, redirect: nodes.Redirect, ta
         opened.files.append(_MAY_FAIL)  # it opens no file
     else:
         kind = Kind.READ if operator in ("<", "<&") else Kind.WRITE
-        walk.ledger.touch(world, target, kind)
+        # A directory is of use as input only to search it, as in `grep -R x /dev/stdin < .`
+        is_tree = kind is Kind.READ and _is_directory(walk, world, value)
+        walk.ledger.touch(world, target, kind, reach=Reach(follows_links=True) if is_tree else ITSELF)
         opened.files.append((target, kind))
+
+
+def _is_directory(walk: Walk, world: World, path: str) -> bool:
+    resolved = walk.overlay.resolve(world, path[:LONGEST_PATH])[-1]
+    return within(resolved, walk.ledger.root) or walk.overlay.is_directory(world, resolved)
 
 
 def _divert_output(opened: Opened, operator: str, target: Arg) -> None:
