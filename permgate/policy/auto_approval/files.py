@@ -25,7 +25,9 @@ _ODD_NAME = re.compile(r"""(?s)(?!\[+\.*\w+\]+(\.[jt]sx?)?\Z)(-|.*[\s'"\\*?[])""
 # A `HEAD` can make its folder a repository. Even `git status` runs the hook `post-index-change`.
 _OBEYED = (
     r"(?i)/\.(?!(gitkeep|keep|editorconfig|env\.example|(docker|eslint|npm|prettier)ignore)$|(changeset|tmp)(/|$))"
-    r"|/(HEAD|post-(index-change|checkout|commit|merge)|pre-(commit|push)|commit-msg)$"
+    r"|/(HEAD|post-(index-change|checkout|commit|merge|rewrite|applypatch)|reference-transaction"
+    r"|(applypatch|(prepare-)?commit)-msg|fsmonitor-watchman"
+    r"|pre-(commit|push|merge-commit|rebase|applypatch|auto-gc))$"
 )
 # A found name is judged by the search that found it, so it mustn't be edited, as `.env.example` to `.env`.
 # This is tried on each command that runs, one to a line, and then on the call's text.
