@@ -1,5 +1,6 @@
 """Run an external program: give its description a `Host`, and carry the effects back."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple
@@ -304,6 +305,10 @@ class ProgramHost:
         return Arg(value, self._ledger.sources.placement(code)(min(start, end), end))
 
     def make_directory(self, path: Arg, *, parents: bool) -> None:
+        # `mkdir -p a/../b` makes `a` too.
+        for step_back in re.finditer(r"(?<=[^./])/+\.\.(?=/|$)", path.value) if parents else ():
+            if not self.is_directory(passed := path.value[: step_back.start()]):
+                self.touch(path.having(passed), Kind.WRITE, reach=SHALLOW)
         self.touch(path, Kind.WRITE, reach=SHALLOW)
         effects, overlay = self.effects, self._overlay
         resolved, *others = self._resolved(path.value)

@@ -6,7 +6,7 @@ from permgate.programs.arguments import Invocation
 from permgate.programs.host import Host
 from permgate.programs.roles import apply_operands
 from permgate.programs.tool import Tool
-from permgate.results import SHALLOW, Kind
+from permgate.results import SHALLOW
 from permgate.values import Stream
 
 # A mode that may take away the owner's permission to enter a directory.
@@ -20,13 +20,9 @@ def _forbids_entry(mode: str) -> bool:
 
 
 def mkdir(invocation: Invocation, host: Host) -> None:
-    mode, parents = invocation.text("-m", "--mode"), invocation.has("-p", "--parents")
+    mode = invocation.text("-m", "--mode")
     for directory in invocation.operands:
-        # `mkdir -p a/../b` makes `a` too.
-        for step_back in re.finditer(r"(?<=[^./])/+\.\.(?=/|$)", directory.value) if parents else ():
-            if not host.is_directory(passed := directory.value[: step_back.start()]):
-                host.touch(directory.having(passed), Kind.WRITE, reach=SHALLOW)
-        host.make_directory(directory, parents=parents)
+        host.make_directory(directory, parents=invocation.has("-p", "--parents"))
         if mode and _forbids_entry(mode):
             host.bar(directory, directories=True)
 
