@@ -6,6 +6,8 @@ from permgate.values import BELOW, is_known
 COMPUTED = "\0"
 """Stands for text that the code works out itself. Unlike a hole, it doesn't make the verdict `unknown`."""
 LONGEST_TEXT = 4_096
+MAY_LEAD_OUT = r"(?:^|[=:@])(?:~/|/\w)|:/{3,4}\w|^(?!/)(?:.*[=:@/])?\.\.(?:/|$)"
+"""A cheap test for text that may be an outside path."""
 
 
 def is_literal(text: str) -> bool:

@@ -1,11 +1,15 @@
-"""Inline code that isn't parsed: finds the string literals that go straight to a file function."""
+"""Inline code that isn't parsed: finds the string literals that go straight to a file function.
+
+Any other literal counts as a use if it looks like an outside path, unless it is printed or compared.
+"""
 
 import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from permgate.programs.code.computed import COMPUTED
+from permgate.programs.catalog.forms import is_installed_program
+from permgate.programs.code.computed import COMPUTED, MAY_LEAD_OUT, named_part
 from permgate.programs.code.file_functions import (
     LISTS,
     MAKES,
@@ -40,13 +44,19 @@ class _Language(NamedTuple):
     interpolation: str
     functions: dict[tuple[Role, ...], str]
     """The functions' names, under the roles of their arguments."""
+    runs_backticks: bool = True
 
+
+_MOST_ARGUMENTS = 4
+_TEXT = (None,) * _MOST_ARGUMENTS
+_HOME = r"""\$ENV\{['"]?HOME['"]?\}|#\{(?:ENV\[['"]HOME['"]\]|Dir\.home)\}"""
 
 _LANGUAGES = {
     "perl": _Language(
         rf"(?<!\S)#.*|{_PERL_QUOTING}|{_PATTERN_LITERAL}",
         r"[$@](?:\w+(?:\{\w+\})?|\{\w+\})",
         {
+            _TEXT: "print printf say warn die eq ne index split is like",
             (None, SpecialUse.OPENS): "open",
             (None, LISTS): "opendir",
             (READS,): "read_file",
@@ -66,6 +76,7 @@ _LANGUAGES = {
         rf"(?<!\S)#.*|{_PATTERN_LITERAL}",
         r"#\{[^}]*+\}?",
         {
+            _TEXT: "p pp print puts warn raise abort sub gsub split include start_with end_with",
             (READS,): "File.read File.binread File.readlines File.foreach IO.read IO.readlines load_file",
             (STATS,): "File.exist File.size",
             (LISTS,): "Dir.entries Dir.children",
@@ -87,6 +98,7 @@ _LANGUAGES = {
         r"#.*",
         r"\{[^}]*+\}?",
         {
+            _TEXT: "print replace split startswith endswith",
             (SpecialUse.OPENS,): "open",
             (USES,): "Path",
             (READS,): "os.listdir os.walk os.stat",
@@ -97,6 +109,7 @@ _LANGUAGES = {
             (SpecialUse.CHDIR,): "os.chdir",
             (SpecialUse.RUNS_IN_SHELL,): "os.system",
         },
+        runs_backticks=False,
     ),
 }
 _STRING = r""""(?:[^"\\\n]|\\[\s\S])*+"?|'(?:[^'\\\n]|\\[\s\S])*+'?|`(?:[^`\\]|\\[\s\S])*+`?"""
@@ -104,46 +117,79 @@ _NAME = r"[\w$]++"
 # The start of an expression, and whether more is joined to it.
 _VALUE = rf"(?P<start>{_STRING}|{_NAME}|)(?P<more>\s*+[+.])?"
 # One argument, up to the comma after it. Perl and Ruby don't need parentheses around the arguments.
-_ARGUMENT = rf"[\s(]*+{_VALUE}(?:{_STRING}|\([^()]*+\)|[^,;()\n]){{0,64}}+(?P<comma>,)?"
+_ARGUMENT = rf"[!?]?[\s(]*+{_VALUE}(?:{_STRING}|\([^()]*+\)|[^,;()\n]){{0,64}}+(?P<comma>,)?"
 _TOKENS = (
-    rf"|{_STRING}|(?P<reads><(?:ARGV)?>|ARGF)"
+    rf"|(?P<string>{_STRING})|(?P<reads><(?:ARGV)?>|ARGF)"
     rf"|(?P<owner>{_NAME}\.)?(?P<name>{_NAME})(?P<is_set>\s*+=(?![=~>]))?"
 )
-_MOST_ARGUMENTS = 4
 
 
 def follow(language_name: str, code: Arg, host: Host) -> bool:
     """Tell `host` what the code does to files. Say whether it reads those that its arguments name."""
     host.spend(len(code.value) // 5)
     language = _LANGUAGES[language_name]
-    functions = by_name(language.functions)
+    functions, scan = by_name(language.functions), _Scan(language, code, host)
     tokens = list(re.finditer(language.ignored + _TOKENS, code.value))
-    variables: dict[str, str] = {}
+    for token in tokens:
+        if token["string"]:
+            scan.literal(token)
+        elif token["is_set"]:
+            scan.assignment(token)
+        elif roles := functions.get(token[0]) or functions.get(token["name"]):
+            scan.function_call(token, roles)
+    return any(token["reads"] for token in tokens)
 
-    def arguments_after(position: int) -> Iterator[Arg]:
-        """Give each one's text, if it starts with a literal or with a name that is bound to one."""
-        while found := re.compile(_ARGUMENT).match(code.value, position):
-            start, position = found["start"], found.end()
-            value = variables.get(start, COMPUTED)
-            if start.startswith(("'", '"', "`")):
-                value = re.sub(language.interpolation, COMPUTED, start[1:].removesuffix(start[0]))
-                value = re.sub(r"""\\([\\'"/])""", r"\1", value)
-            yield host.within(code, *found.span("start"), value + COMPUTED if found["more"] else value)
+
+class _Scan:
+    def __init__(self, language: _Language, code: Arg, host: Host) -> None:
+        self._language, self._code, self._host = language, code, host
+        self._variables: dict[str, str] = {}
+        self._taken: set[int] = set()
+        """Where each argument of a known function starts, and each value that a name is given."""
+
+    def literal(self, token: re.Match[str]) -> None:
+        host, is_command = self._host, token[0][0] == "`" and self._language.runs_backticks
+        if token.start() in self._taken and not is_command:
+            return
+        value = self._value_of(token[0])
+        start = value.partition(COMPUTED)[0]
+        if is_command:
+            _record(SpecialUse.RUNS_IN_SHELL, host.within(self._code, *token.span(), value), host)
+        elif re.search(MAY_LEAD_OUT, start) and not is_installed_program(start):
+            host.touch_if_path(host.within(self._code, *token.span(), named_part(value, host)))
+
+    def assignment(self, token: re.Match[str]) -> None:
+        self._variables[token["name"]] = self._as_arg(next(self._arguments_after(token))).value
+
+    def function_call(self, token: re.Match[str], roles: tuple[Role, ...]) -> None:
+        if SpecialUse.IMPORTS in roles and token["owner"]:
+            return
+        found = list(islice(self._arguments_after(token), _MOST_ARGUMENTS))
+        arguments = [] if roles == _TEXT else list(map(self._as_arg, found))
+        for at, (role, argument) in enumerate(zip(roles, arguments, strict=False)):
+            use = _opened(*arguments[at:]) if role is SpecialUse.OPENS else (role, argument)
+            self._host = _record(*use, self._host)
+
+    def _arguments_after(self, token: re.Match[str]) -> Iterator[re.Match[str]]:
+        position = token.end()
+        while found := re.compile(_ARGUMENT).match(self._code.value, position):
+            self._taken.add(found.start("start"))
+            yield found
             if not found["comma"]:
                 return
+            position = found.end()
 
-    for token in tokens:
-        if token["is_set"]:
-            variables[token["name"]] = next(arguments_after(token.end())).value
-        elif roles := functions.get(token[0]) or functions.get(token["name"]):
-            if SpecialUse.IMPORTS in roles and token["owner"]:
-                continue
-            arguments = list(islice(arguments_after(token.end()), _MOST_ARGUMENTS))
-            for at, (role, argument) in enumerate(zip(roles, arguments, strict=False)):
-                host = _record(
-                    *(_opened(*arguments[at:]) if role is SpecialUse.OPENS else (role, argument)), host
-                )
-    return any(token["reads"] for token in tokens)
+    def _as_arg(self, argument: re.Match[str]) -> Arg:
+        value = self._value_of(argument["start"]) + (COMPUTED if argument["more"] else "")
+        return self._host.within(self._code, *argument.span("start"), value)
+
+    def _value_of(self, start: str) -> str:
+        """Give the text of a literal, or of a name that is bound to one."""
+        if not start.startswith(("'", '"', "`")):
+            return self._variables.get(start, COMPUTED)
+        text = start[1:].removesuffix(start[0])
+        text = re.sub(_HOME, lambda _: self._host.variable("HOME") or COMPUTED, text)
+        return re.sub(r"""\\([\\'"/])""", r"\1", re.sub(self._language.interpolation, COMPUTED, text))
 
 
 def _opened(first: Arg, *others: Arg) -> tuple[Role, Arg]:

@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import chain, repeat
 
 from permgate.programs.catalog.forms import is_installed_program
-from permgate.programs.code.computed import named_part
+from permgate.programs.code.computed import MAY_LEAD_OUT, named_part
 from permgate.programs.code.evaluator.containers import in_order, member
 from permgate.programs.code.evaluator.effects import CodeEffects
 from permgate.programs.code.evaluator.objects import (
@@ -77,7 +77,6 @@ _URL_KEYS = _any_of(
 )
 _OPTION_FUNCTIONS = re.compile(r"add_argument|[oO]ption$|parse_?[aA]rgs$")
 _TEST_LIBRARIES = r"unittest|pytest|node:test|bun:test|vitest|@jest/globals|mocha|chai|ava|tape?|uvu"
-_MAY_LEAD_OUT = r"(?:^|[=:@])(?:~/|/\w)|:/{3,4}\w|^(?!/)(?:.*[=:@/])?\.\.(?:/|$)"
 _NO_SINGLE_PATH = r"(?:[^ ]*+ ){4}|/[^:]*+:/"
 """A sentence, or a search list such as `/usr/bin:/bin`."""
 
@@ -168,7 +167,7 @@ class UnknownFunctions:
             named = named_part(path, host)
             # A plain relative path leads out only through a symlink.
             top, slash, _ = named.partition("/")
-            if re.search(_MAY_LEAD_OUT, named) or (
+            if re.search(MAY_LEAD_OUT, named) or (
                 top and slash and host.resolve(top) not in effects.absolute(top)
             ):
                 host.touch_if_path(effects.word(node, named))
