@@ -124,14 +124,18 @@ _TOKENS = (
 )
 
 
-def follow(language_name: str, code: Arg, host: Host) -> bool:
-    """Tell `host` what the code does to files. Say whether it reads those that its arguments name."""
+def follow(language_name: str, code: Arg, host: Host, *, edits_text: bool = False) -> bool:
+    """Tell `host` what the code does to files. Say whether it reads those that its arguments name.
+
+    Where it `edits_text`, as under `perl -pi`, quotes are mostly part of that text. So only a known
+    function's literals count there.
+    """
     host.spend(len(code.value) // 5)
     language = _LANGUAGES[language_name]
     functions, scan = by_name(language.functions), _Scan(language, code, host)
     tokens = list(re.finditer(language.ignored + _TOKENS, code.value))
     for token in tokens:
-        if token["string"]:
+        if token["string"] and not edits_text:
             scan.literal(token)
         elif token["is_set"]:
             scan.assignment(token)

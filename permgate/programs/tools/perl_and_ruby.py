@@ -14,11 +14,11 @@ from permgate.values import Arg
 
 def interpreter(invocation: Invocation, host: Host) -> None:
     language = invocation.entry.title
-    reads_arguments = invocation.has("-n", "-p", "-a", "-F", "-i")
+    reads_arguments = edits_text = invocation.has("-n", "-p", "-a", "-F", "-i")
 
     def read(code: Arg) -> None:
         nonlocal reads_arguments
-        reads_arguments |= literals.follow(language, code, host)
+        reads_arguments |= literals.follow(language, code, host, edits_text=edits_text)
 
     programs = invocation.all("-e", "-E") if language == "perl" else invocation.all("-e")
     for program in programs:
