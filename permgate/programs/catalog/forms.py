@@ -175,6 +175,8 @@ FORMS: dict[str, Callable[[str], Sequence[str]]] = {
     "before-colon": lambda value: value.split(":")[:-1][:1],
     "seccomp": _setting(frozenset({"seccomp"})),
     "template-file": _setting(frozenset({"go-template-file", "jsonpath-file", "custom-columns-file"})),
+    # Code in a language that permgate doesn't read: each word or string that starts like an outside path.
+    "code": lambda value: re.findall(r"""(?<![^\s"'])(?:~/|\.\./|/\w)[^\s"'`;|)]*""", value),
     "first-word": lambda value: value.split()[:1],
     "unlabelled": lambda value: (value.partition("#")[0],),
     "unless-setting": lambda value: () if "=" in value else (value,),

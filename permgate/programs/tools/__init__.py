@@ -44,7 +44,7 @@ _TITLES_BY_MODULE = {
     "tools.shells": "bash",
     "tools.sqlite": "sqlite3",
     "tools.tar": "tar, cpio",
-    "tools.unread": "fish, osascript, tmux send-keys, psql",
+    "tools.unread": "fish, osascript, tmux send-keys, psql, mysql",
     "tools.xargs": "xargs, parallel",
     "tools.yq": "yq",
     "tools.zip": "zip, unzip",

@@ -1,4 +1,4 @@
-"""Programs whose language permgate doesn't read: other shells, `osascript`, `psql` and `tmux send-keys`."""
+"""Programs whose language permgate doesn't read: other shells, `osascript`, SQL and `tmux send-keys`."""
 
 import re
 
@@ -98,8 +98,9 @@ def send_keys(invocation: Invocation, host: Host) -> None:
         _walk_or_scan(code, host)
 
 
-def psql(invocation: Invocation, host: Host) -> None:
-    for query in filter(None, [*invocation.all("-c", "--command"), text_on_stdin(invocation, host)]):
+def sql_client(invocation: Invocation, host: Host) -> None:
+    queries = invocation.all("-c", "--command", "-e", "--execute")
+    for query in filter(None, [*queries, text_on_stdin(invocation, host)]):
         unread.scan(unread.SQL, query, host)
 
 
@@ -107,5 +108,6 @@ TOOLS = {
     "fish": Tool(foreign_shell),
     "osascript": Tool(osascript),
     "tmux send-keys": Tool(send_keys),
-    "psql": Tool(psql),
+    "psql": Tool(sql_client),
+    "mysql": Tool(sql_client),
 }
