@@ -119,4 +119,9 @@ class Judge:
 def _may_tamper(argv: tuple[str, ...]) -> bool:
     """Say, cheaply, whether a command needs to be put to `rules/tampering.py`."""
     line = " ".join(argv)
-    return "permgate" in line or "--global" in line or argv[0].rpartition("/")[2] in CLIENT_FILES
+    return (
+        "permgate" in line
+        or "--global" in line
+        or "mcp" in argv
+        or argv[0].rpartition("/")[2] in CLIENT_FILES
+    )

@@ -24,7 +24,7 @@ _REPLACING = frozenset(
 )
 # A requirement with a version, a built package, or a repository or folder of that name.
 _OTHER_VERSION = r"(?i)^permgate(\[.*\])? *[=<>!~@]|(^|/)permgate-\d|/permgate(\.git)?/?([@#].*)?$|=permgate$"
-_ADDS_SERVER = r"mcp add(?!\S* (--help|-h)$)"
+_ADDS_SERVER = r"(^|\0)mcp\0add(?![^\0]*\0(--help|-h)$)"
 _DISABLING = [each for client in CLIENT_FILES.values() for each in client.disabling_commands]
 
 
@@ -34,7 +34,8 @@ def objection(analysis: Analysis, command: Command, settings: Settings) -> Objec
     program = argv[0].rpartition("/")[2]
     if change := _change_made_by(program, argv):
         problem, remedy = f"runs {change}, which changes what permgate lets through", Remedy.ONLY_THE_USER
-    elif program in CLIENT_FILES and re.match(_ADDS_SERVER, " ".join(argv[1:])):
+    # A client's package may have a longer name, as in `npx @anthropic-ai/claude-code`.
+    elif program.partition("-")[0] in CLIENT_FILES and re.search(_ADDS_SERVER, "\0".join(argv[1:])):
         problem = "adds an MCP server, which a client will run later"
     elif program == "git" and {"config", "--global"} <= set(argv) and any(starmap(runs_code, pairwise(argv))):
         problem = "sets an option that can make git run code later, in every repository"
