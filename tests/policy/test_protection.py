@@ -53,6 +53,8 @@ uv tool uninstall permgate
 codex features disable hooks
 permgate sandbox claude
 permgate sandbox --remove codex
+mv lib .gemini
+cp -r lib .codex
 unzip -o a.zip -d .claude
 cd .claude && unzip ../a.zip
 cd .claude && tar xf ../a.tgz
@@ -91,6 +93,7 @@ permgate sandbox srt
 permgate sandbox --dry-run claude
 unzip -l a.zip -d .claude
 unzip a.zip
+cp -r lib .github; mv lib .claude/skills
 unzip a.zip -d .claude/skills/pdf
 """
 

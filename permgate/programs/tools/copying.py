@@ -67,11 +67,13 @@ def is_link(path: str, host: Host) -> bool:
 
 def _put(source: Arg, names: list[Arg], host: Host, *, follow: bool, keeps_links: bool) -> None:
     """Record that `source` is put at one of `names`. A write of the first covers the others."""
-    if keeps_links and host.is_directory(source.value) and not is_link(source.value, host):
+    is_tree = keeps_links and host.is_directory(source.value) and not is_link(source.value, host)
+    if is_tree:
         host.make_directory(names[0], parents=False)
     else:
         host.touch(names[0], Kind.WRITE, follow=follow)
-    if keeps_links and len(names) == 1:
+    # A tree may become a folder that is missing, and bring a guarded file such as `.claude/settings.json`.
+    if is_tree or (keeps_links and len(names) == 1):
         overwrite(source, names[0], names[0].value, host)
     for name in names:
         host.carry(source if keeps_links else source.having(host.resolve(source.value)), name)
