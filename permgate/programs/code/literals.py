@@ -170,6 +170,14 @@ class _Scan:
             return
         found = list(islice(self._arguments_after(token), _MOST_ARGUMENTS))
         arguments = [] if roles == _TEXT else list(map(self._as_arg, found))
+        if (
+            SpecialUse.RUNS_IN_SHELL in roles
+            and arguments[1:]
+            and re.fullmatch(r"[\w./-]+", arguments[0].value)
+        ):
+            # Given several words, `system` runs them with no shell.
+            self._host.run([each.having(each.value.replace(COMPUTED, TOKEN)) for each in arguments])
+            return
         for at, (role, argument) in enumerate(zip(roles, arguments, strict=False)):
             use = _opened(*arguments[at:]) if role is SpecialUse.OPENS else (role, argument)
             self._host = _record(*use, self._host)
