@@ -153,11 +153,14 @@ def test_each_call_has_the_shell_that_the_records_name(tmp_path):
     assert outline(tmp_path, "shell") == [("a", "bash"), ("b", "zsh"), ("c", "zsh"), ("d", "bash")]
 
 
-def test_the_user_s_own_history_is_in_the_user_s_shell_if_it_names_none(tmp_path, scratch_home, monkeypatch):
-    monkeypatch.setenv("SHELL", "/bin/zsh")
+@pytest.mark.parametrize(("shell", "dialect"), [("/bin/zsh", "zsh"), ("/opt/zsh/bin/bash", "bash")])
+def test_the_user_s_own_history_is_in_the_user_s_shell_if_it_names_none(
+    tmp_path, scratch_home, monkeypatch, shell, dialect
+):
+    monkeypatch.setenv("SHELL", shell)
     own, other = scratch_home / ".claude/projects/p/s.jsonl", tmp_path / "s.jsonl"
     assert [outline(write(file, Claude().running("a")), "shell") for file in (own, other)] == [
-        [("a", "zsh")],
+        [("a", dialect)],
         [("a", "bash")],
     ]
 
