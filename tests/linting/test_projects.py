@@ -125,6 +125,7 @@ def test_each_rule_counts_what_it_left_out(
 ):
     # pytest's own folder is a temp directory, so another stands in for those.
     monkeypatch.setattr(noise, "TEMP_FOLDERS", (str(tmp_path / "temp"),))
+    monkeypatch.delenv("TMPDIR", raising=False)
     monkeypatch.setattr(noise, "_SYSTEM", ("/usr",))
     plain, away, temp = scratch_home / "plain", tmp_path / "away", tmp_path / "temp/x"
     for path in (plain, away / ".git", temp, scratch_home / ".git"):
