@@ -171,9 +171,9 @@ def test_a_full_disk_gets_answers_and_no_process_that_cannot_be_seen(hook, user)
     assert (user.home / "status").read_text().endswith("/resident is full\n")
 
 
-def is_alive(pid):
+def state_of(pid):
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
-    return state.strip()[:1] not in ("", "Z")
+    return state.strip()[:1]
 
 
 @pytest.mark.parametrize("has_call", [False, True])
@@ -185,11 +185,12 @@ def test_a_stuck_child_ends_with_its_parent(hook, user, has_call, is_stopped):
         process.stdin.write(" " * (1 << 20))  # more than a pipe holds, so the call has been taken
         process.stdin.flush()
     os.kill(child, signal.SIGSTOP)
+    eventually(lambda: state_of(child) == "T")  # on a busy machine the signal takes a while to arrive
     if is_stopped:
         assert user.command("resident", "stop").returncode == 0
     else:
         shutil.rmtree(hook.directory)
-    eventually(lambda: not is_alive(child))
+    eventually(lambda: state_of(child) in ("", "Z"))
     if has_call:
         process.communicate("")
         assert process.returncode == 2
